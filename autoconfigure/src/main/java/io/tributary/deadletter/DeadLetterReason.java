@@ -1,0 +1,27 @@
+package io.tributary.deadletter;
+
+import io.tributary.internal.Text;
+
+/** Why a record became a dead letter. */
+public enum DeadLetterReason {
+
+    /** The record's key or value could not be decoded. */
+    UNREADABLE_RECORD,
+
+    /** The table row that the record joins to could not be decoded. */
+    UNREADABLE_ROW,
+
+    /** An inner join found no row. */
+    MISS,
+
+    /** The step's own code threw, after any retries. */
+    STEP_FAILED,
+
+    /** The result could not be encoded, or its topic would refuse it. */
+    UNWRITABLE_OUTPUT;
+
+    /** The text in the {@link DeadLetterHeaders#REASON} header, such as {@code step-failed}. */
+    public String headerValue() {
+        return Text.dashed(name());
+    }
+}

@@ -1,0 +1,51 @@
+package io.tributary.deadletter.internal;
+
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.internal.Text;
+import java.util.function.Supplier;
+import org.apache.kafka.common.utils.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** Ends one record as a dead letter. Only this exception does; any other is left to Kafka Streams. */
+public final class RecordFailure extends RuntimeException {
+
+    private static final long serialVersionUID = 1L;
+
+    private final DeadLetterReason reason;
+    private final @Nullable String mappedKey;
+
+    public RecordFailure(DeadLetterReason reason, Throwable cause) {
+        this(reason, Text.cause(cause), cause, null);
+    }
+
+    public RecordFailure(
+            DeadLetterReason reason, String message, @Nullable Throwable cause, @Nullable Object mappedKey) {
+        super(message, cause, false, false);
+        this.reason = reason;
+        this.mappedKey =
+                mappedKey == null ? null : Text.line(mappedKey instanceof byte[] bytes ? Bytes.wrap(bytes) : mappedKey);
+    }
+
+    /** Runs code that one record's content can make fail. */
+    public static <T extends @Nullable Object> T guard(DeadLetterReason reason, Supplier<T> code) {
+        try {
+            return code.get();
+        } catch (RecordFailure failure) {
+            throw failure;
+        } catch (Exception | StackOverflowError | AssertionError ex) {
+            if (Thread.currentThread().isInterrupted()) {
+                throw ex; // the thread was told to stop, which is not the record's fault
+            }
+            throw new RecordFailure(reason, ex);
+        }
+    }
+
+    public DeadLetterReason reason() {
+        return reason;
+    }
+
+    @Nullable
+    String mappedKey() {
+        return mappedKey;
+    }
+}

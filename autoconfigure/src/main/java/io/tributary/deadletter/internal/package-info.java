@@ -1,0 +1,5 @@
+/** Writes dead letters. */
+@NullMarked
+package io.tributary.deadletter.internal;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,5 @@
+/** Keeps the books on hooks, so that each setup gets one cleanup. */
+@NullMarked
+package io.tributary.hook.internal;
+
+import org.jspecify.annotations.NullMarked;

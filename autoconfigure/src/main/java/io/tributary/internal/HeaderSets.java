@@ -1,0 +1,45 @@
+package io.tributary.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** Makes and reads record headers. Kafka's own implementation of them is not public. */
+public final class HeaderSets {
+
+    private HeaderSets() {}
+
+    public static Headers empty() {
+        return new ProducerRecord<>("", null).headers();
+    }
+
+    public static Headers copyOf(Iterable<Header> headers) {
+        return new ProducerRecord<>("", null, null, null, null, headers).headers();
+    }
+
+    public static byte @Nullable [] bytes(Headers headers, String name) {
+        Header header = headers.lastHeader(name);
+        return header == null ? null : header.value();
+    }
+
+    public static @Nullable String text(Headers headers, String name) {
+        byte[] value = bytes(headers, name);
+        return value == null ? null : new String(value, UTF_8);
+    }
+
+    /** Replaces the header, or removes it if the value is null. */
+    public static void set(Headers headers, String name, @Nullable String value) {
+        headers.remove(name);
+        if (value != null) {
+            headers.add(name, value.getBytes(UTF_8));
+        }
+    }
+
+    /** Removes the headers in which Spring Kafka names the class of a value. */
+    public static void removeValueType(Headers headers) {
+        headers.remove("__TypeId__").remove("__ContentTypeId__").remove("__KeyTypeId__");
+    }
+}

@@ -1,0 +1,47 @@
+package io.tributary.internal;
+
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.NestedExceptionUtils;
+
+/** Makes text from outside fit for a header or a log line. */
+public final class Text {
+
+    private static final int LIMIT = 500;
+
+    private Text() {}
+
+    /** One bounded line, with control and direction characters escaped. */
+    public static String line(@Nullable Object value) {
+        String text = String.valueOf(value);
+        StringBuilder line = new StringBuilder();
+        text.codePoints().limit(LIMIT).forEach(point -> {
+            switch (Character.getType(point)) {
+                case Character.CONTROL, Character.FORMAT, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR ->
+                    line.append(String.format("\\u%04x", point));
+                default -> line.appendCodePoint(point);
+            }
+        });
+        return text.codePointCount(0, text.length()) > LIMIT ? line + "..." : line.toString();
+    }
+
+    /** The message of the innermost cause. */
+    public static String cause(Throwable failure) {
+        Throwable root = NestedExceptionUtils.getMostSpecificCause(failure);
+        return line(
+                root.getMessage() != null ? root.getMessage() : root.getClass().getName());
+    }
+
+    /** {@code withCustomer} and {@code WITH_CUSTOMER} as {@code with-customer}. */
+    public static String dashed(String name) {
+        return name.replaceAll("(?<=[a-z0-9])(?=[A-Z])", "-")
+                .toLowerCase(Locale.ROOT)
+                .replaceAll("[^\\p{L}0-9]+", "-")
+                .replaceAll("^-|-$", "");
+    }
+
+    /** A setting without surrounding blanks; a blank one counts as unset. */
+    public static @Nullable String orNull(@Nullable String setting) {
+        return setting == null || setting.isBlank() ? null : setting.strip();
+    }
+}

@@ -1,0 +1,55 @@
+package io.tributary.join;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Makes a joiner bean a join to a global table. The bean is a {@code ValueJoinerWithStreamAndMappedKey}, a
+ * {@code ValueJoiner} or a {@code ValueJoinerWithKey}, with all type arguments written out.
+ *
+ * <p>Key, timestamp and headers pass through. A null stream key joins, a null mapped key is a miss, a null stream value
+ * is dropped and counted, and a null result is passed on as a tombstone.
+ *
+ * <p>Text attributes take {@code ${placeholders}}. Each can be overridden under {@code tributary.joins.<bean-name>}.
+ */
+@Target({ElementType.METHOD, ElementType.TYPE})
+@Retention(RetentionPolicy.RUNTIME)
+@Documented
+public @interface GlobalJoin {
+
+    /** The source topic. Set this or {@link #after}. */
+    String from() default "";
+
+    /** The bean name of the join or function whose results this step takes. */
+    String after() default "";
+
+    /** The table's topic. */
+    String table() default "";
+
+    /**
+     * A null-safe property path from the stream value to the table's key, such as {@code order.productId}. Without this
+     * and {@link #keyMapper}, the stream key is looked up.
+     */
+    String mappedKey() default "";
+
+    /** The name of a {@code KeyValueMapper} bean that gives the table's key. It runs once, and never on a null value. */
+    String keyMapper() default "";
+
+    /** Inner or left. */
+    JoinType type() default JoinType.INNER;
+
+    /** What an inner join does with a record that finds no row. */
+    OnMiss onMiss() default OnMiss.DEAD_LETTER;
+
+    /**
+     * How long a record waits for a missing or unreadable row, such as {@code 5s}. Later records with the same stream
+     * key wait behind it. {@code 0s} releases whatever is still parked.
+     */
+    String waitFor() default "";
+
+    /** The output topic. Optional if another step or {@code Steps.output} consumes the results. */
+    String to() default "";
+}

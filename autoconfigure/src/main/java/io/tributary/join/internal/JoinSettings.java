@@ -1,0 +1,34 @@
+package io.tributary.join.internal;
+
+import io.tributary.internal.Require;
+import io.tributary.join.GlobalJoin;
+import io.tributary.join.JoinType;
+import io.tributary.join.OnMiss;
+import io.tributary.topology.internal.RetrySettings;
+import io.tributary.topology.internal.StepSettings;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.Assert;
+
+/** The settings under {@code tributary.joins.<bean-name>}; see {@link GlobalJoin}. */
+public record JoinSettings(
+        @DefaultValue("true") boolean enabled,
+        @Nullable String from,
+        @Nullable String after,
+        @Nullable String table,
+        @Nullable String mappedKey,
+        @Nullable String keyMapper,
+        @DefaultValue("inner") JoinType type,
+        @DefaultValue("dead-letter") OnMiss onMiss,
+        @Nullable Duration waitFor,
+        @DefaultValue("100000") int maxWaiting,
+        @Nullable String to,
+        @DefaultValue RetrySettings retry)
+        implements StepSettings {
+
+    public JoinSettings {
+        Assert.isTrue(waitFor == null || !waitFor.isNegative(), "wait-for must not be negative");
+        Require.atLeast("max-waiting", 1, maxWaiting);
+    }
+}

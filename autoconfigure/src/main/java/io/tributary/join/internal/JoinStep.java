@@ -1,0 +1,144 @@
+package io.tributary.join.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.internal.TopicUse;
+import io.tributary.internal.Types;
+import io.tributary.join.GlobalJoin;
+import io.tributary.serde.internal.Codec;
+import io.tributary.table.internal.Rows;
+import io.tributary.table.internal.Tables;
+import io.tributary.topology.internal.KeySelector;
+import io.tributary.topology.internal.Step;
+import io.tributary.topology.internal.StepBean;
+import io.tributary.topology.internal.StepKind;
+import io.tributary.topology.internal.StepNode;
+import io.tributary.topology.internal.StepSpec;
+import io.tributary.topology.internal.StepTask;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.kstream.KeyValueMapper;
+import org.apache.kafka.streams.kstream.ValueJoiner;
+import org.apache.kafka.streams.kstream.ValueJoinerWithKey;
+import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.ResolvableType;
+
+/**
+ * A declared join.
+ *
+ * @param selector null if the stream key is looked up
+ * @param tableKeyType null if only the chain can tell
+ */
+public record JoinStep(
+        StepSpec spec,
+        JoinSettings settings,
+        TopicUse table,
+        Shape shape,
+        @Nullable KeySelector selector,
+        @Nullable ResolvableType tableKeyType,
+        ResolvableType rowType,
+        Tables tables)
+        implements Step {
+
+    private static final Logger log = LoggerFactory.getLogger(JoinStep.class);
+
+    public static StepKind kind(Tables tables) {
+        return new StepKind("Join", "joins", GlobalJoin.class, bean -> declare(bean, tables));
+    }
+
+    private static JoinStep declare(StepBean bean, Tables tables) {
+        ResolvableType joiner =
+                bean.as(ValueJoinerWithStreamAndMappedKey.class, ValueJoinerWithKey.class, ValueJoiner.class);
+        JoinSettings settings = bean.settings(JoinSettings.class);
+        ResolvableType[] types = joiner.getGenerics();
+        int last = types.length - 1; // every shape ends in value, row, result
+        Shape shape = types.length == 5 ? Shape.BOTH_KEYS : types.length == 4 ? Shape.STREAM_KEY : Shape.NO_KEY;
+        ResolvableType key = shape == Shape.NO_KEY ? null : types[0];
+        ResolvableType tableKey = shape == Shape.BOTH_KEYS ? types[1] : null;
+
+        KeySelector selector = KeySelector.of(
+                bean,
+                new KeySelector.Attribute("mappedKey", settings.mappedKey()),
+                new KeySelector.Attribute("keyMapper", settings.keyMapper()),
+                key,
+                types[last - 2],
+                tableKey);
+        if (selector != null) {
+            key = key != null ? key : selector.recordKeyType();
+            tableKey = selector.type();
+        } else if (key != null && tableKey != null && !tableKey.isAssignableFrom(key)) {
+            throw bean.mistake(
+                    "looks up the stream key, of type " + key + ", but its table's keys are of type " + tableKey + ".",
+                    "Set mappedKey or keyMapper, or change one of the two types.");
+        }
+        StepSpec spec = bean.spec(settings, key, types[last - 2], types[last]);
+        TopicUse table = requireNonNull(spec.use(bean.required("table", settings.table()), TopicUse.Role.TABLE));
+        return new JoinStep(spec, settings, table, shape, selector, tableKey, types[last - 1], tables);
+    }
+
+    @Override
+    public void wire(StepNode node) {
+        if (shape == Shape.STREAM_KEY) {
+            log.warn(
+                    "{} is a ValueJoinerWithKey, which Kafka deprecates for global joins. It is given the stream key; ValueJoinerWithStreamAndMappedKey gets both keys.",
+                    spec);
+        }
+        node.uses(spec.name());
+        ResolvableType keyType =
+                tableKeyType != null ? tableKeyType : node.planned().keyType();
+        Rows rows = tables.rows(table, keyType, rowType);
+        Codec keys = keyType == null ? null : node.codecs().keys(table.topic(), keyType);
+        Function<StepTask, KeyValueMapper<Object, Object, Object>> mapper =
+                selector != null ? selector.wire().apply(node) : task -> (key, value) -> key;
+        Function<StepTask, Joining> joining =
+                task -> new Joining(task, settings, rows, keys, mapper.apply(task), shape.adapt(task.bean()));
+
+        if (settings.waitFor() == null) {
+            node.process(joining::apply);
+        } else {
+            ParkedRecords.Layout layout = ParkedRecords.Layout.of(node);
+            node.process(
+                    task -> new Waiting(task, joining.apply(task), new ParkedRecords(task, layout), settings),
+                    layout.storeBuilder());
+        }
+    }
+
+    @Override
+    public List<TopicUse> topics() {
+        return spec.topics(table);
+    }
+
+    @Override
+    public @Nullable String atLeastOnceRisk() {
+        return settings.waitFor() == null ? null : "can lose parked records";
+    }
+
+    @Override
+    public Map<String, Integer> latencySettings() {
+        return settings.waitFor() == null ? Map.of() : Map.of(StreamsConfig.POLL_MS_CONFIG, 25);
+    }
+
+    /** Which keys the bean's joiner takes. */
+    enum Shape {
+        BOTH_KEYS,
+        STREAM_KEY,
+        NO_KEY;
+
+        ValueJoinerWithStreamAndMappedKey<Object, Object, Object, Object, Object> adapt(Object bean) {
+            return switch (this) {
+                case BOTH_KEYS -> Types.checked(bean);
+                case STREAM_KEY ->
+                    (key, mapped, value, row) -> Types.<ValueJoinerWithKey<Object, Object, Object, Object>>checked(bean)
+                            .apply(key, value, row);
+                case NO_KEY ->
+                    (key, mapped, value, row) -> Types.<ValueJoiner<Object, Object, Object>>checked(bean)
+                            .apply(value, row);
+            };
+        }
+    }
+}

@@ -1,0 +1,65 @@
+package io.tributary.table;
+
+import java.time.Duration;
+import java.util.Optional;
+import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.KeyValueMapper;
+import org.apache.kafka.streams.kstream.Named;
+import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
+
+/**
+ * The latest committed row for each key of a topic, held whole on every instance. Safe for any thread.
+ *
+ * <p>Rows of record types are shared between lookups, so nothing inside them may be changed.
+ *
+ * @param <K> the key; keys are compared by their bytes
+ * @param <V> the row
+ */
+public interface GlobalTable<K, V> {
+
+    /**
+     * The row, or empty if there is none.
+     *
+     * @throws TableNotReadyException if the table has not loaded yet, or Streams has stopped
+     * @throws UnreadableRowException if the row cannot be decoded as {@code V}
+     */
+    Optional<V> find(K key);
+
+    /**
+     * Returns once every committed, keyed record that is now in the topic is visible. It also waits for transactions
+     * that are open now.
+     *
+     * @throws TableNotReadyException if that takes longer than the timeout
+     */
+    void awaitCurrent(Duration timeout);
+
+    /**
+     * Joins a hand-written stream as {@code KStream.join} joins a {@code GlobalKTable}: records with a null value or
+     * without a row are dropped. A record that meets an unreadable row becomes a dead letter. Exceptions from the
+     * mapper and the joiner are left to Kafka Streams, like those of any DSL code.
+     */
+    <S, T, R> KStream<S, R> join(
+            KStream<S, T> stream,
+            KeyValueMapper<? super S, ? super T, ? extends K> mapper,
+            ValueJoinerWithStreamAndMappedKey<? super S, ? super K, ? super T, ? super V, ? extends R> joiner);
+
+    /** As {@link #join(KStream, KeyValueMapper, ValueJoinerWithStreamAndMappedKey)}, with a name for the processor. */
+    <S, T, R> KStream<S, R> join(
+            KStream<S, T> stream,
+            KeyValueMapper<? super S, ? super T, ? extends K> mapper,
+            ValueJoinerWithStreamAndMappedKey<? super S, ? super K, ? super T, ? super V, ? extends R> joiner,
+            Named named);
+
+    /** As {@link #join(KStream, KeyValueMapper, ValueJoinerWithStreamAndMappedKey)}, but a miss joins a null row. */
+    <S, T, R> KStream<S, R> leftJoin(
+            KStream<S, T> stream,
+            KeyValueMapper<? super S, ? super T, ? extends K> mapper,
+            ValueJoinerWithStreamAndMappedKey<? super S, ? super K, ? super T, ? super V, ? extends R> joiner);
+
+    /** As {@link #leftJoin(KStream, KeyValueMapper, ValueJoinerWithStreamAndMappedKey)}, with a name for the processor. */
+    <S, T, R> KStream<S, R> leftJoin(
+            KStream<S, T> stream,
+            KeyValueMapper<? super S, ? super T, ? extends K> mapper,
+            ValueJoinerWithStreamAndMappedKey<? super S, ? super K, ? super T, ? super V, ? extends R> joiner,
+            Named named);
+}

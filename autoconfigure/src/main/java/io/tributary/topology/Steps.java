@@ -1,0 +1,38 @@
+package io.tributary.topology;
+
+import org.apache.kafka.streams.kstream.KStream;
+import org.springframework.core.ParameterizedTypeReference;
+
+/**
+ * A bean that lets hand-written DSL on the shared {@code StreamsBuilder} read what the steps read and write. Use it
+ * while beans are being created.
+ *
+ * <p>Records that cannot be decoded become dead letters, and null values pass. The streams have no default serdes, and
+ * Kafka repartitions them before a grouping or a co-partitioned join, so give those operations their serdes.
+ */
+public interface Steps {
+
+    /** The results of a join or function. Asking for them counts as consuming that step. */
+    <K, V> KStream<K, V> output(
+            String beanName, ParameterizedTypeReference<K> keyType, ParameterizedTypeReference<V> valueType);
+
+    /** As {@link #output(String, ParameterizedTypeReference, ParameterizedTypeReference)}. */
+    default <K, V> KStream<K, V> output(String beanName, Class<K> keyType, Class<V> valueType) {
+        return output(
+                beanName,
+                ParameterizedTypeReference.<K>forType(keyType),
+                ParameterizedTypeReference.<V>forType(valueType));
+    }
+
+    /** The records of a topic. It replaces {@code StreamsBuilder.stream} for any topic that a step reads too. */
+    <K, V> KStream<K, V> source(
+            String topic, ParameterizedTypeReference<K> keyType, ParameterizedTypeReference<V> valueType);
+
+    /** As {@link #source(String, ParameterizedTypeReference, ParameterizedTypeReference)}. */
+    default <K, V> KStream<K, V> source(String topic, Class<K> keyType, Class<V> valueType) {
+        return source(
+                topic,
+                ParameterizedTypeReference.<K>forType(keyType),
+                ParameterizedTypeReference.<V>forType(valueType));
+    }
+}

@@ -1,0 +1,76 @@
+package io.tributary.topology.internal;
+
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.streams.StreamsConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Chooses the processing guarantee that the steps need, and the settings that suit it. */
+final class ProcessingGuarantee {
+
+    private static final Logger log = LoggerFactory.getLogger(ProcessingGuarantee.class);
+    private static final String PRODUCER = StreamsConfig.PRODUCER_PREFIX;
+
+    private ProcessingGuarantee() {}
+
+    static void choose(List<Step> steps, StreamsDefaults defaults) {
+        if (steps.isEmpty()) {
+            return;
+        }
+        List<String> risks = steps.stream()
+                .filter(step -> step.atLeastOnceRisk() != null)
+                .map(step -> step.spec() + " " + step.atLeastOnceRisk())
+                .toList();
+        String chosen = defaults.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG);
+        if (chosen != null) { // Kafka knows only one spelling
+            defaults.properties()
+                    .put(
+                            StreamsConfig.PROCESSING_GUARANTEE_CONFIG,
+                            chosen.toLowerCase(Locale.ROOT).replace('-', '_'));
+        } else if (!risks.isEmpty()) {
+            defaults.suggest("", StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+        }
+
+        Map<String, Integer> latency = new HashMap<>();
+        steps.forEach(step -> step.latencySettings().forEach((key, value) -> latency.merge(key, value, Math::min)));
+        if (defaults.isExactlyOnce()) {
+            suitTransactions(steps, defaults);
+        } else {
+            latency.remove(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG); // output does not wait for a commit
+            if (!risks.isEmpty()) {
+                log.warn("processing.guarantee is at_least_once, so in a crash: {}.", String.join("; ", risks));
+            }
+        }
+        latency.forEach((key, value) -> {
+            String prefix = key.startsWith(PRODUCER)
+                    ? PRODUCER
+                    : key.startsWith(StreamsConfig.MAIN_CONSUMER_PREFIX) ? StreamsConfig.MAIN_CONSUMER_PREFIX : "";
+            defaults.suggest(prefix, key.substring(prefix.length()), value);
+        });
+        defaults.suggest(PRODUCER, ProducerConfig.BATCH_SIZE_CONFIG, 131_072);
+    }
+
+    private static void suitTransactions(List<Step> steps, StreamsDefaults defaults) {
+        // Streams would otherwise wait 24 days for a send, and report RUNNING all the while.
+        long oneRequest = defaults.number(PRODUCER, ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 30_000)
+                + defaults.number(PRODUCER, ProducerConfig.LINGER_MS_CONFIG, 100);
+        defaults.suggest(PRODUCER, ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Math.max(120_000, oneRequest));
+
+        Duration transaction =
+                Duration.ofMillis(defaults.number(PRODUCER, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 10_000));
+        for (Step step : steps) {
+            if (step.spec().settings().retry().canPauseFor(transaction)) {
+                throw step.spec()
+                        .mistake(
+                                "can pause between retries for longer than a transaction may last ("
+                                        + transaction.toMillis() + " ms), so one bad record would be tried for ever.",
+                                "Lower its retry.max-retries or retry.max-delay, or raise spring.kafka.streams.properties.transaction.timeout.ms.");
+            }
+        }
+    }
+}

@@ -1,0 +1,69 @@
+package io.tributary.topology.internal;
+
+import io.tributary.internal.Cluster;
+import io.tributary.internal.Mistake;
+import io.tributary.internal.Text;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import org.apache.kafka.clients.admin.DescribeTransactionsOptions;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
+
+/** Streams waits without end for a broker that cannot run transactions, so that is found out first. */
+final class TransactionCheck {
+
+    private static final String REPLICAS = "transaction.state.log.replication.factor";
+    private static final String MIN_ISR = "transaction.state.log.min.isr";
+
+    private TransactionCheck() {}
+
+    static void run(StreamsRuntime runtime, Cluster cluster, Collection<Node> brokers, Duration timeout) {
+        String wanted = cluster.configuration(
+                        ConfigResource.Type.BROKER, brokers.iterator().next().idString())
+                .get(REPLICAS);
+        if (wanted != null && Integer.parseInt(wanted) > brokers.size() && !hasTransactionLog(cluster)) {
+            throw new Mistake(
+                    problem(REPLICAS + " is " + wanted + ", and there are only " + brokers.size() + " brokers"),
+                    remedy());
+        }
+        // Describing a transaction finds its coordinator, which exists only once the log does, and changes nothing.
+        String id = runtime.applicationId() + "-startup-check";
+        try {
+            cluster.await(cluster.admin()
+                    .describeTransactions(
+                            List.of(id), new DescribeTransactionsOptions().timeoutMs((int) timeout.toMillis()))
+                    .all());
+        } catch (TransactionalIdNotFoundException expected) {
+            // The coordinator has answered.
+        } catch (AuthorizationException ex) {
+            throw new Mistake(
+                    problem("this user may not use transactional ids"),
+                    "Give it Write on transactional ids with the prefix '" + runtime.applicationId() + "-'.",
+                    ex);
+        } catch (KafkaException ex) {
+            throw new Mistake(problem(Text.cause(ex)), remedy(), ex);
+        }
+    }
+
+    private static boolean hasTransactionLog(Cluster cluster) {
+        try {
+            return !cluster.describe(List.of("__transaction_state")).isEmpty();
+        } catch (AuthorizationException cannotTell) {
+            return true;
+        }
+    }
+
+    private static String problem(String cause) {
+        return "processing.guarantee is exactly_once_v2, the default with waitFor, aggregates and command handlers, but the broker cannot run transactions: "
+                + cause + ".";
+    }
+
+    private static String remedy() {
+        return "On the broker, set " + REPLICAS + " and " + MIN_ISR + " to no more than the number of brokers."
+                + " Or set spring.kafka.streams.properties.processing.guarantee=at_least_once.";
+    }
+}

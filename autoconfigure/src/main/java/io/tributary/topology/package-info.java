@@ -1,0 +1,5 @@
+/** Connects hand-written Kafka Streams DSL to the steps. */
+@NullMarked
+package io.tributary.topology;
+
+import org.jspecify.annotations.NullMarked;

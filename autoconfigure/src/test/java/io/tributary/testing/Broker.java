@@ -1,0 +1,108 @@
+package io.tributary.testing;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Properties;
+import java.util.stream.Stream;
+import org.apache.kafka.common.Uuid;
+
+/** A real single-node broker on loopback, in this process. It keeps its ports and data across a restart. */
+public final class Broker implements AutoCloseable {
+
+    private final Properties config = new Properties();
+    private final int port = freePort();
+    private kafka.server.KafkaRaftServer server;
+
+    /** Formats the storage, but does not start. Settings are {@code key=value}; {@code %d} stands for the ports. */
+    public Broker(String... settings) {
+        int controller = freePort();
+        Path directory = Scratch.directory();
+        Stream.concat(
+                        Stream.of(
+                                "process.roles=broker,controller",
+                                "node.id=1",
+                                "controller.quorum.voters=1@127.0.0.1:%2$d",
+                                "controller.listener.names=CONTROLLER",
+                                "listeners=CLIENT://127.0.0.1:%1$d,CONTROLLER://127.0.0.1:%2$d",
+                                "inter.broker.listener.name=CLIENT",
+                                "listener.security.protocol.map=CLIENT:PLAINTEXT,CONTROLLER:PLAINTEXT",
+                                "log.dirs=" + directory.resolve("data"),
+                                "auto.create.topics.enable=false",
+                                "num.partitions=2",
+                                "offsets.topic.replication.factor=1",
+                                "offsets.topic.num.partitions=2",
+                                "transaction.state.log.replication.factor=1",
+                                "transaction.state.log.min.isr=1",
+                                "transaction.state.log.num.partitions=2",
+                                "transaction.abort.timed.out.transaction.cleanup.interval.ms=1000",
+                                "group.initial.rebalance.delay.ms=0",
+                                "group.min.session.timeout.ms=1000",
+                                "log.cleaner.dedupe.buffer.size=8388608",
+                                "log.index.size.max.bytes=1048576"),
+                        Stream.of(settings))
+                .map(setting -> setting.formatted(port, controller).split("=", 2))
+                .forEach(pair -> config.put(pair[0], pair[1]));
+        try (Writer out = Files.newBufferedWriter(configFile())) {
+            config.store(out, null);
+        } catch (IOException ex) {
+            throw new UncheckedIOException(ex);
+        }
+        String[] format = {
+            "format", "-t", Uuid.randomUuid().toString(), "-c", configFile().toString()
+        };
+        assertThat(kafka.tools.StorageTool.execute(format, new PrintStream(OutputStream.nullOutputStream())))
+                .isZero();
+    }
+
+    public Broker start() {
+        server = new kafka.server.KafkaRaftServer(
+                kafka.server.KafkaConfig.fromProps(config, false), org.apache.kafka.common.utils.Time.SYSTEM);
+        server.startup();
+        return this;
+    }
+
+    /** Starts the broker as a process of its own instead. */
+    public Jvm fork() {
+        return new Jvm(
+                "broker",
+                System.getProperty("java.class.path"),
+                List.of("-Xmx1g"),
+                "kafka.Kafka",
+                List.of(configFile().toString()));
+    }
+
+    public String address() {
+        return "127.0.0.1:" + port;
+    }
+
+    @Override
+    public void close() {
+        if (server != null) {
+            server.shutdown();
+            server.awaitShutdown();
+            server = null;
+        }
+    }
+
+    public static int freePort() {
+        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return socket.getLocalPort();
+        } catch (IOException ex) {
+            throw new UncheckedIOException(ex);
+        }
+    }
+
+    private Path configFile() {
+        return Path.of(config.getProperty("log.dirs")).resolveSibling("server.properties");
+    }
+}

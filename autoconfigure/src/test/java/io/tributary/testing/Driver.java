@@ -1,0 +1,74 @@
+package io.tributary.testing;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.TopologyTestDriver;
+import org.apache.kafka.streams.test.TestRecord;
+
+/** An application's topology in a {@link TopologyTestDriver}, with text in and out. */
+public final class Driver implements AutoCloseable {
+
+    public static final Instant START = Instant.parse("2026-01-01T00:00:00Z");
+
+    private final App app;
+    private final TopologyTestDriver driver;
+
+    Driver(App app) {
+        this.app = app;
+        this.driver = new TopologyTestDriver(
+                app.factory().getTopology(), app.factory().getStreamsConfiguration(), START);
+    }
+
+    public App app() {
+        return app;
+    }
+
+    public TopologyTestDriver kafkas() {
+        return driver;
+    }
+
+    public Driver send(String topic, String key, String value, String... headers) {
+        return send(topic, new TestRecord<>(Message.record(topic, key, value, headers)));
+    }
+
+    public Driver send(String topic, TestRecord<byte[], byte[]> record) {
+        driver.createInputTopic(topic, new ByteArraySerializer(), new ByteArraySerializer(), START, Duration.ZERO)
+                .pipeInput(record);
+        return this;
+    }
+
+    public void advance(Duration time) {
+        driver.advanceWallClockTime(time);
+    }
+
+    /** What has been written since the last read. */
+    public List<TestRecord<byte[], byte[]>> records(String topic) {
+        return driver.createOutputTopic(topic, new ByteArrayDeserializer(), new ByteArrayDeserializer())
+                .readRecordsToList();
+    }
+
+    public List<Message> read(String topic) {
+        return records(topic).stream()
+                .map(record -> new Message(
+                        Message.text(record.key()), Message.text(record.value()), record.timestamp(), record.headers()))
+                .toList();
+    }
+
+    public List<String> pairs(String topic) {
+        return read(topic).stream().map(Message::pair).toList();
+    }
+
+    public List<Message> deadLetters() {
+        return read(app.deadLetters());
+    }
+
+    @Override
+    public void close() {
+        try (app) {
+            driver.close();
+        }
+    }
+}

@@ -1,0 +1,158 @@
+package io.tributary.testing;
+
+import static io.tributary.testing.Waits.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tributary.internal.Cluster;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.ByteArrayDeserializer;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.springframework.util.function.SingletonSupplier;
+
+/** A test's own way to a broker: text in, text out. */
+public final class Kafka implements AutoCloseable {
+
+    private static final AtomicInteger NAMES = new AtomicInteger();
+    private static final Supplier<Kafka> SHARED =
+            SingletonSupplier.of(() -> new Kafka(new Broker().start().address()));
+
+    private final Map<String, Object> connection;
+    private final Cluster cluster;
+    private final Producer<byte[], byte[]> producer;
+
+    public Kafka(String address) {
+        this(Map.of("bootstrap.servers", address));
+    }
+
+    public Kafka(Map<String, Object> connection) {
+        this.connection = connection;
+        this.cluster = new Cluster(connection, Duration.ofSeconds(60));
+        this.producer = newProducer(Map.of());
+    }
+
+    /** The broker that tests share. Each keeps to topics of its own, by {@link #unique}. */
+    public static Kafka shared() {
+        return SHARED.get();
+    }
+
+    public static String unique(String stem) {
+        return stem + NAMES.incrementAndGet();
+    }
+
+    public String address() {
+        return connection.get("bootstrap.servers").toString();
+    }
+
+    public Cluster cluster() {
+        return cluster;
+    }
+
+    public Producer<byte[], byte[]> newProducer(Map<String, Object> settings) {
+        Map<String, Object> config = new HashMap<>(connection);
+        config.putAll(settings);
+        return new KafkaProducer<>(config, new ByteArraySerializer(), new ByteArraySerializer());
+    }
+
+    public void create(int partitions, String... topics) {
+        cluster.create(Stream.of(topics)
+                .map(topic -> new NewTopic(topic, partitions, (short) 1))
+                .toList());
+    }
+
+    public void create(String topic, Map<String, String> config) {
+        cluster.create(List.of(new NewTopic(topic, 1, (short) 1).configs(config)));
+    }
+
+    public void delete(String topic) {
+        cluster.await(cluster.admin().deleteTopics(List.of(topic)).all());
+        eventually(() -> assertThat(topics()).doesNotContain(topic));
+    }
+
+    public Set<String> topics() {
+        return cluster.await(cluster.admin().listTopics().names());
+    }
+
+    /** Sends and waits. Headers are names and values in turn. */
+    public void send(String topic, String key, String value, String... headers) {
+        send(Message.record(topic, key, value, headers));
+    }
+
+    public void send(ProducerRecord<byte[], byte[]> record) {
+        cluster.await(producer.send(record));
+    }
+
+    public void sendAll(Stream<ProducerRecord<byte[], byte[]>> records) {
+        AtomicReference<Exception> failure = new AtomicReference<>();
+        records.forEach(record -> producer.send(record, (sent, ex) -> failure.compareAndSet(null, ex)));
+        producer.flush();
+        assertThat(failure.get()).isNull();
+    }
+
+    /** Everything committed that the topic holds now. */
+    public List<Message> read(String topic) {
+        List<Message> messages = new ArrayList<>();
+        scan(topic, record -> messages.add(Message.of(record)));
+        return messages;
+    }
+
+    public void scan(String topic, Consumer<ConsumerRecord<byte[], byte[]>> each) {
+        try (KafkaConsumer<byte[], byte[]> consumer = follow(topic)) {
+            Map<TopicPartition, Long> ends = consumer.endOffsets(consumer.assignment());
+            while (ends.entrySet().stream().anyMatch(end -> consumer.position(end.getKey()) < end.getValue())) {
+                consumer.poll(Duration.ofMillis(20)).forEach(each);
+            }
+        }
+    }
+
+    /** A read-committed consumer at the start of the topic. */
+    public KafkaConsumer<byte[], byte[]> follow(String topic) {
+        Map<String, Object> config = new HashMap<>(connection);
+        config.putAll(Map.of(
+                "isolation.level",
+                "read_committed",
+                "auto.offset.reset",
+                "earliest",
+                "fetch.max.wait.ms",
+                20,
+                "allow.auto.create.topics",
+                false));
+        KafkaConsumer<byte[], byte[]> consumer =
+                new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        consumer.assign(consumer.partitionsFor(topic).stream()
+                .map(info -> new TopicPartition(topic, info.partition()))
+                .toList());
+        return consumer;
+    }
+
+    /** Waits until the topic holds at least that many records, and asserts that it holds no more. */
+    public List<Message> await(String topic, int count) {
+        List<Message> messages = Waits.patiently()
+                .pollInterval(Duration.ofMillis(200))
+                .until(() -> read(topic), found -> found.size() >= count);
+        assertThat(messages.size()).as("records in " + topic).isEqualTo(count);
+        return messages;
+    }
+
+    @Override
+    public void close() {
+        producer.close(Duration.ZERO);
+        cluster.close();
+    }
+}
