@@ -28,6 +28,7 @@ import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.springframework.util.StringUtils;
 
 /** The questions that Tributary asks a broker, each bounded in time. Failures are thrown as Kafka reports them. */
 public final class Cluster implements AutoCloseable {
@@ -38,7 +39,8 @@ public final class Cluster implements AutoCloseable {
 
     public Cluster(Map<String, Object> adminConfig, Duration timeout) {
         this.timeout = timeout;
-        this.address = String.valueOf(adminConfig.get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG));
+        this.address = StringUtils.deleteAny(
+                String.valueOf(adminConfig.get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG)), "[]");
         try {
             this.admin = Admin.create(adminConfig);
         } catch (KafkaException ex) {

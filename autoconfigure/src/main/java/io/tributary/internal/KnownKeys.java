@@ -16,7 +16,7 @@ final class KnownKeys {
     private static final ConfigurationPropertyName ROOT = ConfigurationPropertyName.of("tributary");
 
     /** What Kubernetes puts into every pod's environment for a service whose name starts with "tributary". */
-    private static final Pattern SERVICE_LINK = Pattern.compile(".*\\.(port|service\\.host)(\\..*)?");
+    private static final Pattern SERVICE_LINK = Pattern.compile(".*\\.(port|service\\.host)([.\\[].*)?");
 
     private final Set<ConfigurationPropertyName> leaves = ConcurrentHashMap.newKeySet();
     private final Set<ConfigurationPropertyName> open = ConcurrentHashMap.newKeySet();

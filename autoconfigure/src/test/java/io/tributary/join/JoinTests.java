@@ -98,7 +98,7 @@ class JoinTests {
     @Test
     void everyShapeOfJoinerAndKeyFansOutFromOneSourceAndOneStore() {
         try (Logs logs = new Logs("io.tributary.join");
-                Driver driver = App.offline(Shapes.class, Annotated.class).drive()) {
+                Driver driver = App.offline(Shapes.class, OnAClass.class).drive()) {
             driver.send("names", "c1", Shop.ADA)
                     .send("names", "k", "{\"name\":\"Kay\"}")
                     .send("numbers", new TestRecord<>(new LongSerializer().serialize("", 7L), Message.bytes("seven")));
@@ -162,7 +162,7 @@ class JoinTests {
     }
 
     @GlobalJoin(from = "in", table = "names", mappedKey = "inner.customerId", to = "out")
-    static class Annotated implements ValueJoiner<JsonNode, String, String> {
+    static class OnAClass implements ValueJoiner<JsonNode, String, String> {
 
         @Override
         public String apply(JsonNode value, String row) {

@@ -31,7 +31,12 @@ public final class Driver implements AutoCloseable {
     }
 
     public Driver send(String topic, String key, String value, String... headers) {
-        return send(topic, new TestRecord<>(Message.record(topic, key, value, headers)));
+        return send(
+                topic,
+                new TestRecord<>(
+                        Message.bytes(key),
+                        Message.bytes(value),
+                        Message.record(topic, key, value, headers).headers()));
     }
 
     public Driver send(String topic, TestRecord<byte[], byte[]> record) {

@@ -20,8 +20,10 @@ record BoundHookContext(String name, String applicationId, Optional<TaskId> task
 
     @Override
     public Map<String, String> config() {
-        return Collections.unmodifiableMap(
-                settings.bindFreely(prefix(name), Bindable.mapOf(String.class, String.class)));
+        return settings.has(prefix(name))
+                ? Collections.unmodifiableMap(
+                        settings.bindFreely(prefix(name), Bindable.mapOf(String.class, String.class)))
+                : Map.of();
     }
 
     @Override

@@ -88,6 +88,13 @@ public final class Codecs implements TopicSerdes {
         return new Codec(changelog, Types.checked(byType(changelog, type, false)));
     }
 
+    /** For values that a step both stores and writes to a topic. */
+    public Codec storedAndWritten(String owner, String topic, ResolvableType type) {
+        return TopicSettings.of(settings, topic).valueSerde() != null
+                ? values(topic, type)
+                : stored(owner, topic, type);
+    }
+
     /** Whether key bytes of one topic are valid in the other as they are. */
     public boolean keysAreAlike(String topic, String other) {
         return TopicSettings.of(settings, topic).keySerde() == null

@@ -1,8 +1,12 @@
 package io.tributary.serde.internal;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
+import com.fasterxml.jackson.annotation.JsonProperty;
 import io.tributary.internal.Settings;
 import io.tributary.internal.Text;
 import java.lang.reflect.Type;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -20,7 +24,12 @@ import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.cfg.MapperConfig;
 import tools.jackson.databind.exc.InvalidDefinitionException;
+import tools.jackson.databind.introspect.Annotated;
+import tools.jackson.databind.introspect.AnnotatedClass;
+import tools.jackson.databind.introspect.AnnotatedField;
+import tools.jackson.databind.introspect.NopAnnotationIntrospector;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.jsontype.PolymorphicTypeValidator;
 import tools.jackson.databind.module.SimpleModule;
@@ -99,7 +108,37 @@ final class Json {
                 .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
                 .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES, MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
                 .polymorphicTypeValidator(new NoClassNames())
-                .addModule(new SimpleModule("tributary").addDeserializer(Class.class, new NoClassValues()));
+                .addModule(
+                        new SimpleModule("tributary") {
+                            private static final long serialVersionUID = 1L;
+
+                            @Override
+                            public void setupModule(SetupContext context) {
+                                super.setupModule(context);
+                                context.appendAnnotationIntrospector(new CaseMatters());
+                            }
+                        }.addDeserializer(Class.class, new NoClassValues()));
+    }
+
+    /** Letter case is ignored, except in a type with two properties that differ in nothing else. */
+    private static final class CaseMatters extends NopAnnotationIntrospector {
+
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public JsonFormat.@Nullable Value findFormat(MapperConfig<?> config, Annotated annotated) {
+            Set<String> names = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+            if (annotated instanceof AnnotatedClass type) {
+                for (AnnotatedField field : type.fields()) {
+                    JsonProperty renamed = field.getAnnotation(JsonProperty.class);
+                    if (!names.add(renamed == null || renamed.value().isEmpty() ? field.getName() : renamed.value())) {
+                        return JsonFormat.Value.empty()
+                                .withoutFeature(JsonFormat.Feature.ACCEPT_CASE_INSENSITIVE_PROPERTIES);
+                    }
+                }
+            }
+            return null;
+        }
     }
 
     private static final class NoClassNames extends PolymorphicTypeValidator.Base {

@@ -51,6 +51,8 @@ public final class StepStats {
         /** A parked record gave up before its deadline, to make room. */
         EVICTED,
         /** A command was answered from memory. */
-        DUPLICATE
+        DUPLICATE,
+        /** An aggregate wrote a total or a tombstone. */
+        PUBLISHED
     }
 }
