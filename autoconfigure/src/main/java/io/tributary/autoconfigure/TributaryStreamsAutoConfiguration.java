@@ -2,6 +2,7 @@ package io.tributary.autoconfigure;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.aggregate.internal.AggregateStep;
 import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.function.internal.FunctionStep;
 import io.tributary.hook.internal.Hooks;
@@ -66,6 +67,11 @@ public final class TributaryStreamsAutoConfiguration {
     @Bean
     StepKind tributaryFunctions() {
         return FunctionStep.kind();
+    }
+
+    @Bean
+    StepKind tributaryAggregates() {
+        return AggregateStep.kind();
     }
 
     @Bean

@@ -32,6 +32,7 @@ public record TopicUse(String topic, Role role, String user) {
         OUTPUT("its output", false, Map.of()),
         TABLE_OUTPUT(
                 "its output", false, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT)),
+        RESPONSES("its response topic", false, Map.of()),
         DEAD_LETTERS("its dead-letter topic", true, Map.of()),
         OUTBOX("its outbox", true, Map.of(TopicConfig.RETENTION_MS_CONFIG, "86400000")),
         ROUTING("a shared routing topic", true, Map.of(TopicConfig.RETENTION_MS_CONFIG, "86400000"));

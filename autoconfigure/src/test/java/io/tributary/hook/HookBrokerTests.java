@@ -90,9 +90,10 @@ class HookBrokerTests {
                     }
                 });
         app.withBean(failing).guarantee("exactly_once_v2").start().awaitRunning();
-        flow(1, 1);
+        kafka.send(app.topic("in"), "k", "v");
 
-        assertThat(books.count("setup perTask")).isGreaterThan(4);
+        eventually(() -> assertThat(books.count("setup perTask")).isGreaterThan(4));
+        eventually(() -> assertThat(kafka.read(app.topic("out"))).isNotEmpty());
         assertThat(books.threads).hasSize(1);
     }
 

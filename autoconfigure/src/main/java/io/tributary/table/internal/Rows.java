@@ -70,10 +70,6 @@ public final class Rows {
         return table;
     }
 
-    public ResolvableType type() {
-        return type;
-    }
-
     public long lookups() {
         return lookups.sum();
     }

@@ -8,12 +8,12 @@ import io.tributary.serde.internal.Codec;
 import io.tributary.table.TableNotReadyException;
 import io.tributary.topology.internal.StreamsRuntime;
 import java.util.Arrays;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.ToLongFunction;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -60,8 +60,18 @@ public final class Table {
         }
     }
 
-    public Collection<Rows> views() {
-        return views.values();
+    public List<String> rowTypes() {
+        return views.keySet().stream().sorted().toList();
+    }
+
+    /** One count, over all the types that the table is read as. */
+    public long sum(ToLongFunction<Rows> count) {
+        return views.values().stream().mapToLong(count).sum();
+    }
+
+    /** Not a number before the first lookup. */
+    public double cacheHitRatio() {
+        return 1 - (double) sum(Rows::loads) / sum(Rows::lookups);
     }
 
     public TopicSettings.Table settings() {

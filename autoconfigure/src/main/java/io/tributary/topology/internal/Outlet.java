@@ -10,16 +10,20 @@ import org.jspecify.annotations.Nullable;
 /** A way from a step's processor to a topic. */
 public record Outlet(String node, String topic, Function<String, TopicLimit> limits) {
 
+    public TopicLimit limit() {
+        return limits.apply(topic);
+    }
+
     /** A record that the topic will accept, or else an exception. */
     public Record<byte[], Object> record(
             byte @Nullable [] key, byte @Nullable [] value, long timestamp, Headers headers) {
-        limits.apply(topic).check(topic, key, value, headers);
+        limit().check(topic, key, value, headers);
         return new Record<>(key, value, timestamp, headers);
     }
 
     /** The value, if the topic will accept it under that key, or else an exception. */
     public byte[] checked(byte[] key, byte[] value) {
-        limits.apply(topic).check(topic, key, value, HeaderSets.empty());
+        limit().check(topic, key, value, HeaderSets.empty());
         return value;
     }
 }

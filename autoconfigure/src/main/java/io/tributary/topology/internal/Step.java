@@ -4,6 +4,7 @@ import io.tributary.internal.TopicUse;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
 
 /** A declared step. */
 public interface Step {
@@ -16,6 +17,11 @@ public interface Step {
     /** The topics that the step names. */
     default List<TopicUse> topics() {
         return spec().topics();
+    }
+
+    /** The type of what the step writes. */
+    default @Nullable ResolvableType outputType() {
+        return spec().resultType();
     }
 
     /** What the step could suffer in a crash under at-least-once, or null if no more than duplicates. */

@@ -45,7 +45,7 @@ public final class StreamsLifecycle {
         return features;
     }
 
-    List<TopicUse> topics() {
+    public List<TopicUse> topics() {
         return features.stream().flatMap(feature -> feature.topics().stream()).toList();
     }
 

@@ -1,0 +1,40 @@
+package io.tributary.aggregate;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Makes a {@link TableAggregator} bean a step that reads a topic as a table and publishes one total for each group.
+ *
+ * <p>An update undoes the old row and applies the new one; the total in between is never published. A row that moves
+ * gives one update for each of its two groups, and they are not atomic. A group that loses its last row ends in a
+ * tombstone. A row that cannot be read or grouped becomes a dead letter, and its previous version stands.
+ *
+ * <p>Text attributes take {@code ${placeholders}}. Each can be overridden under {@code tributary.aggregates.<bean-name>}.
+ */
+@Target({ElementType.METHOD, ElementType.TYPE})
+@Retention(RetentionPolicy.RUNTIME)
+@Documented
+public @interface TableAggregate {
+
+    /** The topic of rows. A null value deletes a row; a record without a key is dropped and counted. */
+    String from() default "";
+
+    /** A null-safe property path from a row to its group. A null group removes the row. Set this or {@link #groupMapper}. */
+    String groupBy() default "";
+
+    /** The name of a {@code KeyValueMapper} bean that gives a row's group. */
+    String groupMapper() default "";
+
+    /** The topic of totals, keyed by group. */
+    String to() default "";
+
+    /** Which totals are published. */
+    Emit emit() default Emit.EACH;
+
+    /** The wall-clock interval for {@link Emit#LATEST}; one second by default. */
+    String interval() default "";
+}
