@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import io.tributary.autoconfigure.TributaryAutoConfiguration;
+import io.tributary.autoconfigure.TributaryCommandAutoConfiguration;
 import io.tributary.autoconfigure.TributaryStreamsAutoConfiguration;
 import io.tributary.topology.internal.StepAssembly;
 import io.tributary.topology.internal.StepStats;
@@ -201,6 +202,7 @@ public final class App implements AutoCloseable {
     @ImportAutoConfiguration({
         TributaryAutoConfiguration.class,
         TributaryStreamsAutoConfiguration.class,
+        TributaryCommandAutoConfiguration.class,
         KafkaAutoConfiguration.class,
         JacksonAutoConfiguration.class,
         ApplicationAvailabilityAutoConfiguration.class

@@ -1,0 +1,91 @@
+package io.tributary.autoconfigure;
+
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.tributary.command.internal.ResponseStats;
+import io.tributary.command.internal.client.PendingCalls;
+import io.tributary.internal.Settings;
+import io.tributary.operations.internal.ClientMeters;
+import io.tributary.operations.internal.StreamsHealth;
+import io.tributary.operations.internal.StreamsMeters;
+import io.tributary.operations.internal.StreamsReadiness;
+import io.tributary.operations.internal.TributaryEndpoint;
+import io.tributary.table.internal.Tables;
+import io.tributary.topology.internal.StepAssembly;
+import io.tributary.topology.internal.StreamsLifecycle;
+import io.tributary.topology.internal.StreamsStatus;
+import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.availability.ApplicationAvailability;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Probes, meters and the endpoint, each if its library is present. */
+@AutoConfiguration(
+        after = TributaryCommandAutoConfiguration.class,
+        beforeName = {
+            "org.springframework.boot.health.autoconfigure.application.AvailabilityHealthContributorAutoConfiguration",
+            "org.springframework.boot.health.autoconfigure.actuate.endpoint.AvailabilityProbesAutoConfiguration"
+        })
+@ConditionalOnBean(Settings.class)
+public final class TributaryOperationsAutoConfiguration {
+
+    private TributaryOperationsAutoConfiguration() {}
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(HealthIndicator.class)
+    @ConditionalOnBean(StreamsStatus.class)
+    static class Probes {
+
+        @Bean
+        @ConditionalOnMissingBean(name = "readinessStateHealthIndicator")
+        StreamsReadiness readinessStateHealthIndicator(ApplicationAvailability availability, StreamsStatus status) {
+            return new StreamsReadiness(availability, status);
+        }
+
+        @Bean
+        @ConditionalOnEnabledHealthIndicator("tributary")
+        StreamsHealth tributaryHealthIndicator(StreamsStatus status) {
+            return new StreamsHealth(status);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(MeterBinder.class)
+    @ConditionalOnBean(PendingCalls.class)
+    static class ForClients {
+
+        @Bean
+        ClientMeters tributaryClientMeters(PendingCalls calls) {
+            return new ClientMeters(calls);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(MeterBinder.class)
+    @ConditionalOnBean(ResponseStats.class)
+    static class ForStreams {
+
+        @Bean
+        StreamsMeters tributaryStreamsMeters(StepAssembly steps, Tables tables, ResponseStats responses) {
+            return new StreamsMeters(steps, tables, responses);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    @ConditionalOnBean(StreamsStatus.class)
+    static class Endpoints {
+
+        @Bean
+        @ConditionalOnAvailableEndpoint
+        TributaryEndpoint tributaryEndpoint(
+                StreamsStatus status, StepAssembly steps, Tables tables, StreamsLifecycle lifecycle) {
+            return new TributaryEndpoint(status, steps, tables, lifecycle);
+        }
+    }
+}

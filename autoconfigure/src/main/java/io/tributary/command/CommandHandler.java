@@ -1,0 +1,31 @@
+package io.tributary.command;
+
+import java.lang.annotation.Documented;
+import java.lang.annotation.ElementType;
+import java.lang.annotation.Retention;
+import java.lang.annotation.RetentionPolicy;
+import java.lang.annotation.Target;
+
+/**
+ * Makes a {@link CommandFunction} bean the one handler of a command topic.
+ *
+ * <p>A command's identity is its handler, its key and its {@link CommandHeaders#COMMAND_ID}. Seen again within the
+ * deduplication window, it gets the stored response or rejection and has no second effect. Failures are not stored. A
+ * command without a key is rejected; one without a usable reply address still runs.
+ *
+ * <p>Attributes take {@code ${placeholders}}. Each can be overridden under {@code tributary.command-handlers.<bean-name>}.
+ */
+@Target({ElementType.METHOD, ElementType.TYPE})
+@Retention(RetentionPolicy.RUNTIME)
+@Documented
+public @interface CommandHandler {
+
+    /** The command topic. */
+    String from() default "";
+
+    /** The topic for events. Leave it out if the event type is {@code Void}. */
+    String events() default "";
+
+    /** How long a command id is remembered, by the server's clock; one hour by default, and {@code 0s} for not at all. */
+    String deduplicationWindow() default "";
+}

@@ -1,0 +1,71 @@
+package io.tributary.command.internal.client;
+
+import io.tributary.command.CommandNotSentException;
+import io.tributary.command.CommandTimeoutException;
+import io.tributary.internal.Deadline;
+import io.tributary.internal.Text;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
+
+/** One call. It knows whether its command may have left, which decides how it fails. */
+final class Call {
+
+    private final String commandId;
+    private final String correlation;
+    private final Deadline deadline;
+    private final CompletableFuture<Reply> outcome = new CompletableFuture<>();
+    private boolean handedOver;
+    private volatile @Nullable Throwable obstacle;
+
+    Call(String commandId, String correlation, Duration timeout) {
+        this.commandId = commandId;
+        this.correlation = correlation;
+        this.deadline = Deadline.after(timeout);
+    }
+
+    String correlation() {
+        return correlation;
+    }
+
+    Deadline deadline() {
+        return deadline;
+    }
+
+    /** Completed on Tributary's threads, so no user code may be attached to it. */
+    CompletableFuture<Reply> outcome() {
+        return outcome;
+    }
+
+    boolean hasEnded() {
+        return outcome.isDone();
+    }
+
+    /** Notes why the command has not been sent so far. */
+    void heldUpBy(Throwable cause) {
+        obstacle = cause;
+    }
+
+    /** False if the call has ended, and its command must therefore not be sent. */
+    synchronized boolean handOver() {
+        handedOver = !outcome.isDone();
+        return handedOver;
+    }
+
+    synchronized void giveUp(String why, @Nullable Throwable cause) {
+        if (handedOver) {
+            outcome.completeExceptionally(new CommandTimeoutException(
+                    commandId, "The outcome of command " + Text.line(commandId) + " is unknown: " + why, cause));
+        } else {
+            notSent(obstacle == null ? why : why + " (" + Text.cause(obstacle) + ")", cause != null ? cause : obstacle);
+        }
+    }
+
+    void notSent(String why, @Nullable Throwable cause) {
+        outcome.completeExceptionally(
+                new CommandNotSentException("Command " + Text.line(commandId) + " was not sent: " + why, cause));
+    }
+
+    record Reply(Headers headers, byte @Nullable [] value) {}
+}

@@ -1,0 +1,73 @@
+package io.tributary.command.internal.client;
+
+import io.tributary.internal.HeaderSets;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.springframework.kafka.support.KafkaHeaders;
+
+/** The calls that wait for a response. A call leaves when it ends, however it ends. */
+public final class PendingCalls {
+
+    private final int maxInFlight;
+    private final Map<String, List<Call>> byCorrelation = new ConcurrentHashMap<>();
+    private final AtomicInteger inFlight = new AtomicInteger();
+    private final LongAdder unmatched = new LongAdder();
+
+    public PendingCalls(int maxInFlight) {
+        this.maxInFlight = maxInFlight;
+    }
+
+    public int inFlight() {
+        return inFlight.get();
+    }
+
+    /** Responses that came late, twice, or for another user of a ready-made topic. */
+    public long unmatched() {
+        return unmatched.sum();
+    }
+
+    /** False, with the call ended, if there is no room for it. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    boolean add(Call call) {
+        if (inFlight.incrementAndGet() > maxInFlight) {
+            inFlight.decrementAndGet();
+            call.notSent(maxInFlight + " calls are in flight, which is tributary.client.max-in-flight", null);
+            return false;
+        }
+        // Under mapping the correlation is the command id, which two calls can share.
+        byCorrelation.merge(
+                call.correlation(),
+                List.of(call),
+                (some, more) -> Stream.concat(some.stream(), more.stream()).toList());
+        return true;
+    }
+
+    void remove(Call call) {
+        byCorrelation.computeIfPresent(call.correlation(), (correlation, calls) -> {
+            List<Call> others =
+                    calls.stream().filter(other -> !other.equals(call)).toList();
+            inFlight.addAndGet(others.size() - calls.size());
+            return others.isEmpty() ? null : others;
+        });
+    }
+
+    void answer(ConsumerRecord<byte[], byte[]> response) {
+        String correlation = HeaderSets.text(response.headers(), KafkaHeaders.CORRELATION_ID);
+        List<Call> calls = correlation == null ? List.of() : byCorrelation.get(correlation);
+        if (calls == null) {
+            unmatched.increment();
+        } else {
+            calls.forEach(call ->
+                    call.outcome().complete(new Call.Reply(HeaderSets.copyOf(response.headers()), response.value())));
+        }
+    }
+
+    void giveUpAll(String why) {
+        byCorrelation.values().forEach(calls -> calls.forEach(call -> call.giveUp(why, null)));
+    }
+}

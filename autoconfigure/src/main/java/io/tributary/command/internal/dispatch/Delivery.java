@@ -1,0 +1,41 @@
+package io.tributary.command.internal.dispatch;
+
+import io.tributary.command.internal.Answer;
+import io.tributary.command.internal.OutboxEntry;
+import io.tributary.command.internal.ResponseStats;
+import io.tributary.internal.Deadline;
+import io.tributary.internal.HeaderSets;
+import java.util.function.Consumer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Headers;
+
+/**
+ * One response on its way.
+ *
+ * @param end to be told once what became of it
+ */
+record Delivery(OutboxEntry entry, Headers headers, Deadline deadline, Consumer<ResponseStats.Outcome> end) {
+
+    /** Stands for the headers and the objects around the value. */
+    private static final int OVERHEAD = 1024;
+
+    int size() {
+        byte[] value = entry.value();
+        return OVERHEAD + (value == null ? 0 : value.length);
+    }
+
+    ProducerRecord<byte[], byte[]> toRecord() {
+        return new ProducerRecord<>(
+                entry.topic(), entry.partition() < 0 ? null : entry.partition(), null, null, entry.value(), headers);
+    }
+
+    /** Tells the caller at once that the response does not fit its topic. */
+    Delivery tooLarge() {
+        Answer failure = Answer.failed("undeliverable-response", "The response is too large for the response topic");
+        return new Delivery(
+                new OutboxEntry(entry.topic(), entry.partition(), null),
+                failure.describeIn(HeaderSets.copyOf(headers)),
+                deadline,
+                end);
+    }
+}

@@ -1,0 +1,25 @@
+package io.tributary.command.internal.handler;
+
+import io.tributary.command.CommandHandler;
+import io.tributary.internal.Text;
+import io.tributary.topology.internal.RetrySettings;
+import io.tributary.topology.internal.StepSettings;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.Assert;
+
+/** The settings under {@code tributary.command-handlers.<bean-name>}; see {@link CommandHandler}. */
+public record HandlerSettings(
+        @DefaultValue("true") boolean enabled,
+        @Nullable String from,
+        @Nullable String events,
+        @DefaultValue("1h") Duration deduplicationWindow,
+        @DefaultValue RetrySettings retry)
+        implements StepSettings {
+
+    public HandlerSettings {
+        events = Text.orNull(events);
+        Assert.isTrue(!deduplicationWindow.isNegative(), "deduplication-window must not be negative");
+    }
+}

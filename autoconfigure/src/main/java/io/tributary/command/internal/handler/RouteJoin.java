@@ -1,0 +1,128 @@
+package io.tributary.command.internal.handler;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.command.CommandHeaders;
+import io.tributary.command.internal.Answer;
+import io.tributary.command.internal.OutboxEntry;
+import io.tributary.command.internal.ResponseProperties;
+import io.tributary.command.internal.ResponseStats;
+import io.tributary.internal.FrameReader;
+import io.tributary.internal.FrameWriter;
+import io.tributary.internal.HeaderSets;
+import io.tributary.internal.TopicUse;
+import io.tributary.topology.internal.Outlet;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.processor.PunctuationType;
+import org.apache.kafka.streams.processor.api.ContextualProcessor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+import org.springframework.kafka.support.KafkaHeaders;
+
+/**
+ * Joins mappings and responses by command id, whichever comes first. A mapping is used once. A response is kept for
+ * later mappings, except a failure that has been delivered, which a retry must not be given.
+ */
+final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object> {
+
+    private static final int MAX_ADDRESSES = 100;
+
+    private final ResponseProperties properties;
+    private final ResponseStats stats;
+    private final Outlet outbox;
+    private final Outlet changelog;
+    private @Nullable ExpiringStore routes;
+
+    RouteJoin(ResponseProperties properties, ResponseStats stats, Outlet outbox, Outlet changelog) {
+        this.properties = properties;
+        this.stats = stats;
+        this.outbox = outbox;
+        this.changelog = changelog;
+    }
+
+    @Override
+    public void init(ProcessorContext<byte[], Object> context) {
+        super.init(context);
+        routes = new ExpiringStore(context, ResponseRouter.NAME, properties.mappingRetention());
+        context.schedule(ExpiringStore.SWEEP_PAUSE, PunctuationType.WALL_CLOCK_TIME, routes::sweep);
+    }
+
+    @Override
+    public void process(Record<byte[], byte[]> record) {
+        byte[] id = record.key();
+        boolean isMapping = context().recordMetadata().orElseThrow().topic().equals(properties.mappingTopic());
+        String address = isMapping && record.value() != null ? new String(record.value(), UTF_8).strip() : "";
+        if (id == null || !Answer.isLegalId(id) || (isMapping && !TopicUse.isLegal(address))) {
+            stats.outcomes().add(ResponseStats.Outcome.ILLEGAL_ADDRESS);
+            return;
+        }
+        ExpiringStore store = requireNonNull(routes);
+        Route route = Route.readFrom(store.get(id));
+        List<String> addresses = new ArrayList<>(route.addresses());
+        if (isMapping && !addresses.contains(address)) {
+            addresses.add(address);
+        }
+        if (addresses.size() > MAX_ADDRESSES) {
+            addresses.remove(0);
+            stats.outcomes().add(ResponseStats.Outcome.EVICTED);
+        }
+        Answer answer = isMapping ? route.answer() : fitting(Answer.of(record.headers(), record.value()));
+        Headers echoed = isMapping ? route.echoed() : Replies.echo(record.headers());
+
+        if (answer != null && !addresses.isEmpty()) {
+            Headers headers = answer.describeIn(HeaderSets.copyOf(echoed))
+                    .remove(KafkaHeaders.CORRELATION_ID)
+                    .remove(CommandHeaders.COMMAND_ID);
+            headers.add(KafkaHeaders.CORRELATION_ID, id).add(CommandHeaders.COMMAND_ID, id);
+            for (String to : addresses) {
+                context()
+                        .forward(Replies.toOutbox(
+                                outbox,
+                                new OutboxEntry(to, -1, answer.value()),
+                                headers,
+                                context().currentSystemTimeMs()));
+            }
+            store.put(id, answer.isFailure() ? null : new Route(List.of(), answer, echoed).writeTo(store.newEntry()));
+        } else {
+            store.put(id, new Route(addresses, answer, echoed).writeTo(store.newEntry()));
+        }
+    }
+
+    /** Leaves room for the address and the headers, which are all bounded. */
+    private Answer fitting(Answer answer) {
+        int limit = Math.min(outbox.limit().maxBytes(), changelog.limit().maxBytes()) - 16_384;
+        byte[] value = answer.value();
+        return value == null || value.length <= limit
+                ? answer
+                : Answer.failed(
+                        "undeliverable-response",
+                        "The response has " + value.length + " bytes, but the limit is " + limit);
+    }
+
+    /** What is stored for a command id: the addresses that wait, or the response. */
+    record Route(List<String> addresses, @Nullable Answer answer, Headers echoed) {
+
+        static Route readFrom(@Nullable FrameReader frame) {
+            if (frame == null) {
+                return new Route(List.of(), null, HeaderSets.empty());
+            }
+            List<String> addresses = new ArrayList<>();
+            for (int count = frame.int32(); count > 0; count--) {
+                addresses.add(frame.text());
+            }
+            return addresses.isEmpty()
+                    ? new Route(addresses, Answer.readFrom(frame), frame.headers())
+                    : new Route(addresses, null, HeaderSets.empty());
+        }
+
+        byte[] writeTo(FrameWriter frame) {
+            frame.int32(addresses.size());
+            addresses.forEach(frame::text);
+            return (answer == null ? frame : answer.writeTo(frame).headers(echoed)).toBytes();
+        }
+    }
+}

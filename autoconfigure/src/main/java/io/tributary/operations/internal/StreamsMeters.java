@@ -1,0 +1,102 @@
+package io.tributary.operations.internal;
+
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.FunctionTimer;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import io.tributary.command.internal.ResponseStats;
+import io.tributary.internal.Counts;
+import io.tributary.internal.Text;
+import io.tributary.table.internal.Rows;
+import io.tributary.table.internal.Table;
+import io.tributary.table.internal.Tables;
+import io.tributary.topology.internal.StepAssembly;
+import io.tributary.topology.internal.StepNode;
+import io.tributary.topology.internal.StepStats;
+import io.tributary.topology.internal.StreamsFeature;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.apache.kafka.streams.TopologyDescription;
+
+/** Shows the counts of steps, tables and responses as meters. They are read on demand, and cost a record nothing. */
+public final class StreamsMeters implements MeterBinder, StreamsFeature {
+
+    private final StepAssembly steps;
+    private final Tables tables;
+    private final ResponseStats responses;
+    private final List<MeterRegistry> registries = new ArrayList<>();
+
+    public StreamsMeters(StepAssembly steps, Tables tables, ResponseStats responses) {
+        this.steps = steps;
+        this.tables = tables;
+        this.responses = responses;
+    }
+
+    @Override
+    public synchronized void bindTo(MeterRegistry registry) {
+        registries.add(registry);
+        register(registry);
+    }
+
+    /** A registry may be bound before the topology is known. Registering a meter twice does nothing. */
+    @Override
+    public synchronized void verify(TopologyDescription topology) {
+        registries.forEach(this::register);
+    }
+
+    private void register(MeterRegistry registry) {
+        List<StepNode> nodes = steps.nodes();
+        nodes.forEach(node ->
+                register(registry, node.stats(), Tags.of("step", node.spec().name())));
+        tables.all().forEach(table -> register(registry, table, Tags.of("table", table.topic())));
+        counters(registry, "tributary.responses", Tags.empty(), "outcome", responses.outcomes());
+    }
+
+    private static void register(MeterRegistry registry, StepStats stats, Tags tags) {
+        counters(registry, "tributary.step.records", tags, "event", stats.events());
+        counters(registry, "tributary.step.drops", tags, "reason", stats.drops());
+        counters(registry, "tributary.step.dead.letters", tags, "reason", stats.deadLetters());
+        Gauge.builder("tributary.step.waiting", stats, one -> one.waiting().doubleValue())
+                .tags(tags)
+                .register(registry);
+        FunctionTimer.builder(
+                        "tributary.step.time",
+                        stats,
+                        one -> one.calls().sum(),
+                        one -> one.callNanos().doubleValue(),
+                        TimeUnit.NANOSECONDS)
+                .tags(tags)
+                .register(registry);
+    }
+
+    private static void register(MeterRegistry registry, Table table, Tags tags) {
+        Gauge.builder("tributary.table.rows", table, one -> (double) one.rowCount())
+                .tags(tags)
+                .register(registry);
+        Gauge.builder("tributary.table.cache.hit.ratio", table, Table::cacheHitRatio)
+                .tags(tags)
+                .register(registry);
+        FunctionCounter.builder("tributary.table.lookups", table, one -> (double) one.sum(Rows::lookups))
+                .tags(tags)
+                .register(registry);
+        FunctionCounter.builder("tributary.table.cache.misses", table, one -> (double) one.sum(Rows::loads))
+                .tags(tags)
+                .register(registry);
+        FunctionCounter.builder("tributary.table.unreadable", table, one -> (double) one.sum(Rows::unreadable))
+                .tags(tags)
+                .register(registry);
+    }
+
+    private static <E extends Enum<E>> void counters(
+            MeterRegistry registry, String name, Tags tags, String tag, Counts<E> counts) {
+        for (E constant : counts.constants()) {
+            FunctionCounter.builder(name, counts, all -> (double) all.get(constant))
+                    .tags(tags)
+                    .tag(tag, Text.dashed(constant.name()))
+                    .register(registry);
+        }
+    }
+}

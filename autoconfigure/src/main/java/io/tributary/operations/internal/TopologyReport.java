@@ -1,0 +1,95 @@
+package io.tributary.operations.internal;
+
+import io.tributary.internal.Text;
+import io.tributary.internal.TopicUse;
+import io.tributary.table.internal.Rows;
+import io.tributary.table.internal.Table;
+import io.tributary.topology.internal.StepNode;
+import io.tributary.topology.internal.StepSpec;
+import io.tributary.topology.internal.StepStats;
+import io.tributary.topology.internal.StreamsStatus;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** What the endpoint shows: names, types and counts, and never a record or a setting of the connection. */
+public record TopologyReport(
+        String condition, List<StepView> steps, List<TableView> tables, List<TopicView> topics, String diagram) {
+
+    static TopologyReport of(
+            StreamsStatus status, List<StepNode> nodes, Collection<Table> tables, List<TopicUse> uses) {
+        return new TopologyReport(
+                Text.dashed(status.condition().name()),
+                nodes.stream().map(StepView::of).toList(),
+                tables.stream().map(TableView::of).toList(),
+                uses.stream()
+                        .map(use -> new TopicView(
+                                use.topic(), Text.dashed(use.role().name()), use.user()))
+                        .distinct()
+                        .toList(),
+                new Diagram(nodes, tables).toString());
+    }
+
+    /** One step. */
+    public record StepView(
+            String name,
+            String kind,
+            @Nullable String from,
+            @Nullable String after,
+            @Nullable String to,
+            @Nullable String keyType,
+            String valueType,
+            @Nullable String resultType,
+            Map<String, Long> records,
+            Map<String, Long> drops,
+            Map<String, Long> deadLetters,
+            long waiting) {
+
+        static StepView of(StepNode node) {
+            StepSpec spec = node.spec();
+            StepStats stats = node.stats();
+            return new StepView(
+                    spec.name(),
+                    spec.label(),
+                    spec.from(),
+                    spec.after(),
+                    spec.to(),
+                    Objects.toString(node.planned().keyType(), null),
+                    spec.valueType().toString(),
+                    Objects.toString(node.planned().step().outputType(), null),
+                    stats.events().byName(),
+                    stats.drops().byName(),
+                    stats.deadLetters().byName(),
+                    stats.waiting().sum());
+        }
+    }
+
+    /** One table. */
+    public record TableView(
+            String topic,
+            String store,
+            List<String> rowTypes,
+            boolean loaded,
+            long rows,
+            long lookups,
+            long cacheMisses,
+            long unreadable) {
+
+        static TableView of(Table table) {
+            return new TableView(
+                    table.topic(),
+                    Text.dashed(table.settings().store().name()),
+                    table.rowTypes(),
+                    table.isLoaded(),
+                    table.rowCount(),
+                    table.sum(Rows::lookups),
+                    table.sum(Rows::loads),
+                    table.sum(Rows::unreadable));
+        }
+    }
+
+    /** One use of a topic. */
+    public record TopicView(String name, String role, String usedBy) {}
+}
