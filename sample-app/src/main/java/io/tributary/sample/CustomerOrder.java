@@ -1,0 +1,3 @@
+package io.tributary.sample;
+
+record CustomerOrder(Order order, Customer customer) {}

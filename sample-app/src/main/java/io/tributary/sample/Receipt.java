@@ -1,0 +1,3 @@
+package io.tributary.sample;
+
+record Receipt(String orderId) {}
