@@ -2,6 +2,7 @@ package io.tributary.autoconfigure;
 
 import static java.util.Objects.requireNonNull;
 
+import io.micrometer.observation.ObservationRegistry;
 import io.tributary.aggregate.internal.AggregateStep;
 import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.function.internal.FunctionStep;
@@ -97,12 +98,14 @@ public final class TributaryStreamsAutoConfiguration {
             Settings settings,
             StreamsRuntime runtime,
             Codecs codecs,
-            Hooks hooks) {
+            Hooks hooks,
+            ObjectProvider<ObservationRegistry> observations) {
         return new StepAssembly(
                 new StepDiscovery(kinds, beans, settings),
                 () -> beans.getBean(
                         KafkaStreamsDefaultConfiguration.DEFAULT_STREAMS_BUILDER_BEAN_NAME, StreamsBuilder.class),
-                new StepServices(runtime, codecs, hooks));
+                new StepServices(
+                        runtime, codecs, hooks, () -> observations.getIfUnique(() -> ObservationRegistry.NOOP)));
     }
 
     @Bean

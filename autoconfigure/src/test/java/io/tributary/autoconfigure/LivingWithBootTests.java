@@ -11,20 +11,17 @@ import io.tributary.table.GlobalTables;
 import io.tributary.table.TableNotReadyException;
 import io.tributary.testing.App;
 import io.tributary.testing.Driver;
+import io.tributary.testing.Interceptor;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Shop;
 import io.tributary.topology.Steps;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import org.apache.kafka.clients.consumer.ConsumerInterceptor;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -160,23 +157,13 @@ class LivingWithBootTests {
         }
     }
 
-    public static class Spy implements ConsumerInterceptor<byte[], byte[]> {
+    public static class Spy extends Interceptor {
 
         static final Set<String> TOPICS = ConcurrentHashMap.newKeySet();
 
         @Override
-        public ConsumerRecords<byte[], byte[]> onConsume(ConsumerRecords<byte[], byte[]> records) {
+        protected void seen(ConsumerRecords<byte[], byte[]> records) {
             records.forEach(record -> TOPICS.add(record.topic()));
-            return records;
         }
-
-        @Override
-        public void onCommit(Map<TopicPartition, OffsetAndMetadata> offsets) {}
-
-        @Override
-        public void configure(Map<String, ?> config) {}
-
-        @Override
-        public void close() {}
     }
 }

@@ -56,7 +56,8 @@ final class TotalKeeper implements StepLogic {
         RowChange change = RowChange.fromBytes(requireNonNull(parcel.origin().value()));
         Total before = total(group);
         Total after = orStop(
-                group, () -> task.call(() -> layout.folding().apply(aggregator, before, change, parcel.timestamp())));
+                group,
+                () -> task.call(parcel, () -> layout.folding().apply(aggregator, before, change, parcel.timestamp())));
         totals.put(
                 group,
                 after == null ? null : orStop(group, () -> layout.changelog().checked(group, after.toBytes())));

@@ -57,7 +57,7 @@ public record FunctionStep(StepSpec spec, Shape shape) implements Step {
             Object function = task.bean();
             return arrived -> {
                 Parcel parcel = task.decode(arrived);
-                Parcel result = parcel.value() == null ? null : task.call(() -> shape.apply(function, parcel));
+                Parcel result = parcel.value() == null ? null : task.call(parcel, () -> shape.apply(function, parcel));
                 if (result != null) {
                     task.emit(result);
                 } else {

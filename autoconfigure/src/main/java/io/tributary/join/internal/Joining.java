@@ -86,8 +86,8 @@ record Joining(
         task.stats().events().add(found != null ? StepStats.Event.HIT : StepStats.Event.MISS);
         Parcel parcel = mapped.parcel();
         if (found != null || settings.type() == JoinType.LEFT) {
-            task.emit(
-                    parcel.withValue(task.call(() -> joiner.apply(parcel.key(), mapped.key(), parcel.value(), found))));
+            task.emit(parcel.withValue(
+                    task.call(parcel, () -> joiner.apply(parcel.key(), mapped.key(), parcel.value(), found))));
         } else if (settings.onMiss() == OnMiss.DROP) {
             task.drop(DropReason.MISS);
         } else {

@@ -16,8 +16,8 @@ import io.tributary.topology.internal.StepAssembly;
 import io.tributary.topology.internal.StepNode;
 import io.tributary.topology.internal.StepStats;
 import io.tributary.topology.internal.StreamsFeature;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import org.apache.kafka.streams.TopologyDescription;
 
@@ -27,7 +27,7 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
     private final StepAssembly steps;
     private final Tables tables;
     private final ResponseStats responses;
-    private final List<MeterRegistry> registries = new ArrayList<>();
+    private final CompletableFuture<Void> topologyKnown = new CompletableFuture<>();
 
     public StreamsMeters(StepAssembly steps, Tables tables, ResponseStats responses) {
         this.steps = steps;
@@ -35,16 +35,16 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
         this.responses = responses;
     }
 
+    /** A registry may be bound before or after the topology is built. */
     @Override
-    public synchronized void bindTo(MeterRegistry registry) {
-        registries.add(registry);
-        register(registry);
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void bindTo(MeterRegistry registry) {
+        topologyKnown.thenRun(() -> register(registry));
     }
 
-    /** A registry may be bound before the topology is known. Registering a meter twice does nothing. */
     @Override
-    public synchronized void verify(TopologyDescription topology) {
-        registries.forEach(this::register);
+    public void verify(TopologyDescription topology) {
+        topologyKnown.complete(null);
     }
 
     private void register(MeterRegistry registry) {

@@ -27,6 +27,7 @@ public final class StepNode {
     private final StepServices services;
     private final StepStats stats;
     private final StepCodecs stepCodecs;
+    private final StepTracing tracing;
     private final List<String> followers = new ArrayList<>();
     private @Nullable KStream<byte[], Object> output;
     private @Nullable Outlet results;
@@ -37,6 +38,8 @@ public final class StepNode {
         this.input = input;
         this.services = services;
         this.stats = stats;
+        this.tracing =
+                new StepTracing(planned.spec().name(), services.observations().get());
         this.stepCodecs = new StepCodecs(planned, services.codecs());
     }
 
@@ -142,6 +145,10 @@ public final class StepNode {
 
     StepCodecs stepCodecs() {
         return stepCodecs;
+    }
+
+    StepTracing tracing() {
+        return tracing;
     }
 
     Hooks hooks() {

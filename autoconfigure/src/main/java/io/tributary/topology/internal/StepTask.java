@@ -63,18 +63,18 @@ public final class StepTask {
                 DeadLetterReason.UNREADABLE_RECORD, () -> node.stepCodecs().decode(parcel));
     }
 
-    /** Runs the user's code, timed and with the step's retries. */
-    public <T extends @Nullable Object> T call(Supplier<T> code) {
+    /** Runs the user's code for a record: timed, in the record's trace, and with the step's retries. */
+    public <T extends @Nullable Object> T call(Parcel parcel, Supplier<T> code) {
         long start = System.nanoTime();
         try {
-            return attempt(code);
+            return attempt(node.tracing().around(parcel.headers(), code));
         } finally {
             stats.calls().increment();
             stats.callNanos().add(System.nanoTime() - start);
         }
     }
 
-    /** As {@link #call}, but not timed. */
+    /** As {@link #call}, but neither timed nor traced. */
     public <T extends @Nullable Object> T attempt(Supplier<T> code) {
         RetryTemplate template = retry;
         return RecordFailure.guard(DeadLetterReason.STEP_FAILED, template == null ? code : () -> template.invoke(code));

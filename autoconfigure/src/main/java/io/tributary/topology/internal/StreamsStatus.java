@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.function.Supplier;
 import org.apache.kafka.streams.KafkaStreams;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.availability.AvailabilityChangeEvent;
 import org.springframework.boot.availability.LivenessState;
@@ -81,6 +82,9 @@ public final class StreamsStatus {
     void publishDeath() {
         ApplicationAvailability current = availability.get();
         if (condition() == Condition.DEAD && current != null && current.getLivenessState() != LivenessState.BROKEN) {
+            LoggerFactory.getLogger(StreamsStatus.class)
+                    .error(
+                            "Streams has died, so liveness is now broken. The cause is logged above; a restart goes on from the last commit.");
             AvailabilityChangeEvent.publish(events, this, LivenessState.BROKEN);
         }
     }

@@ -80,7 +80,7 @@ final class Handling implements StepLogic {
             throw new RecordFailure(
                     DeadLetterReason.UNREADABLE_RECORD, "The command's key or value is null", null, null);
         }
-        Invocation invocation = task.call(() -> Invocation.run(function, command, layout.events()));
+        Invocation invocation = task.call(command, () -> Invocation.run(function, command, layout.events()));
         Effects effects = RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, () -> {
             Answer answer = invocation.answer(layout.responses());
             byte[] entry = identity == null

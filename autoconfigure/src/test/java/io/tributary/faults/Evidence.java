@@ -1,0 +1,116 @@
+package io.tributary.faults;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.tributary.testing.Kafka;
+import io.tributary.testing.Message;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import tools.jackson.databind.json.JsonMapper;
+
+/** What the topics hold after a run, and what is wrong with it. It knows nothing else of the run. */
+record Evidence(
+        List<Message> orders,
+        List<Message> enriched,
+        List<Message> deadLetters,
+        List<Message> totals,
+        List<Message> events,
+        List<Message> calls) {
+
+    static Evidence read(Kafka kafka) {
+        return new Evidence(
+                kafka.read("orders"),
+                kafka.read("enriched"),
+                kafka.read("workload.dead-letters"),
+                kafka.read("totals"),
+                kafka.read("events"),
+                kafka.read("calls"));
+    }
+
+    Evidence with(
+            List<Message> otherEnriched,
+            List<Message> otherTotals,
+            List<Message> otherEvents,
+            List<Message> otherCalls) {
+        return new Evidence(orders, otherEnriched, deadLetters, otherTotals, otherEvents, otherCalls);
+    }
+
+    List<String> lost() {
+        Map<String, Long> ends = ends();
+        return some(orders.stream()
+                .filter(order -> !ends.containsKey(order.value()))
+                .map(order -> "lost " + order.value()));
+    }
+
+    List<String> breachesOfExactlyOnce() {
+        Map<String, Long> effects =
+                events.stream().collect(Collectors.groupingBy(Message::value, Collectors.counting()));
+        Map<String, String> outcomes = Message.latest(calls);
+        return Stream.of(
+                        lost(),
+                        some(ends().entrySet().stream()
+                                .filter(end -> end.getValue() > 1)
+                                .map(end -> "twice " + end.getKey())),
+                        disorder(),
+                        wrongTotals(),
+                        some(effects.entrySet().stream()
+                                .filter(effect -> effect.getValue() > 1)
+                                .map(effect -> "two effects of " + effect.getKey())),
+                        some(outcomes.entrySet().stream()
+                                .filter(call -> call.getValue().equals("ok")
+                                        && !effects.containsKey(call.getKey().split("/", -1)[0]))
+                                .map(call -> "no effect of " + call.getKey())),
+                        some(outcomes.entrySet().stream()
+                                .filter(call -> call.getValue().equals("begun"))
+                                .map(call -> "unended " + call.getKey())))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private Map<String, Long> ends() {
+        return Stream.concat(enriched.stream(), deadLetters.stream())
+                .collect(Collectors.groupingBy(Message::value, Collectors.counting()));
+    }
+
+    private List<String> disorder() {
+        Map<String, Integer> last = new HashMap<>();
+        List<String> found = new ArrayList<>();
+        for (Message result : enriched) {
+            int number = item(result).number();
+            if (requireNonNullElse(last.put(result.key(), number), -1) > number) {
+                found.add("out of order " + result.value());
+            }
+        }
+        return some(found.stream());
+    }
+
+    private List<String> wrongTotals() {
+        Map<String, Workload.Total> expected = new HashMap<>();
+        Message.latest(orders).values().stream()
+                .map(row -> JsonMapper.shared().readValue(row, Workload.Item.class))
+                .forEach(item -> expected.put(
+                        item.product(),
+                        expected.getOrDefault(item.product(), new Workload.Total(0, 0))
+                                .plus(item, 1)));
+        Map<String, String> published = Message.latest(totals);
+        return some(Stream.concat(expected.keySet().stream(), published.keySet().stream())
+                .distinct()
+                .filter(group -> !Objects.equals(
+                        expected.get(group),
+                        JsonMapper.shared().readValue(String.valueOf(published.get(group)), Workload.Total.class)))
+                .map(group -> "wrong total of " + group));
+    }
+
+    private static Workload.Item item(Message message) {
+        return JsonMapper.shared().readValue(message.value(), Workload.Item.class);
+    }
+
+    private static List<String> some(Stream<String> findings) {
+        return findings.limit(5).toList();
+    }
+}

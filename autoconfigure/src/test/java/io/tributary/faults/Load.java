@@ -1,0 +1,109 @@
+package io.tributary.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tributary.command.CommandClient;
+import io.tributary.command.SendOptions;
+import io.tributary.testing.Kafka;
+import io.tributary.testing.Message;
+import io.tributary.testing.Waits;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.producer.Producer;
+import tools.jackson.databind.json.JsonMapper;
+
+/** A steady, bounded load of orders, late rows and commands. Each call is noted in a topic as it begins and ends. */
+final class Load implements AutoCloseable {
+
+    static final int MINIMUM = 100_000;
+    private static final int MAXIMUM = 400_000;
+    private static final int BATCH = 100;
+
+    private final Producer<byte[], byte[]> producer;
+    private final CommandClient<String, String, String> client;
+    private final Random random;
+    private final AtomicInteger sent = new AtomicInteger();
+    private final AtomicReference<Exception> failure = new AtomicReference<>();
+    private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
+    private final Future<?> running;
+
+    /** The client is null for a load without commands. */
+    Load(Kafka kafka, CommandClient<String, String, String> client, long seed) {
+        this.producer = kafka.newProducer(Map.of("delivery.timeout.ms", 600_000, "max.block.ms", 600_000));
+        this.client = client;
+        this.random = new Random(seed);
+        IntStream.range(0, 45).forEach(product -> send("products", "p" + product, "product"));
+        this.running = timer.scheduleWithFixedDelay(this::batch, 0, 150, TimeUnit.MILLISECONDS);
+    }
+
+    int sent() {
+        return sent.get();
+    }
+
+    /** Ends the orders. Calls go on until they have been answered. */
+    void finish() {
+        Waits.patiently().atMost(Duration.ofMinutes(4)).until(() -> sent() >= MINIMUM || running.isDone());
+        assertThat(running.cancel(false)).isTrue();
+        timer.shutdown();
+        Waits.patiently().until(timer::isTerminated);
+        producer.flush();
+        assertThat(failure.get()).isNull();
+    }
+
+    @Override
+    public void close() {
+        timer.shutdownNow();
+        producer.close(Duration.ZERO);
+    }
+
+    /** Each batch has a customer of its own, whose row is written five batches later. A few orders never get one. */
+    private void batch() {
+        int batch = sent() / BATCH;
+        for (int index = 0; index < BATCH && sent() < MAXIMUM; index++) {
+            int chance = random.nextInt(1_000);
+            String customer = chance == 0 ? "never" : "c" + (chance < 100 ? batch : random.nextInt(batch + 1));
+            send(
+                    "orders",
+                    "k" + random.nextInt(5_000),
+                    JsonMapper.shared()
+                            .writeValueAsString(
+                                    new Workload.Item(sent.getAndIncrement(), customer, "p" + random.nextInt(50))));
+        }
+        send("customers", "c" + (batch - 5), "customer");
+        if (client != null && sent() < MAXIMUM) {
+            call("command" + batch, 1);
+        }
+    }
+
+    /** A call that fails is made again with the same id, as a careful caller would. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void call(String id, int attempt) {
+        send("calls", id + "/" + attempt, "begun");
+        client.send(
+                        "k" + id.hashCode() % 20,
+                        id,
+                        SendOptions.defaults().withId(id).withTimeout(Duration.ofSeconds(8)))
+                .whenComplete((response, thrown) -> {
+                    if (thrown != null && attempt < 20) {
+                        call(id, attempt + 1);
+                    }
+                    send(
+                            "calls",
+                            id + "/" + attempt,
+                            thrown == null ? "ok" : thrown.getClass().getSimpleName());
+                });
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void send(String topic, String key, String value) {
+        producer.send(Message.record(topic, key, value), (written, ex) -> failure.compareAndSet(null, ex));
+    }
+}
