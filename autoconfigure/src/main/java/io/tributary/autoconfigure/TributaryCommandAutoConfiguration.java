@@ -15,11 +15,13 @@ import io.tributary.command.internal.handler.ResponseRouter;
 import io.tributary.internal.Settings;
 import io.tributary.internal.ShutdownBudget;
 import io.tributary.internal.TopicProvisioner;
+import io.tributary.internal.TopicSettings;
 import io.tributary.internal.TributaryProperties;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.topology.internal.StepAssembly;
 import io.tributary.topology.internal.StepKind;
 import io.tributary.topology.internal.StreamsRuntime;
+import io.tributary.topology.internal.StreamsStatus;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -41,7 +43,11 @@ public final class TributaryCommandAutoConfiguration {
 
     @Bean
     ResponseProperties tributaryResponseProperties(Settings settings) {
-        return settings.bind(ResponseProperties.class);
+        ResponseProperties properties = settings.bind(ResponseProperties.class);
+        if (properties.isMapping()) { // a client may create it, and so needs its settings
+            TopicSettings.of(settings, properties.mappingTopic());
+        }
+        return properties;
     }
 
     @Bean
@@ -120,8 +126,9 @@ public final class TributaryCommandAutoConfiguration {
                 ResponseProperties properties,
                 ResponseStats stats,
                 StreamsRuntime runtime,
+                StreamsStatus status,
                 ShutdownBudget budget) {
-            return new Dispatcher(router::usesOutbox, properties, stats, runtime, budget);
+            return new Dispatcher(router::usesOutbox, properties, stats, runtime, status, budget);
         }
     }
 }

@@ -6,6 +6,9 @@ public final class CommandHeaders {
     /** The id that makes a retry safe; at most 256 bytes. */
     public static final String COMMAND_ID = "tributary_command_id";
 
+    /** With mapping, tells one call from another that has the same command id. A handler copies it to its response. */
+    public static final String CALL_ID = "tributary_call_id";
+
     /** On a response: {@code ok}, {@code rejected} or {@code failed}. A response without it is a success. */
     public static final String STATUS = "tributary_status";
 

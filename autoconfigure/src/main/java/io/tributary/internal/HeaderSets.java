@@ -10,6 +10,9 @@ import org.jspecify.annotations.Nullable;
 /** Makes and reads record headers. Kafka's own implementation of them is not public. */
 public final class HeaderSets {
 
+    /** Where Spring Kafka names the class of a key. */
+    public static final String KEY_TYPE = "__Key_TypeId__";
+
     private HeaderSets() {}
 
     public static Headers empty() {

@@ -35,7 +35,7 @@ public interface GlobalTable<K, V> {
 
     /**
      * Joins a hand-written stream as {@code KStream.join} joins a {@code GlobalKTable}: records with a null value or
-     * without a row are dropped. A record that meets an unreadable row becomes a dead letter. Exceptions from the
+     * without a row are dropped, and counted. A record that meets an unreadable row becomes a dead letter. Exceptions from the
      * mapper and the joiner are left to Kafka Streams, like those of any DSL code.
      */
     <S, T, R> KStream<S, R> join(

@@ -11,10 +11,15 @@ import io.tributary.testing.Logs;
 import io.tributary.testing.Message;
 import io.tributary.testing.Shop;
 import java.math.BigDecimal;
+import java.util.List;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.streams.errors.LogAndContinueProcessingExceptionHandler;
+import org.apache.kafka.streams.errors.LogAndFailProcessingExceptionHandler;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 
 class AggregateTests {
@@ -61,8 +66,30 @@ class AggregateTests {
     }
 
     @Test
-    void anAdderThatThrowsStopsTheApplication() {
+    void aTotalHasNoTypeHeaderOfItsRow() {
         try (Driver driver = App.offline(Trades.class).drive()) {
+            driver.send(
+                    "app-trades",
+                    "t1",
+                    trade("a", 1),
+                    "__TypeId__",
+                    "a.Trade",
+                    "__Key_TypeId__",
+                    "a.TradeId",
+                    "trace",
+                    "t");
+            assertThat(driver.read("app-totals").get(0).headers())
+                    .extracting(Header::key)
+                    .containsExactly("trace");
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(classes = {LogAndFailProcessingExceptionHandler.class, LogAndContinueProcessingExceptionHandler.class})
+    void anAdderThatThrowsStopsTheApplicationWhateverTheUsersHandler(Class<?> handler) {
+        try (Driver driver = App.offline(Trades.class)
+                .streams("processing.exception.handler=" + handler.getName())
+                .drive()) {
             assertThatThrownBy(() -> driver.send("app-trades", "t1", trade("a", 13)))
                     .hasStackTraceContaining("Aggregate 'accountTotals' failed for the group a: unlucky");
             assertThat(driver.read("app-totals")).isEmpty();
@@ -103,7 +130,9 @@ class AggregateTests {
     void anAggregateMustBeReadable() {
         assertThat(App.offline(Unreadable.class).failure())
                 .contains(
-                        "Aggregate 'tasks' stores values of type java.lang.Runnable, but could not read them back",
+                        "Aggregate 'tasks' stores values of type",
+                        "could not read them back",
+                        "java.lang.Runnable",
                         "declare a Serde bean");
     }
 
@@ -169,11 +198,13 @@ class AggregateTests {
         }
     }
 
+    record Tasks(List<Runnable> all) {}
+
     static class Unreadable {
         @Bean
         @TableAggregate(from = "in", groupBy = "g", to = "out")
-        TableAggregator<String, Amount, Runnable> tasks() {
-            return TableAggregator.of(() -> () -> {}, (task, row) -> task, (task, row) -> task);
+        TableAggregator<String, Amount, Tasks> tasks() {
+            return TableAggregator.of(() -> new Tasks(List.of()), (task, row) -> task, (task, row) -> task);
         }
     }
 }

@@ -73,6 +73,16 @@ class StartupErrorTests {
     }
 
     @Test
+    void aKeySerdeNeedsAKeyTypeToConvertTo() {
+        App app = App.offline(Unresolved.class)
+                .with("nowhere=in", "tributary.topics.out.key-serde=" + Serdes.LongSerde.class.getName());
+        assertThat(app.failure())
+                .contains(
+                        "Function 'step' passes key bytes from 'in' to 'out', which have different key serdes",
+                        "Declare the key type");
+    }
+
+    @Test
     void aTableHasOneKeyType() {
         assertThat(App.offline(Shop.class, OtherTableKey.class).failure())
                 .contains(
@@ -159,7 +169,7 @@ class StartupErrorTests {
     void retriesMustFitIntoATransaction() {
         App app = App.offline(Shop.class)
                 .guarantee("EXACTLY-ONCE-V2")
-                .with("tributary.joins.with-customer.retry.max-retries=20");
+                .with("tributary.joins.with-customer.retry.max-retries=100");
         assertThat(app.failure())
                 .contains(
                         "Join 'withCustomer' can pause between retries for longer than a transaction may last",

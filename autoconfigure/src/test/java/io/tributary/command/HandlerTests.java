@@ -111,7 +111,7 @@ class HandlerTests {
 
             assertThat(driver.read("app.outbox"))
                     .extracting(response -> response.key() + " " + response.header(CommandHeaders.STATUS))
-                    .containsExactly("first failed", "retry ok", "later ok", "big failed");
+                    .containsExactly("first failed", "first ok", "retry ok", "later ok", "big failed");
         }
     }
 

@@ -40,13 +40,19 @@ class MappingBrokerTests {
             assertThat(kafka.read(server.topic("commands")))
                     .allMatch(command -> command.header(KafkaHeaders.REPLY_TOPIC) == null);
 
+            assertThat(Desk.failure(client.send(
+                            "another key",
+                            new Desk.Ask("reject"),
+                            SendOptions.defaults().withId("known"))))
+                    .isInstanceOf(CommandRejectedException.class);
+
             kafka.create(1, app.topic("slow"));
             CommandClient<String, Desk.Ask, Desk.Told> slow = app.bean(CommandClients.class)
                     .client(app.topic("slow"), String.class, Desk.Ask.class, Desk.Told.class);
             CompletableFuture<Desk.Told> mappingFirst =
                     slow.send("k", new Desk.Ask("a"), SendOptions.defaults().withId("a"));
             kafka.send(shared, "b", Desk.ask("early"));
-            kafka.await(mappings, 3);
+            kafka.await(mappings, 4);
             for (int partition = 0; partition < 2; partition++) {
                 kafka.send(new ProducerRecord<>(
                         mappings,
@@ -68,8 +74,9 @@ class MappingBrokerTests {
 
     @Test
     void theTwoTopicsNeedTheSamePartitionCount() {
-        kafka.create(3, mappings);
-        assertThat(App.on(kafka, Desk.class).with(routing).failure())
-                .contains("'" + mappings + "' has 3 partitions", "has 2", "same number of partitions");
+        App app = App.on(kafka, Desk.class)
+                .with(routing)
+                .with("tributary.topics." + mappings + ".partitions=3", "tributary.topics[${app}.outbox].partitions=1");
+        assertThat(app.failure()).contains("'" + mappings + "' has 3 partitions", "has 2", "same number of partitions");
     }
 }

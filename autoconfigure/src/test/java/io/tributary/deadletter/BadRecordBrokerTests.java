@@ -3,6 +3,7 @@ package io.tributary.deadletter;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.tributary.function.StreamFunction;
 import io.tributary.table.GlobalTables;
 import io.tributary.testing.App;
 import io.tributary.testing.BothGuarantees;
@@ -12,11 +13,37 @@ import io.tributary.testing.Shop;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.processor.api.Record;
+import org.junit.jupiter.api.Test;
+import org.springframework.context.annotation.Bean;
 
 class BadRecordBrokerTests {
 
     private final Kafka kafka = Kafka.shared();
+
+    @Test
+    void aTimestampThatTheTopicWouldRefuseIsUnwritable() {
+        try (App app = App.on(kafka, Restamping.class).start()) {
+            kafka.send(app.topic("in"), "tomorrow", "P1D");
+            kafka.send(app.topic("in"), "soon", "PT1M");
+
+            assertThat(kafka.await(app.deadLetters(), 1))
+                    .extracting(Message::key, Message::reason)
+                    .containsExactly(tuple("tomorrow", "unwritable-output"));
+            kafka.await(app.topic("out"), 1);
+        }
+    }
+
+    static class Restamping {
+        @Bean
+        @StreamFunction(from = "${app}-in", to = "${app}-out")
+        Function<Record<String, String>, Record<String, String>> restamp() {
+            return record -> record.withTimestamp(
+                    record.timestamp() + Duration.parse(record.value()).toMillis());
+        }
+    }
 
     @BothGuarantees
     void eachBadRecordEndsAloneAndTheRestFlows(String guarantee) {

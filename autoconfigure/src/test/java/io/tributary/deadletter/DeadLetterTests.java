@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.tributary.function.StreamFunction;
 import io.tributary.internal.HeaderSets;
 import io.tributary.table.GlobalTables;
+import io.tributary.table.internal.Tables;
 import io.tributary.testing.App;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Message;
 import io.tributary.testing.Shop;
+import io.tributary.topology.internal.DropReason;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -143,6 +145,15 @@ class DeadLetterTests {
             assertThat(driver.deadLetters())
                     .extracting(Message::pair, Message::reason)
                     .containsExactly(tuple("1=a", "unreadable-row"));
+
+            driver.send("in", "3", "no row");
+            assertThat(driver.app()
+                            .bean(Tables.class)
+                            .dslJoinStats()
+                            .get("join_1_table")
+                            .drops()
+                            .get(DropReason.MISS))
+                    .isOne();
         }
     }
 

@@ -54,6 +54,7 @@ final class RowKeeper implements StepLogic {
         Object group = row == null ? null : task.attempt(() -> groupOf(decoded.key(), row));
         Headers headers = HeaderSets.copyOf(parcel.headers());
         HeaderSets.removeValueType(headers);
+        headers.remove(HeaderSets.KEY_TYPE);
         GroupedRow added = RecordFailure.guard(
                 DeadLetterReason.UNWRITABLE_OUTPUT, () -> writable(key, group, origin.value(), headers));
 
@@ -92,7 +93,7 @@ final class RowKeeper implements StepLogic {
     private @Nullable GroupedRow writable(byte[] key, @Nullable Object group, byte @Nullable [] row, Headers headers) {
         byte[] groupBytes = layout.groups().encode(group);
         String topic = layout.changes().topic();
-        new TopicLimit(layout.changes().limit().maxBytes() / 2, false)
+        TopicLimit.ofSize(layout.changes().limit().maxBytes() / 2)
                 .check(topic, groupBytes, groupBytes == null ? null : row, headers);
         if (groupBytes == null) {
             return null;

@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tributary.aggregate.Emit;
 import io.tributary.aggregate.TableAggregator;
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.internal.Deadline;
 import io.tributary.internal.FrameWriter;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
@@ -17,12 +18,13 @@ import io.tributary.topology.internal.StepSpec;
 import io.tributary.topology.internal.StepStats;
 import io.tributary.topology.internal.StepTask;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.Arrays;
-import java.util.List;
+import java.util.Queue;
 import java.util.function.Supplier;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +33,7 @@ import org.jspecify.annotations.Nullable;
 final class TotalKeeper implements StepLogic {
 
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration SOON = Duration.ofMillis(10);
     private static final byte[] DUE = new FrameWriter().toBytes();
 
     private final StepTask task;
@@ -38,6 +41,8 @@ final class TotalKeeper implements StepLogic {
     private final TableAggregator<Object, Object, Object> aggregator;
     private final KeyValueStore<byte[], byte[]> totals;
     private final KeyValueStore<byte[], byte[]> due;
+    private final Queue<byte[]> round = new ArrayDeque<>();
+    private @Nullable Cancellable continuing;
 
     TotalKeeper(StepTask task, Layout layout) {
         this.task = task;
@@ -46,7 +51,7 @@ final class TotalKeeper implements StepLogic {
         this.totals = task.context().getStateStore(layout.totals());
         this.due = task.context().getStateStore(layout.due());
         if (layout.settings().emit() == Emit.LATEST || due.approximateNumEntries() > 0) {
-            task.schedule(requireNonNullElse(layout.settings().interval(), DEFAULT_INTERVAL), this::publishDue);
+            task.schedule(requireNonNullElse(layout.settings().interval(), DEFAULT_INTERVAL), this::beginRound);
         }
     }
 
@@ -71,18 +76,37 @@ final class TotalKeeper implements StepLogic {
         if (emit == Emit.EACH || !Arrays.equals(result, result(group, before))) {
             long timestamp = before == null ? parcel.timestamp() : Math.max(before.timestamp(), parcel.timestamp());
             boolean headersFit = layout.output().limit().fits(group, result, parcel.headers());
-            publish(group, result, timestamp, headersFit ? parcel.headers() : HeaderSets.empty());
+            boolean timeFits = layout.output().limit().accepts(timestamp);
+            publish(
+                    group,
+                    result,
+                    timeFits ? timestamp : task.context().currentSystemTimeMs(),
+                    headersFit ? parcel.headers() : HeaderSets.empty());
         }
     }
 
-    private void publishDue(long now) {
-        List<byte[]> groups = new ArrayList<>();
-        try (KeyValueIterator<byte[], byte[]> all = due.all()) {
-            all.forEachRemaining(entry -> groups.add(entry.key));
+    private void beginRound(long now) {
+        if (round.isEmpty()) {
+            try (KeyValueIterator<byte[], byte[]> all = due.all()) {
+                all.forEachRemaining(entry -> round.add(entry.key));
+            }
+            continueRound(now);
         }
-        for (byte[] group : groups) {
+    }
+
+    /** A round that is too long for one transaction goes on in the next. */
+    private void continueRound(long now) {
+        Deadline slice = task.timeSlice();
+        while (!round.isEmpty() && !slice.hasPassed()) {
+            byte[] group = round.remove();
             publish(group, result(group, total(group)), now, HeaderSets.empty());
             due.delete(group);
+        }
+        if (!round.isEmpty() && continuing == null) {
+            continuing = task.schedule(SOON, this::continueRound);
+        } else if (round.isEmpty() && continuing != null) {
+            continuing.cancel();
+            continuing = null;
         }
     }
 

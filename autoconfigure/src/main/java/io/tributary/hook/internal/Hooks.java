@@ -48,12 +48,14 @@ public final class Hooks implements SmartLifecycle {
         this.budget = budget;
     }
 
-    /** Notes a bean that steps will use. Only an instance can tell whether a prototype is a hook. */
-    public void expect(String bean) {
-        if (beans.isPrototype(bean)) {
-            settings.allowAnyUnder(BoundHookContext.prefix(bean));
-        } else {
-            beans.getBean(bean);
+    /** Creates a bean that steps will use. A prototype gets a trial instance, so that its needs are known at startup. */
+    public void expect(String name) {
+        Object bean = beans.getBean(name);
+        if (beans.isPrototype(name)) {
+            if (bean instanceof ResourceHook) {
+                settings.allowAnyUnder(BoundHookContext.prefix(name));
+            }
+            beans.destroyBean(name, bean);
         }
     }
 

@@ -91,6 +91,9 @@ public record JoinStep(
         node.uses(spec.name());
         ResolvableType keyType =
                 tableKeyType != null ? tableKeyType : node.planned().keyType();
+        if (keyType == null) {
+            node.codecs().requireSameKeySerde(spec.toString(), node.planned().sourceTopic(), table.topic());
+        }
         Rows rows = tables.rows(table, keyType, rowType);
         Codec keys = keyType == null ? null : node.codecs().keys(table.topic(), keyType);
         Function<StepTask, KeyValueMapper<Object, Object, Object>> mapper =

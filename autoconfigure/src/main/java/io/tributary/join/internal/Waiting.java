@@ -19,9 +19,6 @@ final class Waiting implements StepLogic {
 
     private static final Duration TICK = Duration.ofMillis(20);
 
-    /** One tick must not outlast a transaction, however many records are released at once. */
-    private static final Duration TICK_BUDGET = Duration.ofSeconds(1);
-
     private final StepTask task;
     private final Joining joining;
     private final ParkedRecords parked;
@@ -79,7 +76,7 @@ final class Waiting implements StepLogic {
 
     private void tick(long now) {
         int before = line.size();
-        Deadline budget = Deadline.after(TICK_BUDGET);
+        Deadline budget = task.timeSlice();
         while (!budget.hasPassed()) {
             Ticket ticket = line.nextCandidate();
             if (ticket == null) {

@@ -51,6 +51,7 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
         List<StepNode> nodes = steps.nodes();
         nodes.forEach(node ->
                 register(registry, node.stats(), Tags.of("step", node.spec().name())));
+        tables.dslJoinStats().forEach((name, stats) -> register(registry, stats, Tags.of("step", name)));
         tables.all().forEach(table -> register(registry, table, Tags.of("table", table.topic())));
         counters(registry, "tributary.responses", Tags.empty(), "outcome", responses.outcomes());
     }

@@ -7,6 +7,7 @@ import io.tributary.internal.Types;
 import io.tributary.serde.TopicSerdes;
 import java.nio.ByteBuffer;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -99,6 +100,18 @@ public final class Codecs implements TopicSerdes {
     public boolean keysAreAlike(String topic, String other) {
         return TopicSettings.of(settings, topic).keySerde() == null
                 && TopicSettings.of(settings, other).keySerde() == null;
+    }
+
+    /** Keys of no declared type can only be passed on as bytes. */
+    public void requireSameKeySerde(String user, String topic, String other) {
+        if (!Objects.equals(
+                TopicSettings.of(settings, topic).keySerde(),
+                TopicSettings.of(settings, other).keySerde())) {
+            throw new Mistake(
+                    user + " passes key bytes from '" + topic + "' to '" + other
+                            + "', which have different key serdes.",
+                    "Declare the key type, with a BiFunction or a ValueJoinerWithStreamAndMappedKey, or set the same key-serde for both topics.");
+        }
     }
 
     /** Converts a value found in a map or a JSON tree. */

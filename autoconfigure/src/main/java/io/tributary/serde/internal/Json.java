@@ -5,6 +5,8 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import io.tributary.internal.Settings;
 import io.tributary.internal.Text;
 import java.lang.reflect.Type;
+import java.util.HashSet;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
@@ -73,6 +75,14 @@ final class Json {
         if (type.toClass() == Object.class) {
             return "JSON does not keep the class of an Object";
         }
+        return whyUnreadable(type, new HashSet<>());
+    }
+
+    /** Looks into type arguments, and into record components unless an annotation may tell Jackson what to do. */
+    private @Nullable String whyUnreadable(ResolvableType type, Set<String> seen) {
+        if (!seen.add(type.toString())) {
+            return null;
+        }
         try {
             values.readerFor(javaType(type)).readValue("{}");
         } catch (InvalidDefinitionException ex) {
@@ -80,7 +90,17 @@ final class Json {
         } catch (JacksonException ex) {
             // The type is fine; it only refuses an empty object.
         }
-        return null;
+        Class<?> raw = type.toClass();
+        Stream<ResolvableType> parts = raw.isRecord()
+                ? Stream.of(raw.getRecordComponents())
+                        .filter(part -> raw.getAnnotations().length == 0
+                                && part.getAccessor().getAnnotations().length == 0)
+                        .map(part -> ResolvableType.forType(part.getGenericType(), type))
+                : raw.getName().startsWith("java.util.") ? Stream.of(type.getGenerics()) : Stream.of();
+        return parts.map(part -> whyUnreadable(part, seen))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
     }
 
     Object convert(Object value, ResolvableType type) {

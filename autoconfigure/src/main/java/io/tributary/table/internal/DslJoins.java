@@ -1,5 +1,7 @@
 package io.tributary.table.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tributary.deadletter.DeadLetterHeaders;
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.Origin;
@@ -9,9 +11,12 @@ import io.tributary.internal.Text;
 import io.tributary.internal.TopicUse;
 import io.tributary.internal.Types;
 import io.tributary.table.UnreadableRowException;
+import io.tributary.topology.internal.DropReason;
+import io.tributary.topology.internal.StepStats;
 import io.tributary.topology.internal.StreamsRuntime;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
@@ -29,19 +34,24 @@ import org.jspecify.annotations.Nullable;
 final class DslJoins {
 
     private final StreamsRuntime runtime;
-    private final AtomicInteger count = new AtomicInteger();
+    private final Map<String, StepStats> stats = new ConcurrentSkipListMap<>();
 
     DslJoins(StreamsRuntime runtime) {
         this.runtime = runtime;
     }
 
+    Map<String, StepStats> stats() {
+        return stats;
+    }
+
     List<TopicUse> topics() {
-        return count.get() == 0 ? List.of() : List.of(runtime.deadLetterUse());
+        return stats.isEmpty() ? List.of() : List.of(runtime.deadLetterUse());
     }
 
     <S, T, R> KStream<S, R> add(KStream<S, T> stream, Join<S, T, ?, ?, R> join, @Nullable Named named) {
-        String name = "join_" + count.incrementAndGet() + "_"
-                + join.table().rows().table().topic();
+        String name =
+                "join_" + (stats.size() + 1) + "_" + join.table().rows().table().topic();
+        stats.put(name, new StepStats());
         KStream<S, Object> joined =
                 stream.processValues(() -> new Joining<>(name, join), named != null ? named : Named.as(name));
         joined.process(Rejected<S>::new, Named.as(name + ".rejected"))
@@ -63,15 +73,19 @@ final class DslJoins {
 
         private final String name;
         private final Join<S, T, K, V, ?> join;
+        private final StepStats counts;
 
         Joining(String name, Join<S, T, K, V, ?> join) {
             this.name = name;
             this.join = join;
+            this.counts = requireNonNull(stats.get(name));
         }
 
         @Override
         public void process(FixedKeyRecord<S, T> record) {
+            counts.events().add(StepStats.Event.IN);
             if (record.value() == null) {
+                counts.drops().add(DropReason.NULL_VALUE);
                 return;
             }
             K mapped = join.mapper().apply(record.key(), record.value());
@@ -80,9 +94,14 @@ final class DslJoins {
                 row = mapped == null ? null : join.table().find(mapped).orElse(null);
             } catch (UnreadableRowException ex) {
                 context().forward(record.<Object>withValue(letter(record, ex, mapped)));
+                counts.deadLetters().add(DeadLetterReason.UNREADABLE_ROW);
                 return;
             }
-            if (row != null || join.left()) {
+            counts.events().add(row != null ? StepStats.Event.HIT : StepStats.Event.MISS);
+            if (row == null && !join.left()) {
+                counts.drops().add(DropReason.MISS);
+            } else {
+                counts.events().add(StepStats.Event.OUT);
                 context()
                         .forward(record.<Object>withValue(
                                 join.joiner().apply(record.key(), mapped, record.value(), row)));

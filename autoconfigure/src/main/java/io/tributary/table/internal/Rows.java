@@ -16,7 +16,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
-/** A table read as one type, through a cache. Misses and unreadable rows are cached too. */
+/** A table read as one type, through a cache. Misses are cached too. */
 public final class Rows {
 
     private static final int BYTES_PER_WEIGHT = 512;
@@ -53,8 +53,11 @@ public final class Rows {
         lookups.increment();
         // Only a load inside the cache's own lock cannot overtake an invalidation and stay stale.
         Object row = requireNonNull(cache.get(key, loader)).row();
-        if (!shared && row instanceof byte[] bytes) {
-            row = decode(bytes.clone());
+        if (row instanceof Undecoded undecoded) {
+            row = decode(undecoded.bytes().clone());
+            if (shared && !(row instanceof Unreadable)) {
+                cache.invalidate(key); // the failure has passed, so the next lookup can keep the row
+            }
         }
         if (row instanceof Unreadable failure) {
             unreadable.increment();
@@ -98,12 +101,9 @@ public final class Rows {
         if (bytes == null) {
             return new Cached(ABSENT, 0);
         }
-        Object row = shared ? decode(bytes) : bytes;
-        return new Cached(
-                row,
-                row instanceof Unreadable
-                        ? bytes.length + 16 * BYTES_PER_WEIGHT
-                        : bytes.length); // a stack trace is heavy
+        // A failure is not kept, since it may be the deserializer's and not the row's.
+        Object row = shared ? decode(bytes) : null;
+        return new Cached(row == null || row instanceof Unreadable ? new Undecoded(bytes) : row, bytes.length);
     }
 
     private Object decode(byte[] bytes) {
@@ -115,6 +115,8 @@ public final class Rows {
     }
 
     private record Cached(Object row, int size) {}
+
+    private record Undecoded(byte[] bytes) {}
 
     private record Unreadable(Throwable cause) {}
 }

@@ -12,6 +12,7 @@ import io.tributary.serde.internal.Codecs;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.GlobalTables;
 import io.tributary.topology.internal.Launch;
+import io.tributary.topology.internal.StepStats;
 import io.tributary.topology.internal.StreamsDefaults;
 import io.tributary.topology.internal.StreamsFeature;
 import io.tributary.topology.internal.StreamsRuntime;
@@ -78,6 +79,11 @@ public final class Tables implements GlobalTables, StreamsFeature {
             table.expectKeys(keyType, use.user());
         }
         return table.view(rowType, codecs.values(use.topic(), rowType));
+    }
+
+    /** The counts of the joins in hand-written DSL, by a generated name. */
+    public Map<String, StepStats> dslJoinStats() {
+        return dslJoins.stats();
     }
 
     public Collection<Table> all() {

@@ -2,7 +2,9 @@ package io.tributary.topology.internal;
 
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.TopicLimit;
+import java.time.Instant;
 import java.util.function.Function;
+import org.apache.kafka.common.errors.InvalidTimestampException;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +19,12 @@ public record Outlet(String node, String topic, Function<String, TopicLimit> lim
     /** A record that the topic will accept, or else an exception. */
     public Record<byte[], Object> record(
             byte @Nullable [] key, byte @Nullable [] value, long timestamp, Headers headers) {
-        limit().check(topic, key, value, headers);
+        TopicLimit limit = limit();
+        limit.check(topic, key, value, headers);
+        if (!limit.accepts(timestamp)) {
+            throw new InvalidTimestampException("The timestamp " + Instant.ofEpochMilli(timestamp)
+                    + " is further from now than '" + topic + "' allows");
+        }
         return new Record<>(key, value, timestamp, headers);
     }
 

@@ -29,6 +29,9 @@ public record Preflight(StreamsRuntime runtime, TopicProvisioner provisioner, Du
 
     Launch run(Cluster cluster, List<TopicUse> uses, TopologyDescription topology) {
         Collection<Node> brokers = cluster.brokers();
+        Map<String, String> brokerConfig = cluster.configuration(
+                ConfigResource.Type.BROKER, brokers.iterator().next().idString());
+        runtime.learnBroker(brokerConfig);
         int replicas = runtime.config().getInt(StreamsConfig.REPLICATION_FACTOR_CONFIG);
         Map<String, TopicDescription> topics =
                 provisioner.provide(cluster, uses, replicas > 0 ? Optional.of((short) replicas) : Optional.empty());
@@ -45,7 +48,7 @@ public record Preflight(StreamsRuntime runtime, TopicProvisioner provisioner, Du
             }
         }
         if (runtime.isExactlyOnce()) {
-            TransactionCheck.run(runtime, cluster, brokers, timeout);
+            TransactionCheck.run(runtime, cluster, brokers.size(), brokerConfig, timeout);
         }
         LocalState state = new LocalState(
                 Path.of(runtime.config().getString(StreamsConfig.STATE_DIR_CONFIG)), runtime.applicationId());

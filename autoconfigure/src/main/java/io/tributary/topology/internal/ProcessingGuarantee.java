@@ -61,6 +61,10 @@ final class ProcessingGuarantee {
                 + defaults.number(PRODUCER, ProducerConfig.LINGER_MS_CONFIG, 100);
         defaults.suggest(PRODUCER, ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Math.max(120_000, oneRequest));
 
+        // Several records may be retried within one transaction.
+        if (steps.stream().anyMatch(step -> step.spec().settings().retry().maxRetries() > 0)) {
+            defaults.suggest(PRODUCER, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 60_000);
+        }
         Duration transaction =
                 Duration.ofMillis(defaults.number(PRODUCER, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 10_000));
         for (Step step : steps) {

@@ -28,6 +28,9 @@ final class StepCodecs {
         values = step.previous() == null ? codecs.values(source, step.valueType()) : null;
         results = to == null || resultType == null ? null : codecs.values(to, resultType);
         boolean recodeKeys = to != null && resultType != null && !codecs.keysAreAlike(source, to);
+        if (recodeKeys && keyType == null) {
+            codecs.requireSameKeySerde(step.spec().toString(), source, requireNonNull(to));
+        }
         resultKeys = recodeKeys && keyType != null ? codecs.keys(requireNonNull(to), keyType) : null;
     }
 

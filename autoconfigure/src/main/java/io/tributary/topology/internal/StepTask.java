@@ -4,9 +4,12 @@ import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.Origin;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.hook.internal.TaskBeans;
+import io.tributary.internal.Deadline;
 import java.time.Duration;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
@@ -18,6 +21,12 @@ import org.springframework.core.retry.RetryTemplate;
 /** One step in one stream task: its beans, its calls into user code, and the ways in which a record can end. */
 public final class StepTask {
 
+    /** What a thread's scheduled work may take in all before Streams commits, well inside a transaction's 10 seconds. */
+    private static final Duration SCHEDULED_WORK = Duration.ofSeconds(2);
+
+    private static final ThreadLocal<AtomicInteger> OPEN_ON_THREAD = ThreadLocal.withInitial(AtomicInteger::new);
+
+    private final AtomicInteger openOnThread = OPEN_ON_THREAD.get();
     private final StepNode node;
     private final ProcessorContext<byte[], Object> context;
     private final TaskBeans beans;
@@ -33,6 +42,8 @@ public final class StepTask {
         this.counted = node.isEntry();
         RetrySettings settings = node.spec().settings().retry();
         this.retry = settings.maxRetries() > 0 ? settings.template() : null;
+        openOnThread.incrementAndGet();
+        onClose(openOnThread::decrementAndGet);
     }
 
     /** The step's own bean. Ask once for each task, as each answer for a prototype is a new instance. */
@@ -118,23 +129,26 @@ public final class StepTask {
             beans.enter();
             try {
                 action.accept(now);
+            } catch (RuntimeException ex) {
+                throw fatal(ex);
             } finally {
                 beans.leave();
             }
         });
     }
 
+    /** When a scheduled action that starts now must pause, and leave the rest to its next run. */
+    public Deadline timeSlice() {
+        return Deadline.after(SCHEDULED_WORK.dividedBy(Math.max(1, openOnThread.get())));
+    }
+
     void accept(Record<byte[], Object> record, StepLogic logic) {
         Parcel parcel = record.value() instanceof Parcel passed ? passed : fromTopic(record);
-        beans.enter();
         try {
-            if (counted) {
-                stats.events().add(StepStats.Event.IN);
-            }
-            logic.process(parcel);
-        } catch (RecordFailure failure) { // never one from further down, since each step ends its own
-            deadLetter(parcel.origin(), failure);
-            logic.failed(parcel, failure);
+            beans.enter();
+            process(parcel, logic);
+        } catch (RuntimeException ex) {
+            throw fatal(ex);
         } finally {
             beans.leave();
         }
@@ -142,6 +156,26 @@ public final class StepTask {
 
     void close() {
         beans.close();
+    }
+
+    private void process(Parcel parcel, StepLogic logic) {
+        if (counted) {
+            stats.events().add(StepStats.Event.IN);
+        }
+        try {
+            logic.process(parcel);
+        } catch (RecordFailure failure) { // never one from further down, since each step ends its own
+            deadLetter(parcel.origin(), failure);
+            logic.failed(parcel, failure);
+        }
+    }
+
+    /** Kafka's own exceptions, which include all from further down, are for Kafka to judge. */
+    private RuntimeException fatal(RuntimeException failure) {
+        if (!(failure instanceof KafkaException) && node.runtime().hasProcessingExceptionHandler()) {
+            throw new Halt(failure);
+        }
+        return failure;
     }
 
     private Parcel fromTopic(Record<byte[], Object> record) {

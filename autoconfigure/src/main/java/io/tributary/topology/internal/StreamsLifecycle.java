@@ -29,7 +29,7 @@ public final class StreamsLifecycle {
     private final Preflight preflight;
     private final StreamsStatus status;
     private final ShutdownBudget budget;
-    private @Nullable ExecutorService watch;
+    private volatile @Nullable ExecutorService watch;
     private @Nullable Launch launch;
     private volatile boolean restartDue;
 
@@ -49,6 +49,10 @@ public final class StreamsLifecycle {
         return features.stream().flatMap(feature -> feature.topics().stream()).toList();
     }
 
+    boolean isStarted() {
+        return watch != null;
+    }
+
     synchronized void start(Engine engine) {
         if (watch != null) {
             return;
@@ -66,7 +70,7 @@ public final class StreamsLifecycle {
 
     synchronized void stop(Engine engine) {
         if (watch != null) {
-            watch.shutdownNow();
+            requireNonNull(watch).shutdownNow();
             watch = null;
             halt(engine);
             disconnect();

@@ -25,6 +25,7 @@ public final class StreamsRuntime {
     private final Map<String, TopicLimit> limits = new ConcurrentHashMap<>();
     private volatile @Nullable Configured configured;
     private volatile @Nullable Cluster cluster;
+    private volatile TopicLimit defaultLimit = TopicLimit.ofSize(KAFKAS_MAX_BYTES);
 
     public StreamsRuntime(ErrorProperties errors) {
         this.errors = errors;
@@ -42,6 +43,10 @@ public final class StreamsRuntime {
         return StreamsConfig.EXACTLY_ONCE_V2.equals(config().getString(StreamsConfig.PROCESSING_GUARANTEE_CONFIG));
     }
 
+    boolean hasProcessingExceptionHandler() {
+        return config().originals().containsKey(StreamsConfig.PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG);
+    }
+
     public DeadLetters deadLetters() {
         return configured().deadLetters();
     }
@@ -52,7 +57,7 @@ public final class StreamsRuntime {
 
     /** What the topic accepts; for one that has not been described, what Kafka accepts by default. */
     public TopicLimit limit(String topic) {
-        return limits.getOrDefault(topic, configured().defaultLimit());
+        return limits.getOrDefault(topic, defaultLimit);
     }
 
     /** The connection to the broker, or null if Streams has not been started, as under a test driver. */
@@ -73,23 +78,25 @@ public final class StreamsRuntime {
         StreamsConfig config = new StreamsConfig(defaults.properties(), false) {}; // without logging it all once more
         long maxRequest = defaults.number(
                 StreamsConfig.PRODUCER_PREFIX, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, KAFKAS_MAX_BYTES);
-        long maxInternal =
-                defaults.number("", StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG), KAFKAS_MAX_BYTES);
+
         DeadLetters deadLetters =
                 new DeadLetters(config.getString(StreamsConfig.APPLICATION_ID_CONFIG), errors, this::limit);
-        configured = new Configured(
-                config, deadLetters, (int) maxRequest, new TopicLimit((int) Math.min(maxRequest, maxInternal), false));
+        configured = new Configured(config, deadLetters, (int) maxRequest);
+        learnBroker(Map.of());
+    }
+
+    /** Streams' internal topics take the broker's limit, unless the user has set another for them. */
+    void learnBroker(Map<String, String> brokerConfig) {
+        Object maxBytes = config().originals()
+                .getOrDefault(
+                        StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG),
+                        brokerConfig.getOrDefault("message.max.bytes", String.valueOf(KAFKAS_MAX_BYTES)));
+        defaultLimit = TopicLimit.ofSize(Math.min(configured().maxRequest(), Integer.parseInt(maxBytes.toString())));
     }
 
     void learn(String topic, Map<String, String> topicConfig) {
-        String maxBytes = topicConfig.get(TopicConfig.MAX_MESSAGE_BYTES_CONFIG);
-        String policy = topicConfig.get(TopicConfig.CLEANUP_POLICY_CONFIG);
-        if (maxBytes != null && policy != null) {
-            limits.put(
-                    topic,
-                    new TopicLimit(
-                            Math.min(configured().maxRequest(), Integer.parseInt(maxBytes)),
-                            policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT)));
+        if (!topicConfig.isEmpty()) {
+            limits.put(topic, TopicLimit.of(topicConfig, configured().maxRequest()));
         }
     }
 
@@ -101,5 +108,5 @@ public final class StreamsRuntime {
         return requireNonNull(configured, "The Streams factory bean has not been created yet");
     }
 
-    private record Configured(StreamsConfig config, DeadLetters deadLetters, int maxRequest, TopicLimit defaultLimit) {}
+    private record Configured(StreamsConfig config, DeadLetters deadLetters, int maxRequest) {}
 }

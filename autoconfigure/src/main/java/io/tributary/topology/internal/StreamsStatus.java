@@ -22,6 +22,8 @@ public final class StreamsStatus {
     private volatile @Nullable Deadline rebalanceTolerated;
     private volatile Deadline silenceTolerated = Deadline.after(Duration.ZERO);
 
+    private volatile Deadline impaired = Deadline.after(Duration.ZERO);
+
     public StreamsStatus(
             HealthProperties properties,
             ApplicationEventPublisher events,
@@ -46,11 +48,19 @@ public final class StreamsStatus {
         if (silenceTolerated.hasPassed()) {
             return Condition.BROKER_UNREACHABLE;
         }
+        if (!impaired.hasPassed()) {
+            return Condition.IMPAIRED;
+        }
         Deadline tolerated = rebalanceTolerated;
         if (tolerated == null) {
             return Condition.STARTING;
         }
         return state != KafkaStreams.State.RUNNING && tolerated.hasPassed() ? Condition.REBALANCING : Condition.RUNNING;
+    }
+
+    /** Takes readiness down for a while, on behalf of a feature that has failed and will try again. */
+    public void impairedFor(Duration time) {
+        impaired = Deadline.after(time);
     }
 
     /** Boot reports an application as broken until it has started, which would have it killed during a long restore. */
@@ -98,6 +108,7 @@ public final class StreamsStatus {
         RUNNING,
         REBALANCING,
         BROKER_UNREACHABLE,
+        IMPAIRED,
         STOPPED,
         DEAD;
 

@@ -4,12 +4,10 @@ import io.tributary.internal.Cluster;
 import io.tributary.internal.Mistake;
 import io.tributary.internal.Text;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.admin.DescribeTransactionsOptions;
 import org.apache.kafka.common.KafkaException;
-import org.apache.kafka.common.Node;
-import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
 
@@ -21,14 +19,12 @@ final class TransactionCheck {
 
     private TransactionCheck() {}
 
-    static void run(StreamsRuntime runtime, Cluster cluster, Collection<Node> brokers, Duration timeout) {
-        String wanted = cluster.configuration(
-                        ConfigResource.Type.BROKER, brokers.iterator().next().idString())
-                .get(REPLICAS);
-        if (wanted != null && Integer.parseInt(wanted) > brokers.size() && !hasTransactionLog(cluster)) {
+    static void run(
+            StreamsRuntime runtime, Cluster cluster, int brokers, Map<String, String> brokerConfig, Duration timeout) {
+        String wanted = brokerConfig.get(REPLICAS);
+        if (wanted != null && Integer.parseInt(wanted) > brokers && !hasTransactionLog(cluster)) {
             throw new Mistake(
-                    problem(REPLICAS + " is " + wanted + ", and there are only " + brokers.size() + " brokers"),
-                    remedy());
+                    problem(REPLICAS + " is " + wanted + ", and there are only " + brokers + " brokers"), remedy());
         }
         // Describing a transaction finds its coordinator, which exists only once the log does, and changes nothing.
         String id = runtime.applicationId() + "-startup-check";

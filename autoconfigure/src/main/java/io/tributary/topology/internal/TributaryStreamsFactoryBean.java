@@ -3,7 +3,9 @@ package io.tributary.topology.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.Mistake;
+import io.tributary.internal.Settings;
 import io.tributary.internal.Text;
+import io.tributary.internal.TopicSettings;
 import io.tributary.internal.TopicUse;
 import java.util.List;
 import org.apache.kafka.streams.KafkaStreams;
@@ -23,6 +25,7 @@ import org.springframework.util.function.ThrowingSupplier;
 public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean {
 
     private final StreamsLifecycle lifecycle;
+    private final Settings settings;
 
     private final StreamsLifecycle.Engine engine = new SpringKafkaEngine();
 
@@ -32,9 +35,11 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
                     KafkaStreamsConfiguration config,
             List<StreamsBuilderFactoryBeanConfigurer> configurers,
             StreamsRuntime runtime,
-            StreamsLifecycle lifecycle) {
+            StreamsLifecycle lifecycle,
+            Settings settings) {
         super(config);
         this.lifecycle = lifecycle;
+        this.settings = settings;
 
         configurers.forEach(configurer -> configurer.configure(this));
         StreamsDefaults defaults = new StreamsDefaults(requireNonNull(getStreamsConfiguration()));
@@ -48,6 +53,7 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
         StreamsBuilder builder = ThrowingSupplier.of(this::getObject).get();
         lifecycle.features().forEach(feature -> feature.assemble(builder));
         TopicRoles.check(lifecycle.topics());
+        lifecycle.topics().forEach(use -> TopicSettings.of(settings, use.topic())); // makes their keys known
         try {
             super.afterSingletonsInstantiated();
         } catch (RuntimeException ex) {
@@ -67,6 +73,12 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
     @Override
     public void stop() {
         lifecycle.stop(engine);
+    }
+
+    /** Also while Streams is being restarted, or Spring would not stop it. */
+    @Override
+    public boolean isRunning() {
+        return lifecycle.isStarted();
     }
 
     private RuntimeException explain(RuntimeException failure) {

@@ -1,8 +1,10 @@
 package io.tributary.command.internal.client;
 
+import io.tributary.command.CommandHeaders;
 import io.tributary.command.CommandNotSentException;
 import io.tributary.command.CommandTimeoutException;
 import io.tributary.internal.Deadline;
+import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -14,12 +16,14 @@ final class Call {
 
     private final String commandId;
     private final String correlation;
+    private final @Nullable String callId;
     private final Deadline deadline;
     private final CompletableFuture<Reply> outcome = new CompletableFuture<>();
     private boolean handedOver;
     private volatile @Nullable Throwable obstacle;
 
-    Call(String commandId, String correlation, Duration timeout) {
+    Call(String commandId, String correlation, @Nullable String callId, Duration timeout) {
+        this.callId = callId;
         this.commandId = commandId;
         this.correlation = correlation;
         this.deadline = Deadline.after(timeout);
@@ -27,6 +31,12 @@ final class Call {
 
     String correlation() {
         return correlation;
+    }
+
+    /** Under mapping, a response with this correlation may still be that of an earlier call with the same id. */
+    boolean isAnsweredBy(Headers response) {
+        String answered = HeaderSets.text(response, CommandHeaders.CALL_ID);
+        return callId == null || answered == null || answered.equals(callId);
     }
 
     Deadline deadline() {

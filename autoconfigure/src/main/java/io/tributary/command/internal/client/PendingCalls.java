@@ -62,8 +62,10 @@ public final class PendingCalls {
         if (calls == null) {
             unmatched.increment();
         } else {
-            calls.forEach(call ->
-                    call.outcome().complete(new Call.Reply(HeaderSets.copyOf(response.headers()), response.value())));
+            calls.stream()
+                    .filter(call -> call.isAnsweredBy(response.headers()))
+                    .forEach(call -> call.outcome()
+                            .complete(new Call.Reply(HeaderSets.copyOf(response.headers()), response.value())));
         }
     }
 

@@ -37,6 +37,10 @@ record TypedClient<K, C, R>(CommandGateway gateway, String topic, Codec keys, Co
                 .remove(KafkaHeaders.REPLY_PARTITION)
                 .remove(KafkaHeaders.CORRELATION_ID);
         HeaderSets.set(headers, CommandHeaders.COMMAND_ID, id);
+        HeaderSets.set(
+                headers,
+                CommandHeaders.CALL_ID,
+                gateway.config().responses().isMapping() ? UUID.randomUUID().toString() : null);
         Duration timeout = options.timeout().orElse(gateway.config().client().timeout());
         return call(
                 id,
@@ -64,6 +68,7 @@ record TypedClient<K, C, R>(CommandGateway gateway, String topic, Codec keys, Co
                 gateway.config().responses().isMapping()
                         ? id
                         : UUID.randomUUID().toString(),
+                HeaderSets.text(headers, CommandHeaders.CALL_ID),
                 timeout);
         Observation observation = observe(headers);
         CompletableFuture<R> future = new CompletableFuture<>();

@@ -13,6 +13,7 @@ import io.tributary.internal.TopicUse;
 import io.tributary.topology.internal.Launch;
 import io.tributary.topology.internal.StreamsFeature;
 import io.tributary.topology.internal.StreamsRuntime;
+import io.tributary.topology.internal.StreamsStatus;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -30,12 +31,14 @@ import org.slf4j.LoggerFactory;
 public final class Dispatcher implements StreamsFeature {
 
     private static final Logger log = LoggerFactory.getLogger(Dispatcher.class);
+    private static final Duration RETRY_PAUSE = Duration.ofSeconds(2);
     private static final Duration DRAIN = Duration.ofSeconds(5);
 
     private final BooleanSupplier needed;
     private final ResponseProperties properties;
     private final ResponseStats stats;
     private final StreamsRuntime runtime;
+    private final StreamsStatus status;
     private final ShutdownBudget budget;
     private @Nullable CompletableFuture<Deadline> stop;
     private @Nullable Thread thread;
@@ -45,11 +48,13 @@ public final class Dispatcher implements StreamsFeature {
             ResponseProperties properties,
             ResponseStats stats,
             StreamsRuntime runtime,
+            StreamsStatus status,
             ShutdownBudget budget) {
         this.needed = needed;
         this.properties = properties;
         this.stats = stats;
         this.runtime = runtime;
+        this.status = status;
         this.budget = budget;
     }
 
@@ -97,7 +102,8 @@ public final class Dispatcher implements StreamsFeature {
                         "The response dispatcher failed. Responses stay in '{}' until it has started again.",
                         outbox(),
                         ex);
-                Deadline.after(Duration.ofSeconds(2)).await(signal::isDone);
+                status.impairedFor(RETRY_PAUSE.multipliedBy(3));
+                Deadline.after(RETRY_PAUSE).await(signal::isDone);
             }
         }
     }
@@ -116,7 +122,7 @@ public final class Dispatcher implements StreamsFeature {
         config.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
         // Responses wait for a crashed instance's session, and for each rebalance to be noticed.
         config.putIfAbsent(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);
-        config.putIfAbsent(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
+        config.put(ConsumerConfig.HEARTBEAT_INTERVAL_MS_CONFIG, 500);
         return config;
     }
 

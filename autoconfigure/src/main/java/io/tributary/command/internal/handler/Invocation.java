@@ -30,7 +30,8 @@ final class Invocation implements CommandContext<Object, Object> {
             KafkaHeaders.REPLY_PARTITION,
             KafkaHeaders.CORRELATION_ID,
             CommandHeaders.COMMAND_ID,
-            "__Key_TypeId__");
+            CommandHeaders.CALL_ID,
+            HeaderSets.KEY_TYPE);
 
     private final Parcel command;
     private final @Nullable Events events;

@@ -27,6 +27,7 @@ record Replies(Outlet outbox, @Nullable Outlet shared, ResponseStats stats) {
     private static final List<String> ECHOED = List.of(
             KafkaHeaders.CORRELATION_ID,
             CommandHeaders.COMMAND_ID,
+            CommandHeaders.CALL_ID,
             "traceparent",
             "tracestate",
             "baggage",

@@ -24,8 +24,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.kafka.support.KafkaHeaders;
 
 /**
- * Joins mappings and responses by command id, whichever comes first. A mapping is used once. A response is kept for
- * later mappings, except a failure that has been delivered, which a retry must not be given.
+ * Joins mappings and responses by command id, whichever comes first. A response goes to every address mapped so far.
+ * It is kept for later mappings, except a failure that has been delivered, which a retry must not be given.
  */
 final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object> {
 
@@ -78,7 +78,7 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
                     .remove(KafkaHeaders.CORRELATION_ID)
                     .remove(CommandHeaders.COMMAND_ID);
             headers.add(KafkaHeaders.CORRELATION_ID, id).add(CommandHeaders.COMMAND_ID, id);
-            for (String to : addresses) {
+            for (String to : isMapping ? List.of(address) : addresses) {
                 context()
                         .forward(Replies.toOutbox(
                                 outbox,
@@ -86,15 +86,14 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
                                 headers,
                                 context().currentSystemTimeMs()));
             }
-            store.put(id, answer.isFailure() ? null : new Route(List.of(), answer, echoed).writeTo(store.newEntry()));
-        } else {
-            store.put(id, new Route(addresses, answer, echoed).writeTo(store.newEntry()));
+            answer = answer.isFailure() ? null : answer;
         }
+        store.put(id, new Route(addresses, answer, echoed).writeTo(store.newEntry()));
     }
 
-    /** Leaves room for the address and the headers, which are all bounded. */
+    /** Leaves room for the addresses and the headers, which are all bounded. */
     private Answer fitting(Answer answer) {
-        int limit = Math.min(outbox.limit().maxBytes(), changelog.limit().maxBytes()) - 16_384;
+        int limit = Math.min(outbox.limit().maxBytes(), changelog.limit().maxBytes()) - 49_152;
         byte[] value = answer.value();
         return value == null || value.length <= limit
                 ? answer
@@ -103,7 +102,7 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
                         "The response has " + value.length + " bytes, but the limit is " + limit);
     }
 
-    /** What is stored for a command id: the addresses that wait, or the response. */
+    /** What is stored for a command id: its addresses, and its latest response. */
     record Route(List<String> addresses, @Nullable Answer answer, Headers echoed) {
 
         static Route readFrom(@Nullable FrameReader frame) {
@@ -114,7 +113,7 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
             for (int count = frame.int32(); count > 0; count--) {
                 addresses.add(frame.text());
             }
-            return addresses.isEmpty()
+            return frame.int32() == 1
                     ? new Route(addresses, Answer.readFrom(frame), frame.headers())
                     : new Route(addresses, null, HeaderSets.empty());
         }
@@ -122,7 +121,10 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
         byte[] writeTo(FrameWriter frame) {
             frame.int32(addresses.size());
             addresses.forEach(frame::text);
-            return (answer == null ? frame : answer.writeTo(frame).headers(echoed)).toBytes();
+            return (answer == null
+                            ? frame.int32(0)
+                            : answer.writeTo(frame.int32(1)).headers(echoed))
+                    .toBytes();
         }
     }
 }
