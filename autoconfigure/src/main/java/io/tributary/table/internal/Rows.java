@@ -9,8 +9,8 @@ import io.tributary.internal.Text;
 import io.tributary.serde.internal.Codec;
 import io.tributary.table.TableNotReadyException;
 import io.tributary.table.UnreadableRowException;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.Function;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -20,17 +20,18 @@ import org.springframework.util.ClassUtils;
 public final class Rows {
 
     private static final int BYTES_PER_WEIGHT = 512;
+    private static final int ADMIT_ONE_IN = 16;
     private static final Object ABSENT = new Object();
 
     private final Table table;
     private final ResolvableType type;
     private final Codec codec;
     private final boolean shared;
-    private final Cache<Bytes, Cached> cache;
-    private final Function<Bytes, Cached> loader = this::load;
+    private final Cache<RowKey, Object> cache;
     private final LongAdder lookups = new LongAdder();
     private final LongAdder loads = new LongAdder();
     private final LongAdder unreadable = new LongAdder();
+    private volatile boolean full;
 
     Rows(Table table, ResolvableType type, Codec codec) {
         this.table = table;
@@ -42,7 +43,8 @@ public final class Rows {
                 rowClass.isRecord() || rowClass == String.class || ClassUtils.isPrimitiveWrapper(rowClass));
         this.cache = Caffeine.newBuilder()
                 .maximumWeight(table.settings().cacheSize())
-                .<Bytes, Cached>weigher((key, cached) -> 1 + (key.get().length + cached.size()) / BYTES_PER_WEIGHT)
+                .<RowKey, Object>weigher((key, row) -> 1 + key.weight / BYTES_PER_WEIGHT)
+                .evictionListener((key, row, cause) -> full = true)
                 .executor(Runnable::run)
                 .build();
     }
@@ -51,12 +53,15 @@ public final class Rows {
     public @Nullable Object find(Bytes key) {
         table.requireLoaded();
         lookups.increment();
-        // Only a load inside the cache's own lock cannot overtake an invalidation and stay stale.
-        Object row = requireNonNull(cache.get(key, loader)).row();
+        RowKey cacheKey = new RowKey(key.get());
+        Object row = cache.getIfPresent(cacheKey);
+        if (row == null) {
+            row = miss(cacheKey, key);
+        }
         if (row instanceof Undecoded undecoded) {
             row = decode(undecoded.bytes().clone());
             if (shared && !(row instanceof Unreadable)) {
-                cache.invalidate(key); // the failure has passed, so the next lookup can keep the row
+                cache.invalidate(cacheKey); // the failure has passed, so the next lookup can keep the row
             }
         }
         if (row instanceof Unreadable failure) {
@@ -88,22 +93,33 @@ public final class Rows {
     }
 
     void invalidate(Bytes key) {
-        cache.invalidate(key);
+        cache.invalidate(new RowKey(key.get()));
     }
 
     void clear() {
         cache.invalidateAll();
+        full = false;
     }
 
-    private Cached load(Bytes key) {
+    /** An eviction costs as much as a lookup saves, so a full cache admits few rows; a popular one is soon among them. */
+    private Object miss(RowKey cacheKey, Bytes key) {
+        if (full && ThreadLocalRandom.current().nextInt(ADMIT_ONE_IN) != 0) {
+            return load(cacheKey, key);
+        }
+        // Only a load inside the cache's own lock cannot overtake an invalidation and stay stale.
+        return requireNonNull(cache.get(cacheKey, unused -> load(cacheKey, key)));
+    }
+
+    private Object load(RowKey cacheKey, Bytes key) {
         loads.increment();
         byte[] bytes = table.read(key);
+        cacheKey.weight = key.get().length + (bytes == null ? 0 : bytes.length);
         if (bytes == null) {
-            return new Cached(ABSENT, 0);
+            return ABSENT;
         }
         // A failure is not kept, since it may be the deserializer's and not the row's.
         Object row = shared ? decode(bytes) : null;
-        return new Cached(row == null || row instanceof Unreadable ? new Undecoded(bytes) : row, bytes.length);
+        return row == null || row instanceof Unreadable ? new Undecoded(bytes) : row;
     }
 
     private Object decode(byte[] bytes) {
@@ -113,8 +129,6 @@ public final class Rows {
             return new Unreadable(ex);
         }
     }
-
-    private record Cached(Object row, int size) {}
 
     private record Undecoded(byte[] bytes) {}
 

@@ -15,6 +15,7 @@ import io.tributary.topology.internal.StepNode;
 import io.tributary.topology.internal.StepSpec;
 import java.util.List;
 import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.streams.StreamsConfig;
 import org.springframework.core.ResolvableType;
@@ -29,10 +30,17 @@ public record HandlerStep(
         ResponseStats stats)
         implements Step {
 
-    /** A response is seen only once it is committed, and Streams commits only between polls. */
+    /**
+     * A response is seen only once it is committed, and Streams commits only between polls. A transaction that closely
+     * follows another is retried, and a command waits behind whatever was fetched before it.
+     */
     private static final Map<String, Integer> LATENCY = Map.of(
             StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
             10,
+            StreamsConfig.mainConsumerPrefix(ConsumerConfig.FETCH_MAX_BYTES_CONFIG),
+            131_072,
+            StreamsConfig.producerPrefix(ProducerConfig.RETRY_BACKOFF_MS_CONFIG),
+            5,
             StreamsConfig.POLL_MS_CONFIG,
             5,
             StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG),

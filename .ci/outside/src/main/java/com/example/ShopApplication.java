@@ -1,0 +1,17 @@
+package com.example;
+
+import io.tributary.join.GlobalJoin;
+import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.context.annotation.Bean;
+
+@SpringBootApplication
+public class ShopApplication {
+
+    public static void main(String[] arguments) {
+        SpringApplication.run(ShopApplication.class, arguments);
+    }
+
+    // README
+}

@@ -1,0 +1,156 @@
+package io.tributary.benchmark;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tributary.testing.Jvm;
+import io.tributary.testing.Kafka;
+import io.tributary.testing.Message;
+import io.tributary.testing.Scratch;
+import io.tributary.testing.Waits;
+import java.io.File;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.IntFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import java.util.zip.CRC32C;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.streams.KeyValue;
+import org.springframework.util.FileSystemUtils;
+import org.springframework.util.StringUtils;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Starts contenders and watches their output from outside. */
+record Arena(Kafka kafka, Samples samples) {
+
+    static final int PARTITIONS = 4;
+    private static final int ROUNDS = Integer.getInteger("benchmark.rounds", 5);
+    private static final Pattern ONLY = Pattern.compile(System.getProperty("benchmark.only", ".*"));
+
+    /** Runs the chosen entries in turn, round after round. Data is prepared only if there are any. */
+    void rounds(List<Entry> entries, Runnable prepare, Consumer<Entry> run) {
+        List<Entry> chosen = entries.stream()
+                .filter(entry -> ONLY.matcher(entry.name()).matches())
+                .toList();
+        if (!chosen.isEmpty()) {
+            prepare.run();
+            IntStream.range(0, ROUNDS).forEach(round -> chosen.forEach(run));
+        }
+    }
+
+    /** Runs the entry as a new application, whose id is also the name of its output topic. */
+    void with(Entry entry, BiConsumer<Jvm, String> watch) {
+        String id = Kafka.unique("run");
+        Path state = Scratch.directory();
+        kafka.create(PARTITIONS, id, id + "-commands", id + "-replies");
+        List<String> arguments = new ArrayList<>(List.of(entry.beans().getName()));
+        Stream.concat(
+                        entry.settings().stream(),
+                        Stream.of(
+                                "out=" + id,
+                                "spring.application.name=" + id,
+                                "spring.main.web-application-type=none",
+                                "spring.kafka.bootstrap-servers=" + kafka.address(),
+                                "spring.kafka.streams.state-dir=" + state))
+                .forEach(setting -> arguments.add("--" + setting));
+        boolean cloud = entry.beans() == JoinContenders.CloudStream.class;
+        String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(jar -> cloud || !jar.matches(".*spring-(cloud|integration|boot-integration).*"))
+                .collect(Collectors.joining(File.pathSeparator));
+        List<String> options = new ArrayList<>(List.of("-Xmx512m"));
+        options.addAll(List.of(StringUtils.tokenizeToStringArray(System.getProperty("benchmark.jvm", ""), " ")));
+        try (Jvm jvm = new Jvm(entry.name(), classPath, options, Contender.class.getName(), arguments)) {
+            watch.accept(jvm, id);
+            jvm.output()
+                    .lines()
+                    .filter(line -> line.startsWith("RESULT "))
+                    .map(line -> line.split(" ", -1))
+                    .forEach(result -> samples.add(entry.name() + "." + result[1], Double.parseDouble(result[2])));
+            jvm.stop();
+        }
+        kafka.cluster()
+                .await(kafka.cluster()
+                        .admin()
+                        .deleteTopics(kafka.topics().stream()
+                                .filter(topic -> topic.matches(id + "\\b.*"))
+                                .toList())
+                        .all());
+        FileSystemUtils.deleteRecursively(state.toFile());
+    }
+
+    /** Records a second between the moments at which the topic reaches the two sizes. */
+    double rate(Jvm jvm, String topic, long from, long to) {
+        long first = awaitSize(jvm, topic, from);
+        long start = System.nanoTime();
+        long last = awaitSize(jvm, topic, to);
+        return (last - first) * 1e9 / (System.nanoTime() - start);
+    }
+
+    long awaitSize(Jvm jvm, String topic, long size) {
+        TopicDescription description = kafka.cluster().describe(List.of(topic)).get(topic);
+        return Waits.patiently()
+                .atMost(Duration.ofMinutes(10))
+                .failFast(
+                        "The contender has failed; see target/processes",
+                        () -> !jvm.process().isAlive() || jvm.output().contains(" ERROR "))
+                .until(
+                        () -> kafka.cluster().endOffsets(description).values().stream()
+                                .mapToLong(Long::longValue)
+                                .sum(),
+                        reached -> reached >= size);
+    }
+
+    /** A checksum of keys and values in any order, once the topic holds exactly that many records. */
+    long checksum(String topic, long count) {
+        long[] found = new long[2];
+        Waits.patiently().until(() -> {
+            Arrays.fill(found, 0);
+            kafka.scan(topic, record -> {
+                CRC32C crc = new CRC32C();
+                crc.update(record.key());
+                crc.update(record.value());
+                found[0]++;
+                found[1] += crc.getValue();
+            });
+            return found[0] >= count;
+        });
+        assertThat(found[0]).as("records written").isEqualTo(count);
+        return found[1];
+    }
+
+    /** Fills a topic, unless an earlier part of the benchmark has. */
+    void fill(String topic, int count, IntFunction<KeyValue<String, Object>> record) {
+        if (!kafka.topics().contains(topic)) {
+            kafka.create(PARTITIONS, topic);
+            kafka.sendAll(IntStream.range(0, count)
+                    .mapToObj(record)
+                    .map(one ->
+                            Message.record(topic, one.key, JsonMapper.shared().writeValueAsString(one.value))));
+        }
+    }
+
+    /** A contender: its beans and its settings. */
+    record Entry(String name, Class<?> beans, List<String> settings) {
+
+        static final String EXACTLY_ONCE = "spring.kafka.streams.properties.processing.guarantee=exactly_once_v2";
+
+        static Entry ours(String name, Class<?> beans, String... settings) {
+            return new Entry(name, beans, List.of(settings));
+        }
+
+        static Entry peer(String name, Class<?> beans, String... settings) {
+            return new Entry(
+                    name,
+                    beans,
+                    Stream.concat(Stream.of(settings), Stream.of("tributary.enabled=false"))
+                            .toList());
+        }
+    }
+}
