@@ -14,7 +14,7 @@ import org.springframework.kafka.test.utils.KafkaTestUtils;
 import org.springframework.test.annotation.DirtiesContext;
 
 @SpringBootTest(properties = {"spring.kafka.consumer.isolation-level=read-committed", "logging.level.root=warn"})
-@EmbeddedKafka
+@EmbeddedKafka(topics = "orders-enriched")
 @DirtiesContext
 class ShopTests {
 

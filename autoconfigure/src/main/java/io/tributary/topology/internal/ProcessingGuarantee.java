@@ -40,6 +40,8 @@ final class ProcessingGuarantee {
         steps.forEach(step -> step.latencySettings().forEach((key, value) -> latency.merge(key, value, Math::min)));
         if (defaults.isExactlyOnce()) {
             suitTransactions(steps, defaults);
+            latency.remove(
+                    PRODUCER + ProducerConfig.LINGER_MS_CONFIG); // each commit sends what lingers, in one request
         } else {
             latency.remove(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG); // output does not wait for a commit
             if (!risks.isEmpty()) {

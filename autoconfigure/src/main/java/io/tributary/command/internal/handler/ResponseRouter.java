@@ -48,7 +48,7 @@ public final class ResponseRouter implements StreamsFeature {
 
     @Override
     public void configure(StreamsDefaults defaults) {
-        if (isActive()) {
+        if (isActive() && !defaults.isExactlyOnce()) {
             defaults.suggest(StreamsConfig.PRODUCER_PREFIX, ProducerConfig.LINGER_MS_CONFIG, 0);
         }
     }
