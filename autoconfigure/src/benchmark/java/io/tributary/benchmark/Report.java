@@ -13,7 +13,7 @@ import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.stream.Collectors;
 
-/** Writes the tables of {@code docs/performance.md} and its chart, if every figure has been measured five times. */
+/** Writes the tables of {@code docs/performance.md} and its chart, if every figure has been measured. */
 record Report(Samples samples) {
 
     private static final Path PAGE = Path.of("..", "docs", "performance.md");
@@ -40,7 +40,7 @@ record Report(Samples samples) {
     void write() throws IOException {
         String text = throughput() + commands() + others();
         System.out.println(text);
-        if (!text.contains(NONE) && samples.of("join.tributary").length >= 5) {
+        if (!text.contains(NONE)) {
             Files.writeString(
                     PAGE,
                     Files.readString(PAGE)
@@ -52,7 +52,7 @@ record Report(Samples samples) {
     }
 
     private String throughput() {
-        return "\n| Throughput, against | Tributary, records/s | The other | Ratio | Target |\n|---|--:|--:|--:|---|\n"
+        return "\n| Throughput, against | Tributary, records/s | The other | Ratio | Rounds | Target |\n|---|--:|--:|--:|--:|---|\n"
                 + atLeast("Spring Kafka by hand", "join.tributary", "join.by-hand", 2.5)
                 + atLeast("Spring Cloud Stream", "join.tributary", "join.cloud-stream", 2.5)
                 + atLeast("a hand-tuned native join", "join.tributary", "join.tuned", 1.4)
@@ -81,7 +81,7 @@ record Report(Samples samples) {
                         median("command.backlog.p99", 1),
                         "",
                         "")
-                + "\n| Time, against | Ratio | Target |\n|---|--:|---|\n"
+                + "\n| Time, against | Ratio | Rounds | Target |\n|---|--:|--:|---|\n"
                 + atMost(
                         "at-least-once p50, against the listener with `linger.ms=0`",
                         "command.at-least-once.p50",
@@ -134,8 +134,10 @@ record Report(Samples samples) {
                 : target + (met.test(Samples.percentile(ratios, 50)) ? ", met" : ", **missed**");
     }
 
+    /** Two cells: the median with the range, and the number of rounds. */
     private static String range(double[] ratios) {
-        return figure(ratios, 50, 2) + " (" + figure(ratios, 1, 2) + "–" + figure(ratios, 100, 2) + ")";
+        return figure(ratios, 50, 2) + " (" + figure(ratios, 1, 2) + "–" + figure(ratios, 100, 2) + ") | "
+                + ratios.length;
     }
 
     private String median(String name, int decimals) {

@@ -9,8 +9,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Ready aggregators. As in SQL, rows whose value is null are left out, and a group with only such rows has no average,
- * minimum or maximum. A row whose value cannot be had, is not finite, or has over 100 digits on either side of the
- * point becomes a dead letter.
+ * minimum or maximum. A row whose value cannot be had, or is a number that is not finite or has over 100 digits on
+ * either side of the point, becomes a dead letter.
  */
 public final class TableAggregators {
 
@@ -68,8 +68,15 @@ public final class TableAggregators {
 
     private static <K, V, T extends Comparable<? super T>> TableAggregator<K, V, ValueCounts<T>> counts(
             Function<? super V, ? extends @Nullable T> value) {
+        Function<V, @Nullable T> checked = row -> {
+            T one = value.apply(row);
+            if (one instanceof Number number) {
+                BigDecimal unused = decimal(number); // throws for one that is out of bounds
+            }
+            return one;
+        };
         return TableAggregators.<K, V, T, ValueCounts<T>>over(
-                value, new ValueCounts<T>(List.of(), List.of()), ValueCounts::plus, ValueCounts::minus);
+                checked, new ValueCounts<T>(List.of(), List.of()), ValueCounts::plus, ValueCounts::minus);
     }
 
     private static <K, V, T, A> TableAggregator<K, V, A> over(

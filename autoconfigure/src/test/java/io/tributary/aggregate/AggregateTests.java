@@ -109,6 +109,15 @@ class AggregateTests {
         }
     }
 
+    @Test
+    void aMaximumRefusesWhatIsNotANumber() {
+        TableAggregator<String, Double, ValueCounts<Double>> max =
+                TableAggregators.<String, Double, Double>max(row -> row);
+
+        assertThatThrownBy(() -> max.check(Double.NaN)).isInstanceOf(NumberFormatException.class);
+        assertThat(max.add(max.initial(), 1.5).max()).isEqualTo(1.5);
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',

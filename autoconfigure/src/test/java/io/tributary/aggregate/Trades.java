@@ -29,14 +29,14 @@ public class Trades {
 
     public record Totals(long count, long sum) {
 
-        static final Totals ZERO = new Totals(0, 0);
+        public static final Totals ZERO = new Totals(0, 0);
 
-        Totals plus(Trade trade) {
+        public Totals plus(Trade trade) {
             Assert.state(trade.amount() != 13, "unlucky");
             return new Totals(count + 1, sum + trade.amount());
         }
 
-        Totals minus(Trade trade) {
+        public Totals minus(Trade trade) {
             return new Totals(count - 1, sum - trade.amount());
         }
     }

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tributary.serde.TopicSerdes;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.TestInputTopic;
@@ -41,6 +45,34 @@ class OrderTopologyTests {
             driver.advanceWallClockTime(Duration.ofMillis(100));
             assertThat(enriched.readValue().tax()).isEqualTo("4.20");
         }
+    }
+
+    @Test
+    void storesAndInternalTopicsKeepTheirNames() {
+        Set<String> names = new TreeSet<>();
+        Pattern.compile("(?:stores: \\[|topics: \\[)([^\\]]+)")
+                .matcher(streams.getTopology().describe().toString())
+                .results()
+                .forEach(found -> names.addAll(List.of(found.group(1).split(", "))));
+
+        assertThat(names)
+                .containsExactly(
+                        "customer-totals",
+                        "customer-totals.changes-repartition",
+                        "customer-totals.due",
+                        "customer-totals.rows",
+                        "customer-totals.totals",
+                        "customers",
+                        "order-commands",
+                        "orders",
+                        "orders-enriched",
+                        "place-order.commands",
+                        "products",
+                        "table_customer-totals",
+                        "table_customers",
+                        "table_orders-enriched",
+                        "table_products",
+                        "with-customer.waiting");
     }
 
     private <T> TestInputTopic<String, T> input(TopologyTestDriver driver, String topic, Class<T> type) {
