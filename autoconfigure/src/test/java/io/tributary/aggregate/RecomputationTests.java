@@ -123,8 +123,9 @@ class RecomputationTests {
 
     static class Ready {
 
-        private static final Function<Trades.Trade, BigDecimal> DECIMAL =
-                trade -> trade.amount() == null ? null : BigDecimal.valueOf(trade.amount());
+        private static BigDecimal decimal(Trades.Trade trade) {
+            return trade.amount() == null ? null : BigDecimal.valueOf(trade.amount());
+        }
 
         @Bean
         @TableAggregate(from = "in", groupBy = "accountId")
@@ -147,13 +148,13 @@ class RecomputationTests {
         @Bean
         @TableAggregate(from = "in", groupBy = "accountId")
         FinishingAggregator<String, Trades.Trade, ValueCounts<BigDecimal>, BigDecimal> min() {
-            return TableAggregators.min(DECIMAL);
+            return TableAggregators.min(Ready::decimal);
         }
 
         @Bean
         @TableAggregate(from = "in", groupBy = "accountId")
         FinishingAggregator<String, Trades.Trade, ValueCounts<BigDecimal>, BigDecimal> max() {
-            return TableAggregators.max(DECIMAL);
+            return TableAggregators.max(Ready::decimal);
         }
 
         @Bean

@@ -98,6 +98,7 @@ public final class Kafka implements AutoCloseable {
         cluster.await(producer.send(record));
     }
 
+    @SuppressWarnings("FutureReturnValueIgnored")
     public void sendAll(Stream<ProducerRecord<byte[], byte[]>> records) {
         AtomicReference<Exception> failure = new AtomicReference<>();
         records.forEach(record -> producer.send(record, (sent, ex) -> failure.compareAndSet(null, ex)));
