@@ -2,6 +2,7 @@ package io.tributary.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tributary.internal.Deadline;
 import io.tributary.testing.Jvm;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
@@ -16,12 +17,16 @@ import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.KeyValue;
 import org.springframework.util.FileSystemUtils;
 import org.springframework.util.StringUtils;
@@ -31,6 +36,8 @@ import tools.jackson.databind.json.JsonMapper;
 record Arena(Kafka kafka, Samples samples) {
 
     static final int PARTITIONS = 4;
+    private static final Duration WARM_UP = Duration.ofSeconds(25);
+    private static final int SPARE = 300_000;
     private static final int ROUNDS = Integer.getInteger("benchmark.rounds", 5);
     private static final Pattern ONLY = Pattern.compile(System.getProperty("benchmark.only", ".*"));
 
@@ -93,7 +100,22 @@ record Arena(Kafka kafka, Samples samples) {
         return (last - first) * 1e9 / (System.nanoTime() - start);
     }
 
+    /**
+     * The rate of that many records after a warm-up. The warm-up is a time, since the JIT compiler needs as long for a
+     * fast contender as for a slow one, and ends early only if too few of the input's records would be left.
+     */
+    double steadyRate(Jvm jvm, String topic, long measured, long input) {
+        awaitSize(jvm, topic, 1);
+        Deadline warm = Deadline.after(WARM_UP);
+        long from = awaitSize(jvm, topic, size -> warm.hasPassed() || size >= input - measured - SPARE);
+        return rate(jvm, topic, from, from + measured);
+    }
+
     long awaitSize(Jvm jvm, String topic, long size) {
+        return awaitSize(jvm, topic, reached -> reached >= size);
+    }
+
+    private long awaitSize(Jvm jvm, String topic, Predicate<Long> enough) {
         TopicDescription description = kafka.cluster().describe(List.of(topic)).get(topic);
         return Waits.patiently()
                 .atMost(Duration.ofMinutes(10))
@@ -104,7 +126,7 @@ record Arena(Kafka kafka, Samples samples) {
                         () -> kafka.cluster().endOffsets(description).values().stream()
                                 .mapToLong(Long::longValue)
                                 .sum(),
-                        reached -> reached >= size);
+                        enough);
     }
 
     /** A checksum of keys and values in any order, once the topic holds exactly that many records. */
@@ -113,16 +135,41 @@ record Arena(Kafka kafka, Samples samples) {
         Waits.patiently().until(() -> {
             Arrays.fill(found, 0);
             kafka.scan(topic, record -> {
-                CRC32C crc = new CRC32C();
-                crc.update(record.key());
-                crc.update(record.value());
                 found[0]++;
-                found[1] += crc.getValue();
+                found[1] += crc(record);
             });
             return found[0] >= count;
         });
         assertThat(found[0]).as("records written").isEqualTo(count);
         return found[1];
+    }
+
+    /** A checksum of the topic's first records, an equal share from each partition. */
+    long checksumOfFirst(String topic, int count) {
+        int[] left = new int[PARTITIONS];
+        Arrays.fill(left, count / PARTITIONS);
+        long sum = 0;
+        try (KafkaConsumer<byte[], byte[]> consumer = kafka.follow(topic)) {
+            Deadline limit = Deadline.after(Duration.ofMinutes(2));
+            while (consumer.paused().size() < PARTITIONS) {
+                assertThat(limit.hasPassed()).as("records are missing").isFalse();
+                for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(20))) {
+                    if (left[record.partition()]-- > 0) {
+                        sum += crc(record);
+                    } else {
+                        consumer.pause(List.of(new TopicPartition(topic, record.partition())));
+                    }
+                }
+            }
+        }
+        return sum;
+    }
+
+    private static long crc(ConsumerRecord<byte[], byte[]> record) {
+        CRC32C crc = new CRC32C();
+        crc.update(record.key());
+        crc.update(record.value());
+        return crc.getValue();
     }
 
     /** Fills a topic, unless an earlier part of the benchmark has. */

@@ -39,6 +39,8 @@ import org.springframework.messaging.handler.annotation.SendTo;
 /** Round trips. Caller and responder share the contender's JVM, and every answer is checked. */
 record CommandRuns(Arena arena) {
 
+    private static final int WARM_UP_JOINS = 700_000;
+
     void run() {
         String fromTheStart = "spring.kafka.consumer.auto-offset-reset=earliest";
         List<Arena.Entry> entries = List.of(
@@ -93,7 +95,7 @@ record CommandRuns(Arena arena) {
                         .get("tributary.step.records")
                         .tags("step", "withCustomer", "event", "in")
                         .functionCounter();
-                trips.inParallel(() -> joined.count() >= Orders.WARM_UP);
+                trips.inParallel(() -> joined.count() >= WARM_UP_JOINS);
                 double before = joined.count();
                 long start = System.nanoTime();
                 trips.inSequence(10);

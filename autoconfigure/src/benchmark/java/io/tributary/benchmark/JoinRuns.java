@@ -84,13 +84,10 @@ record JoinRuns(Arena arena) {
                 prepare,
                 entry -> arena.with(entry, (jvm, out) -> {
                     ExecutorService updates = updateCustomers();
-                    arena.samples()
-                            .add(entry.name(), arena.rate(jvm, out, Orders.WARM_UP, Orders.WARM_UP + Orders.MEASURED));
+                    arena.samples().add(entry.name(), arena.steadyRate(jvm, out, Orders.MEASURED, Orders.TOTAL));
                     updates.shutdown();
-                    arena.awaitSize(jvm, out, Orders.TOTAL);
-                    long checksum = arena.checksum(out, Orders.TOTAL);
                     if (entry.beans() != JoinContenders.Copy.class) {
-                        checksums.add(checksum);
+                        checksums.add(arena.checksumOfFirst(out, Orders.MEASURED));
                         assertThat(checksums).as("distinct outputs").hasSize(1);
                     }
                 }));

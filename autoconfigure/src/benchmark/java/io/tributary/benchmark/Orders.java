@@ -8,11 +8,10 @@ final class Orders {
 
     static final int CUSTOMERS = 100_000;
     static final int PRODUCTS = 10_000;
-    static final int WARM_UP = 700_000;
     static final int MEASURED = 2_000_000;
 
-    /** A few more than are measured, so that the last batch's linger is not. */
-    static final int TOTAL = WARM_UP + MEASURED + 30_000;
+    /** Enough for the fastest contender to warm up on, and then be measured. */
+    static final int TOTAL = 8_000_000;
 
     private Orders() {}
 
