@@ -27,7 +27,11 @@ import tools.jackson.databind.json.JsonMapper;
 /** Throughput of joins, and the delay of a late row. */
 record JoinRuns(Arena arena) {
 
-    private static final String BATCHES = "spring.kafka.streams.properties.batch.size=262144";
+    private static final String[] TUNED = {
+        "spring.kafka.streams.properties.batch.size=262144",
+        "spring.kafka.streams.properties.send.buffer.bytes=-1",
+        "spring.kafka.streams.properties.receive.buffer.bytes=-1"
+    };
     private static final String WAIT = "tributary.joins.with-customer.wait-for=1h";
     private static final String BINDING = "spring.cloud.stream.bindings.enrich-";
     private static final String SERDE = "spring.cloud.stream.kafka.streams.bindings.enrich-";
@@ -58,9 +62,9 @@ record JoinRuns(Arena arena) {
                         "spring.cloud.function.definition=enrich",
                         "spring.kafka.streams.application-id=${out}"),
                 ours("join.tributary", JoinContenders.Tributary.class),
-                peer("join.no-join", JoinContenders.NoJoin.class, BATCHES),
-                peer("join.tuned", JoinContenders.Tuned.class, BATCHES),
-                peer("join.copy", JoinContenders.Copy.class, BATCHES),
+                peer("join.no-join", JoinContenders.NoJoin.class, TUNED),
+                peer("join.tuned", JoinContenders.Tuned.class, TUNED),
+                peer("join.copy", JoinContenders.Copy.class, TUNED),
                 ours(
                         "join.small-cache",
                         JoinContenders.Tributary.class,

@@ -80,7 +80,9 @@ class LivingWithBootTests {
             assertThat(driver.app().factory().getPhase()).isEqualTo(42);
             assertThat(driver.app().factory().getStreamsConfiguration())
                     .containsEntry("batch.size", "77")
-                    .doesNotContainKey("producer.batch.size");
+                    .doesNotContainKey("producer.batch.size")
+                    .containsEntry("producer.send.buffer.bytes", "-1")
+                    .containsEntry("consumer.receive.buffer.bytes", "-1");
         }
     }
 

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.streams.StreamsConfig;
 import org.slf4j.Logger;
@@ -54,7 +55,15 @@ final class ProcessingGuarantee {
                     : key.startsWith(StreamsConfig.MAIN_CONSUMER_PREFIX) ? StreamsConfig.MAIN_CONSUMER_PREFIX : "";
             defaults.suggest(prefix, key.substring(prefix.length()), value);
         });
+        suitThroughput(defaults);
+    }
+
+    private static void suitThroughput(StreamsDefaults defaults) {
         defaults.suggest(PRODUCER, ProducerConfig.BATCH_SIZE_CONFIG, 131_072);
+
+        // Kafka's fixed socket buffers are smaller than one fetch. With -1, the operating system sizes them.
+        defaults.suggest(PRODUCER, ProducerConfig.SEND_BUFFER_CONFIG, -1);
+        defaults.suggest(StreamsConfig.CONSUMER_PREFIX, ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
     }
 
     private static void suitTransactions(List<Step> steps, StreamsDefaults defaults) {
