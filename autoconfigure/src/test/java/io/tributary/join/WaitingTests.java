@@ -74,6 +74,27 @@ class WaitingTests {
     }
 
     @Test
+    void parkedRecordsTakeNoRoomInTheRowCache() {
+        try (Driver driver = App.offline(Shop.class)
+                .guarantee("at_least_once")
+                .with("tributary.joins.with-customer.wait-for=1h", "tributary.topics.app-customers.table.cache-size=50")
+                .drive()) {
+            IntStream.range(0, 200)
+                    .forEach(index -> driver.send("app-orders", "p" + index, Shop.order("late" + index)));
+            driver.advance(TICK);
+            Table customers = driver.app().bean(Tables.class).all().iterator().next();
+            long before = customers.sum(Rows::loads);
+
+            IntStream.range(0, 20).forEach(index -> driver.send("app-customers", "c" + index, Shop.ADA));
+            IntStream.range(0, 100)
+                    .forEach(index -> driver.send("app-orders", "o" + index, Shop.order("c" + index % 20)));
+
+            assertThat(driver.read("app-enriched")).hasSize(100);
+            assertThat(customers.sum(Rows::loads) - before).isEqualTo(20);
+        }
+    }
+
+    @Test
     void aReleaseLooksUpOnlyTheRecordsThatWaitForThatRow() {
         try (Driver driver = App.offline(Shop.class)
                 .guarantee("at_least_once")

@@ -68,8 +68,11 @@ record Joining(
     /** The row, null, or an {@link UnreadableRowException}. */
     @Nullable
     Object lookUp(@Nullable Bytes key) {
+        if (key == null) {
+            return null;
+        }
         try {
-            return key == null ? null : rows.find(key);
+            return settings.waitFor() == null ? rows.find(key) : rows.findAwaited(key);
         } catch (UnreadableRowException ex) {
             return ex;
         }

@@ -70,7 +70,7 @@ final class WaitingLine {
     /** Must come before the lookup, or a row that arrives between the two goes unnoticed. */
     void listenForRow(Ticket ticket) {
         if (ticket.mappedKey != null) {
-            byRow.computeIfAbsent(ticket.mappedKey, row -> new LinkedHashSet<>())
+            byRow.computeIfAbsent(ticket.mappedKey, row -> new LinkedHashSet<>(2))
                     .add(ticket);
         }
     }

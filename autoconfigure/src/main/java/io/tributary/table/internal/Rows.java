@@ -1,6 +1,5 @@
 package io.tributary.table.internal;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
@@ -27,7 +26,7 @@ public final class Rows {
     private final ResolvableType type;
     private final Codec codec;
     private final boolean shared;
-    private final Cache<RowKey, Object> cache;
+    private final Cache<RowKey, @Nullable Object> cache;
     private final LongAdder lookups = new LongAdder();
     private final LongAdder loads = new LongAdder();
     private final LongAdder unreadable = new LongAdder();
@@ -51,12 +50,21 @@ public final class Rows {
 
     /** The row, or null. Throws {@link UnreadableRowException} and {@link TableNotReadyException}. */
     public @Nullable Object find(Bytes key) {
+        return find(key, true);
+    }
+
+    /** The same, for a row that is expected to arrive. A miss is not cached, where it would crowd out rows. */
+    public @Nullable Object findAwaited(Bytes key) {
+        return find(key, false);
+    }
+
+    private @Nullable Object find(Bytes key, boolean keepMiss) {
         table.requireLoaded();
         lookups.increment();
         RowKey cacheKey = new RowKey(key.get());
         Object row = cache.getIfPresent(cacheKey);
         if (row == null) {
-            row = miss(cacheKey, key);
+            row = miss(cacheKey, key, keepMiss);
         }
         if (row instanceof Undecoded undecoded) {
             row = decode(undecoded.bytes().clone());
@@ -102,12 +110,16 @@ public final class Rows {
     }
 
     /** An eviction costs as much as a lookup saves, so a full cache admits few rows; a popular one is soon among them. */
-    private Object miss(RowKey cacheKey, Bytes key) {
+    private Object miss(RowKey cacheKey, Bytes key, boolean keepMiss) {
         if (full && ThreadLocalRandom.current().nextInt(ADMIT_ONE_IN) != 0) {
             return load(cacheKey, key);
         }
         // Only a load inside the cache's own lock cannot overtake an invalidation and stay stale.
-        return requireNonNull(cache.get(cacheKey, unused -> load(cacheKey, key)));
+        Object kept = cache.get(cacheKey, unused -> {
+            Object row = load(cacheKey, key);
+            return row != ABSENT || keepMiss ? row : null;
+        });
+        return requireNonNullElse(kept, ABSENT);
     }
 
     private Object load(RowKey cacheKey, Bytes key) {
