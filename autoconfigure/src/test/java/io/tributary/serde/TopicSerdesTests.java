@@ -90,6 +90,23 @@ class TopicSerdesTests {
     }
 
     @Test
+    void aWholeNumberMayHaveAPointButIsNeverRounded() {
+        record Counts(int small, Long large) {}
+        try (App app = App.offline().start()) {
+            Serde<Counts> counts = app.bean(TopicSerdes.class).value("any", Counts.class);
+
+            assertThat(read(counts, "{\"small\":1200.0,\"large\":9007199254740993.00}"))
+                    .isEqualTo(new Counts(1200, 9_007_199_254_740_993L));
+            assertThat(read(counts, "{\"small\":-1.2e3}")).isEqualTo(new Counts(-1200, null));
+            assertThat(List.of("2.5", "1.00000000000000000001", "1e999999999", "1e-999999999", "1e9999999999"))
+                    .allSatisfy(number -> assertThatThrownBy(() -> read(counts, "{\"large\":" + number + "}"))
+                            .isInstanceOf(JacksonException.class)
+                            .hasMessageContaining(number));
+            assertThatThrownBy(() -> read(counts, "{\"small\":3000000000.0}")).hasMessageContaining("out of range");
+        }
+    }
+
+    @Test
     void protobufPlugsInAsABean() {
         try (Driver driver = App.offline(Protobuf.class).drive()) {
             driver.send(

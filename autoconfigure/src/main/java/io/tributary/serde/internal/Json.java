@@ -136,6 +136,7 @@ final class Json {
                             public void setupModule(SetupContext context) {
                                 super.setupModule(context);
                                 context.appendAnnotationIntrospector(new CaseMatters());
+                                context.addDeserializerModifier(new WholeNumbers());
                             }
                         }.addDeserializer(Class.class, new NoClassValues()));
     }
