@@ -59,6 +59,12 @@ class StartupErrorTests {
     }
 
     @Test
+    void theApplicationNeedsAName() {
+        assertThat(App.offline(Shop.class).with("spring.application.name=").failure())
+                .contains("The Streams application id is empty.", "Set spring.application.name");
+    }
+
+    @Test
     void valueTypesMustFitBetweenSteps() {
         assertThat(App.offline(Shop.class, WrongValue.class).failure())
                 .contains(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.deadletter.internal.DeadLetters;
 import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.internal.Cluster;
+import io.tributary.internal.Mistake;
 import io.tributary.internal.TopicLimit;
 import io.tributary.internal.TopicUse;
 import java.util.Map;
@@ -79,9 +80,13 @@ public final class StreamsRuntime {
         long maxRequest = defaults.number(
                 StreamsConfig.PRODUCER_PREFIX, ProducerConfig.MAX_REQUEST_SIZE_CONFIG, KAFKAS_MAX_BYTES);
 
-        DeadLetters deadLetters =
-                new DeadLetters(config.getString(StreamsConfig.APPLICATION_ID_CONFIG), errors, this::limit);
-        configured = new Configured(config, deadLetters, (int) maxRequest);
+        String id = config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
+        if (id.isBlank()) {
+            throw new Mistake(
+                    "The Streams application id is empty.",
+                    "Set spring.application.name or spring.kafka.streams.application-id.");
+        }
+        configured = new Configured(config, new DeadLetters(id, errors, this::limit), (int) maxRequest);
         learnBroker(Map.of());
     }
 
