@@ -1,5 +1,6 @@
 package io.tributary.command;
 
+import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.testing.App;
@@ -52,7 +53,7 @@ class MappingBrokerTests {
             CompletableFuture<Desk.Told> mappingFirst =
                     slow.send("k", new Desk.Ask("a"), SendOptions.defaults().withId("a"));
             kafka.send(shared, "b", Desk.ask("early"));
-            kafka.await(mappings, 4);
+            eventually(() -> assertThat(kafka.read(mappings)).hasSize(4));
             for (int partition = 0; partition < 2; partition++) {
                 kafka.send(new ProducerRecord<>(
                         mappings,

@@ -13,7 +13,6 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -24,18 +23,18 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.springframework.util.function.SingletonSupplier;
 
 /** A test's own way to a broker: text in, text out. */
 public final class Kafka implements AutoCloseable {
 
     private static final AtomicInteger NAMES = new AtomicInteger();
-    private static final Supplier<Kafka> SHARED =
-            SingletonSupplier.of(() -> new Kafka(new Broker().start().address()));
+    private static Broker sharedBroker;
+    private static Kafka shared;
 
     private final Map<String, Object> connection;
     private final Cluster cluster;
     private final Producer<byte[], byte[]> producer;
+    private volatile boolean closed;
 
     public Kafka(String address) {
         this(Map.of("bootstrap.servers", address));
@@ -48,8 +47,20 @@ public final class Kafka implements AutoCloseable {
     }
 
     /** The broker that tests share. Each keeps to topics of its own, by {@link #unique}. */
-    public static Kafka shared() {
-        return SHARED.get();
+    public static synchronized Kafka shared() {
+        if (shared == null) {
+            sharedBroker = new Broker().start();
+            shared = new Kafka(sharedBroker.address());
+        }
+        return shared;
+    }
+
+    static synchronized void closeShared() {
+        if (shared != null) {
+            shared.close();
+            sharedBroker.close();
+            shared = null;
+        }
     }
 
     public static String unique(String stem) {
@@ -142,17 +153,28 @@ public final class Kafka implements AutoCloseable {
         return consumer;
     }
 
-    /** Waits until the topic holds at least that many records, and asserts that it holds no more. */
+    /**
+     * Waits until the topic holds that many records, and asserts that no more follow: neither in the next moment nor,
+     * unless the topic is awaited again, by the end of the test, when its applications have stopped and committed.
+     */
     public List<Message> await(String topic, int count) {
         List<Message> messages = Waits.patiently()
                 .pollInterval(Duration.ofMillis(200))
                 .until(() -> read(topic), found -> found.size() >= count);
-        assertThat(messages.size()).as("records in " + topic).isEqualTo(count);
+        Runnable noMore =
+                () -> assertThat(read(topic).size()).as("records in " + topic).isEqualTo(count);
+        Waits.steadily(Duration.ofMillis(300), noMore::run);
+        Leftovers.checkAtEnd(topic, () -> {
+            if (!closed && topics().contains(topic)) {
+                noMore.run();
+            }
+        });
         return messages;
     }
 
     @Override
     public void close() {
+        closed = true;
         producer.close(Duration.ZERO);
         cluster.close();
     }
