@@ -40,11 +40,20 @@ record Evidence(
         return new Evidence(orders, otherEnriched, deadLetters, otherTotals, otherEvents, otherCalls);
     }
 
-    List<String> lost() {
-        Map<String, Long> ends = ends();
-        return some(orders.stream()
-                .filter(order -> !ends.containsKey(order.value()))
-                .map(order -> "lost " + order.value()));
+    List<String> breachesOfAtLeastOnce() {
+        Map<Workload.Item, Long> ends = ends();
+        return Stream.of(
+                        some(orders.stream()
+                                .filter(order -> !ends.containsKey(item(order)))
+                                .map(order -> "lost " + order.value())),
+                        some(results().filter(Evidence::hasForeignRow).map(result -> "foreign row in " + result)),
+                        some(results().filter(Evidence::hasStaleRow).map(result -> "stale row in " + result)))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    Stream<Workload.Joined> results() {
+        return enriched.stream().map(Evidence::joined);
     }
 
     List<String> breachesOfExactlyOnce() {
@@ -52,7 +61,7 @@ record Evidence(
                 events.stream().collect(Collectors.groupingBy(Message::value, Collectors.counting()));
         Map<String, String> outcomes = Message.latest(calls);
         return Stream.of(
-                        lost(),
+                        breachesOfAtLeastOnce(),
                         some(ends().entrySet().stream()
                                 .filter(end -> end.getValue() > 1)
                                 .map(end -> "twice " + end.getKey())),
@@ -72,16 +81,30 @@ record Evidence(
                 .toList();
     }
 
-    private Map<String, Long> ends() {
-        return Stream.concat(enriched.stream(), deadLetters.stream())
-                .collect(Collectors.groupingBy(Message::value, Collectors.counting()));
+    private Map<Workload.Item, Long> ends() {
+        return Stream.concat(
+                        results().map(Workload.Joined::item),
+                        deadLetters.stream().map(Evidence::item))
+                .collect(Collectors.groupingBy(item -> item, Collectors.counting()));
+    }
+
+    private static boolean hasForeignRow(Workload.Joined result) {
+        Workload.Item item = result.item();
+        boolean hasProduct = Integer.parseInt(item.product().substring(1)) < Load.PRODUCTS;
+        return !result.customer().startsWith(item.customer() + "@")
+                || !Objects.equals(result.product(), hasProduct ? item.product() + "@0" : null);
+    }
+
+    private static boolean hasStaleRow(Workload.Joined result) {
+        return Integer.parseInt(result.customer().split("@", -1)[1])
+                < result.item().oldest();
     }
 
     private List<String> disorder() {
         Map<String, Integer> last = new HashMap<>();
         List<String> found = new ArrayList<>();
         for (Message result : enriched) {
-            int number = item(result).number();
+            int number = joined(result).item().number();
             if (requireNonNullElse(last.put(result.key(), number), -1) > number) {
                 found.add("out of order " + result.value());
             }
@@ -104,6 +127,10 @@ record Evidence(
                         expected.get(group),
                         JsonMapper.shared().readValue(String.valueOf(published.get(group)), Workload.Total.class)))
                 .map(group -> "wrong total of " + group));
+    }
+
+    private static Workload.Joined joined(Message result) {
+        return JsonMapper.shared().readValue(result.value(), Workload.Joined.class);
     }
 
     private static Workload.Item item(Message message) {

@@ -21,6 +21,7 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import tools.jackson.databind.json.JsonMapper;
 
 @Tag("faults")
 @Timeout(value = 12, unit = TimeUnit.MINUTES)
@@ -40,6 +41,15 @@ class FaultTests {
         // The checker can fail.
         List<Message> enriched = new ArrayList<>(evidence.enriched());
         enriched.set(enriched.size() - 1, enriched.get(0));
+        enriched.set(
+                1,
+                new Message(
+                        "k",
+                        JsonMapper.shared()
+                                .writeValueAsString(
+                                        new Workload.Joined(new Workload.Item(0, "c1", "p49", 2), "c2@1", null)),
+                        0,
+                        null));
         List<Message> events = new ArrayList<>(evidence.events());
         events.set(1, events.get(0));
         assertThat(evidence.with(
@@ -52,14 +62,14 @@ class FaultTests {
                                         .toList())
                         .breachesOfExactlyOnce())
                 .extracting(finding -> finding.split(" ", -1)[0])
-                .contains("lost", "twice", "out", "wrong", "two", "no", "unended");
+                .contains("lost", "foreign", "stale", "twice", "out", "wrong", "two", "no", "unended");
     }
 
     @Test
     void atLeastOnceJoinsLoseNothing() {
         run(
                 false,
-                Evidence::lost,
+                Evidence::breachesOfAtLeastOnce,
                 "tributary.aggregates.totals.enabled=false",
                 "tributary.command-handlers.desk.enabled=false");
     }
@@ -69,6 +79,7 @@ class FaultTests {
                 Kafka kafka = new Kafka(fleet.address());
                 App caller = App.on(kafka)) {
             kafka.create(4, "orders", "customers", "products", "enriched", "totals", "commands", "events", "calls");
+            Load.writeFirstRows(kafka);
             fleet.scaleOut();
             fleet.scaleOut();
             CommandClient<String, String, String> client = commands
@@ -104,6 +115,11 @@ class FaultTests {
                     evidence.events().size(),
                     Message.latest(evidence.calls()).size());
             assertThat(evidence.orders().size()).isGreaterThanOrEqualTo(Load.MINIMUM);
+            assertThat(evidence.results()
+                            .filter(result -> result.item().oldest() > 0)
+                            .count())
+                    .as("results that could be stale")
+                    .isGreaterThan(100);
             assertThat(checker.apply(evidence)).isEmpty();
             return evidence;
         }
@@ -135,8 +151,11 @@ class FaultTests {
                 .until(
                         () -> StreamSupport.stream(
                                         results.poll(Duration.ofMillis(100)).spliterator(), false)
-                                .anyMatch(result ->
-                                        Message.of(result).json().get("number").asInt() >= number),
+                                .anyMatch(result -> Message.of(result)
+                                                .json()
+                                                .at("/item/number")
+                                                .asInt()
+                                        >= number),
                         Boolean::booleanValue);
     }
 }

@@ -24,12 +24,15 @@ import tools.jackson.databind.json.JsonMapper;
 final class Load implements AutoCloseable {
 
     static final int MINIMUM = 100_000;
+    static final int PRODUCTS = 45;
+    private static final String CHANGING = "changing";
     private static final int MAXIMUM = 400_000;
     private static final int BATCH = 100;
 
     private final Producer<byte[], byte[]> producer;
     private final CommandClient<String, String, String> client;
     private final Random random;
+    private final AtomicInteger writtenVersion = new AtomicInteger();
     private final AtomicInteger sent = new AtomicInteger();
     private final AtomicReference<Exception> failure = new AtomicReference<>();
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
@@ -40,8 +43,14 @@ final class Load implements AutoCloseable {
         this.producer = kafka.newProducer(Map.of("delivery.timeout.ms", 600_000, "max.block.ms", 600_000));
         this.client = client;
         this.random = new Random(seed);
-        IntStream.range(0, 45).forEach(product -> send("products", "p" + product, "product"));
+
         this.running = timer.scheduleWithFixedDelay(this::batch, 0, 150, TimeUnit.MILLISECONDS);
+    }
+
+    /** The rows that are there before the application starts. Every row is its key, an "@" and its version. */
+    static void writeFirstRows(Kafka kafka) {
+        IntStream.range(0, PRODUCTS).forEach(product -> kafka.send("products", "p" + product, "p" + product + "@0"));
+        kafka.send("customers", CHANGING, CHANGING + "@0");
     }
 
     int sent() {
@@ -64,23 +73,36 @@ final class Load implements AutoCloseable {
         producer.close(Duration.ZERO);
     }
 
-    /** Each batch has a customer of its own, whose row is written five batches later. A few orders never get one. */
+    /**
+     * Each batch has a customer of its own, whose row is written five batches later. A few orders never get one. One
+     * row changes with every batch, and every fifth batch has an order that must see the version written last.
+     */
+    @SuppressWarnings("FutureReturnValueIgnored")
     private void batch() {
         int batch = sent() / BATCH;
         for (int index = 0; index < BATCH && sent() < MAXIMUM; index++) {
             int chance = random.nextInt(1_000);
             String customer = chance == 0 ? "never" : "c" + (chance < 100 ? batch : random.nextInt(batch + 1));
-            send(
-                    "orders",
-                    "k" + random.nextInt(5_000),
-                    JsonMapper.shared()
-                            .writeValueAsString(
-                                    new Workload.Item(sent.getAndIncrement(), customer, "p" + random.nextInt(50))));
+            if (index == 0 && batch % 5 == 0) {
+                order(CHANGING, CHANGING, writtenVersion.get());
+            } else {
+                order("k" + random.nextInt(5_000), customer, 0);
+            }
         }
-        send("customers", "c" + (batch - 5), "customer");
+        send("customers", "c" + (batch - 5), "c" + (batch - 5) + "@0");
+        producer.send(Message.record("customers", CHANGING, CHANGING + "@" + batch), (written, ex) -> {
+            failure.compareAndSet(null, ex);
+            writtenVersion.set(batch);
+        });
         if (client != null && sent() < MAXIMUM) {
             call("command" + batch, 1);
         }
+    }
+
+    private void order(String key, String customer, int oldest) {
+        Workload.Item item =
+                new Workload.Item(sent.getAndIncrement(), customer, "p" + random.nextInt(PRODUCTS + 5), oldest);
+        send("orders", key, JsonMapper.shared().writeValueAsString(item));
     }
 
     /** A call that fails is made again with the same id, as a careful caller would. */

@@ -6,7 +6,11 @@ import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
 import io.tributary.join.GlobalJoin;
 import io.tributary.join.JoinType;
+import io.tributary.table.GlobalTable;
+import io.tributary.table.GlobalTables;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -22,21 +26,33 @@ class Workload {
         new CompletableFuture<Void>().join();
     }
 
+    /** A table may lag behind the stream, so an order that names a version waits until the table must show it. */
     @Bean
-    @GlobalJoin(from = "orders", table = "customers", mappedKey = "customer")
-    ValueJoiner<Item, String, Item> withCustomer() {
-        return (item, customer) -> item;
+    KeyValueMapper<String, Item, String> currentCustomer(GlobalTables tables) {
+        GlobalTable<String, String> customers = tables.table("customers", String.class, String.class);
+        return (key, item) -> {
+            if (item.oldest() > 0) {
+                customers.awaitCurrent(Duration.ofSeconds(1));
+            }
+            return item.customer();
+        };
+    }
+
+    @Bean
+    @GlobalJoin(from = "orders", table = "customers", keyMapper = "currentCustomer")
+    ValueJoiner<Item, String, Joined> withCustomer() {
+        return (item, customer) -> new Joined(item, customer, null);
     }
 
     @Bean
     @GlobalJoin(
             after = "withCustomer",
             table = "products",
-            mappedKey = "product",
+            mappedKey = "item.product",
             type = JoinType.LEFT,
             to = "enriched")
-    ValueJoiner<Item, String, Item> withProduct() {
-        return (item, product) -> item;
+    ValueJoiner<Joined, String, Joined> withProduct() {
+        return (joined, product) -> new Joined(joined.item(), joined.customer(), product);
     }
 
     @Bean
@@ -55,7 +71,10 @@ class Workload {
         };
     }
 
-    record Item(int number, String customer, String product) {}
+    /** @param oldest the oldest version of the customer's row that the order may be joined to */
+    record Item(int number, String customer, String product, int oldest) {}
+
+    record Joined(Item item, String customer, String product) {}
 
     record Total(long count, long sum) {
 

@@ -26,15 +26,22 @@ class ShutdownBrokerTests {
         Books books = new Books();
         try (App app = App.on(Kafka.shared(), Books.Beans.class)
                 .withBean(books)
-                .with("tributary.shutdown-timeout=2s")
+                .with("tributary.shutdown-timeout=2s", "spring.lifecycle.timeout-per-shutdown-phase=5m")
                 .start()) {
             Kafka.shared().send(app.topic("in"), "k", "block");
             eventually(() -> assertThat(books.running).hasValue(1));
-        }
 
-        assertThat(books.running).hasValue(1);
-        assertThat(books.count("cleanup")).isEqualTo(books.count("setup"));
-        books.letGo.countDown();
+            new Thread(app::close).start();
+
+            // The default timeout of 30 s cannot have passed by then, in Streams' close or in the wait for the step.
+            Waits.patiently()
+                    .atMost(Duration.ofSeconds(25))
+                    .until(() -> !app.context().isActive());
+            assertThat(books.running).hasValue(1);
+            assertThat(books.count("cleanup")).isEqualTo(books.count("setup"));
+        } finally {
+            books.letGo.countDown();
+        }
     }
 
     @Test

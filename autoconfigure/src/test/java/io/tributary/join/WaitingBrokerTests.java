@@ -12,6 +12,7 @@ import io.tributary.testing.Scratch;
 import io.tributary.testing.Shop;
 import io.tributary.topology.internal.StepStats;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class WaitingBrokerTests {
 
@@ -42,6 +43,31 @@ class WaitingBrokerTests {
             assertThat(kafka.await(app.deadLetters(), 1))
                     .extracting(Message::key, Message::reason)
                     .containsExactly(tuple("o-c3", "miss"));
+            assertThat(app.stats("withCustomer").events().get(StepStats.Event.RESUMED))
+                    .isOne();
+        }
+    }
+
+    @Test
+    void aDeadlineIsNeitherRenewedNorCutShortByARestart() {
+        try (App app = App.on(kafka, Shop.class)
+                .with("tributary.joins.with-customer.wait-for=15s")
+                .start()) {
+            long sent = System.currentTimeMillis();
+            kafka.send(app.topic("orders"), "o1", Shop.order("never"));
+            eventually(
+                    () -> assertThat(app.stats("withCustomer").waiting().sum()).isOne());
+            app.close();
+
+            // With a renewed deadline, the record would now wait for an hour.
+            app.with(
+                            "tributary.joins.with-customer.wait-for=1h",
+                            "spring.kafka.streams.state-dir=" + Scratch.directory())
+                    .start();
+
+            Message letter = kafka.await(app.deadLetters(), 1).get(0);
+            assertThat(letter.reason()).isEqualTo("miss");
+            assertThat(letter.timestamp()).isGreaterThanOrEqualTo(sent + 15_000);
             assertThat(app.stats("withCustomer").events().get(StepStats.Event.RESUMED))
                     .isOne();
         }
