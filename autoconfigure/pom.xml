@@ -14,7 +14,7 @@
   <description>All of the library code</description>
 
   <properties>
-    <excludedGroups>faults</excludedGroups>
+    <excludedGroups>faults,upgrade</excludedGroups>
   </properties>
 
   <dependencies>
@@ -151,6 +151,47 @@
         <groups>faults</groups>
         <excludedGroups/>
       </properties>
+    </profile>
+    <profile>
+      <!-- .ci/compatibility builds the release first. -->
+      <id>compatibility</id>
+      <properties>
+        <groups>upgrade</groups>
+        <excludedGroups/>
+        <released.libraries>${project.basedir}/../target/compatibility/released/BOOT-INF/lib</released.libraries>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>com.github.siom79.japicmp</groupId>
+            <artifactId>japicmp-maven-plugin</artifactId>
+            <version>0.27.0</version>
+            <configuration>
+              <oldVersion>
+                <file>
+                  <path>${released.libraries}/${project.artifactId}-0.1.0-SNAPSHOT.jar</path>
+                </file>
+              </oldVersion>
+              <parameter>
+                <excludes>
+                  <exclude>*.internal</exclude>
+                </excludes>
+                <onlyModified>true</onlyModified>
+                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
+                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
+              </parameter>
+            </configuration>
+            <executions>
+              <execution>
+                <phase>verify</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <id>benchmark</id>

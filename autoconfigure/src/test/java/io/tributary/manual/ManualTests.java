@@ -3,8 +3,8 @@ package io.tributary.manual;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.internal.Text;
+import io.tributary.testing.Metadata;
 import java.io.IOException;
-import java.lang.reflect.Parameter;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -16,10 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.function.ThrowingSupplier;
-import tools.jackson.databind.JsonNode;
-import tools.jackson.databind.json.JsonMapper;
 
 class ManualTests {
 
@@ -53,46 +50,9 @@ class ManualTests {
     }
 
     @Test
-    void thePropertyReferenceEqualsTheMetadata() throws ClassNotFoundException {
-        Map<String, String> expected = new TreeMap<>();
-        for (JsonNode property : JsonMapper.shared()
-                .readTree(Path.of("target/classes/META-INF/spring-configuration-metadata.json"))
-                .get("properties")) {
-            if (!property.get("name").asString().startsWith("tributary.")) {
-                continue; // the endpoint's, which Actuator documents
-            }
-            String name = property.get("name").asString().substring("tributary.".length());
-            String valueType = matches("Map<.*,(.*)>", property.get("type").asString())
-                    .findFirst()
-                    .orElse(null);
-            assertThat(property.has("description")).as(name).isTrue();
-            if (valueType == null) {
-                expected.put(
-                        name,
-                        property.has("defaultValue")
-                                ? property.get("defaultValue").toString().replaceAll("[\"\\[\\]]", "")
-                                : "");
-            } else if (name.equals("hooks")) {
-                expected.put("hooks.<bean>.config", "");
-            } else {
-                addComponents(
-                        expected, name + (name.equals("topics") ? ".<topic>" : ".<bean>"), Class.forName(valueType));
-            }
-        }
+    void thePropertyReferenceEqualsTheMetadata() {
 
-        assertThat(documented()).isEqualTo(expected);
-    }
-
-    private static void addComponents(Map<String, String> properties, String prefix, Class<?> record) {
-        for (Parameter component : record.getDeclaredConstructors()[0].getParameters()) {
-            String name = prefix + "." + Text.dashed(component.getName());
-            DefaultValue fallback = component.getAnnotation(DefaultValue.class);
-            if (component.getType().isRecord()) {
-                addComponents(properties, name, component.getType());
-            } else {
-                properties.put(name, fallback == null ? "" : fallback.value()[0]);
-            }
-        }
+        assertThat(documented()).isEqualTo(Metadata.properties());
     }
 
     private static Map<String, String> documented() {

@@ -19,7 +19,7 @@ import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 
-class UpgradeBrokerTests {
+class RenumberingBrokerTests {
 
     private final Kafka kafka = Kafka.shared();
 
