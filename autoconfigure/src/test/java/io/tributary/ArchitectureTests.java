@@ -8,6 +8,8 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -21,6 +23,54 @@ class ArchitectureTests {
     void featuresHaveNoCycles() {
         slices().matching("io.tributary.(*)..").should().beFreeOfCycles().check(CLASSES);
         slices().matching("io.tributary.(**)").should().beFreeOfCycles().check(CLASSES);
+    }
+
+    @Test
+    void eachStageImportsOnlyThoseBeforeIt() {
+        List<String> stages = List.of("plan", "config", "task", "holding", "wiring", "streams");
+        for (int stage = 1; stage < stages.size(); stage++) {
+            noClasses()
+                    .that()
+                    .resideInAnyPackage(stagePackages(stages.subList(0, stage)))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(stagePackages(stages.subList(stage, stages.size())))
+                    .check(CLASSES);
+        }
+    }
+
+    @Test
+    void theSharedMechanismsKnowNoKindOfStep() {
+        noClasses()
+                .that()
+                .resideInAnyPackage("io.tributary.internal..", "io.tributary.topology..")
+                .should()
+                .dependOnClassesThat()
+                .resideInAnyPackage(
+                        "io.tributary.join..",
+                        "io.tributary.function..",
+                        "io.tributary.aggregate..",
+                        "io.tributary.command..",
+                        "io.tributary.table..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void noPackageHasOverFifteenClasses() {
+        assertThat(CLASSES.stream()
+                        .filter(type ->
+                                type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
+                        .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting())))
+                .allSatisfy((name, classes) -> assertThat(classes).as(name).isLessThanOrEqualTo(15));
+    }
+
+    @Test
+    void noStateIsKeptInAThreadLocal() {
+        noClasses()
+                .should()
+                .dependOnClassesThat()
+                .areAssignableTo(ThreadLocal.class)
+                .check(CLASSES);
     }
 
     @Test
@@ -39,7 +89,7 @@ class ArchitectureTests {
                 .resideOutsideOfPackages("..internal..", "..autoconfigure")
                 .should()
                 .dependOnClassesThat()
-                .resideInAPackage("io.tributary.*.internal..")
+                .resideInAPackage("io.tributary..internal..")
                 .check(CLASSES);
     }
 
@@ -48,7 +98,7 @@ class ArchitectureTests {
         noClasses()
                 .that()
                 .resideInAnyPackage(
-                        "io.tributary.internal",
+                        "io.tributary.internal..",
                         "io.tributary.serde..",
                         "io.tributary.command",
                         "io.tributary.command.internal",
@@ -77,5 +127,11 @@ class ArchitectureTests {
     void everyPackageIsNullMarked() {
         assertThat(CLASSES.stream().map(JavaClass::getPackage))
                 .allMatch(found -> found.isAnnotatedWith(NullMarked.class));
+    }
+
+    private static String[] stagePackages(List<String> stages) {
+        return stages.stream()
+                .map(stage -> "io.tributary.topology.internal." + stage)
+                .toArray(String[]::new);
     }
 }

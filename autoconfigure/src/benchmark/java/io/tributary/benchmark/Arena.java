@@ -2,7 +2,7 @@ package io.tributary.benchmark;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tributary.internal.Deadline;
+import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.testing.Jvm;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;

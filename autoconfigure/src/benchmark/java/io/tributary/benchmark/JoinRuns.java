@@ -5,8 +5,6 @@ import static io.tributary.benchmark.Arena.Entry.ours;
 import static io.tributary.benchmark.Arena.Entry.peer;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tributary.internal.Daemons;
-import io.tributary.internal.Deadline;
 import io.tributary.testing.Flights;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
@@ -101,7 +99,7 @@ record JoinRuns(Arena arena) {
     @SuppressWarnings("FutureReturnValueIgnored")
     private ExecutorService updateCustomers() {
         Random random = new Random(1);
-        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor(Daemons.named("updates"));
+        ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
         Runnable fifty = () -> arena.kafka()
                 .sendAll(random.ints(50, 0, Orders.CUSTOMERS)
                         .boxed()
@@ -162,10 +160,8 @@ record JoinRuns(Arena arena) {
                                             out + "-replies",
                                             "c" + number,
                                             JsonMapper.shared().writeValueAsString(Orders.customer("c" + number, 0)));
-                                    assertThat(Deadline.after(Duration.ofMinutes(1))
-                                                    .await(() -> !results.poll(Duration.ofSeconds(1))
-                                                            .isEmpty()))
-                                            .isTrue();
+                                    assertThat(results.poll(Duration.ofMinutes(1)))
+                                            .isNotEmpty();
                                     return (System.nanoTime() - start) / 1e6;
                                 })
                                 .skip(10)

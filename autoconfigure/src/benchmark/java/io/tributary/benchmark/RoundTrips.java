@@ -1,6 +1,6 @@
 package io.tributary.benchmark;
 
-import io.tributary.internal.Deadline;
+import io.tributary.internal.lifecycle.Deadline;
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
 import java.time.Duration;

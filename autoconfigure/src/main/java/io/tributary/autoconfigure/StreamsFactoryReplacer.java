@@ -1,7 +1,7 @@
 package io.tributary.autoconfigure;
 
-import io.tributary.internal.Mistake;
-import io.tributary.topology.internal.TributaryStreamsFactoryBean;
+import io.tributary.internal.StartupException;
+import io.tributary.topology.internal.streams.TributaryStreamsFactoryBean;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
@@ -20,7 +20,7 @@ final class StreamsFactoryReplacer implements BeanDefinitionRegistryPostProcesso
         if (!KafkaStreamsDefaultConfiguration.class
                 .getName()
                 .equals(registry.getBeanDefinition(NAME).getFactoryBeanName())) {
-            throw new Mistake(
+            throw new StartupException(
                     "The application defines a bean '" + NAME
                             + "' of its own, so Tributary has nowhere to add its steps.",
                     "Remove that bean, and move its settings into a StreamsBuilderFactoryBeanConfigurer bean.");

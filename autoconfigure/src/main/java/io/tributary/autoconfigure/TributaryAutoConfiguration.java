@@ -2,12 +2,12 @@ package io.tributary.autoconfigure;
 
 import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.hook.internal.Hooks;
-import io.tributary.internal.Settings;
-import io.tributary.internal.ShutdownBudget;
-import io.tributary.internal.TopicProvisioner;
-import io.tributary.internal.TributaryProperties;
+import io.tributary.internal.cluster.TopicProvisioner;
+import io.tributary.internal.lifecycle.ShutdownBudget;
+import io.tributary.internal.settings.Settings;
+import io.tributary.internal.settings.TributaryProperties;
 import io.tributary.serde.internal.Codecs;
-import io.tributary.topology.internal.HealthProperties;
+import io.tributary.topology.internal.streams.HealthProperties;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;

@@ -11,17 +11,21 @@ import io.tributary.command.internal.client.CommandGateway;
 import io.tributary.command.internal.client.PendingCalls;
 import io.tributary.command.internal.dispatch.Dispatcher;
 import io.tributary.command.internal.handler.HandlerStep;
-import io.tributary.command.internal.handler.ResponseRouter;
-import io.tributary.internal.Settings;
-import io.tributary.internal.ShutdownBudget;
-import io.tributary.internal.TopicProvisioner;
-import io.tributary.internal.TopicSettings;
-import io.tributary.internal.TributaryProperties;
+import io.tributary.command.internal.router.ResponseRouter;
+import io.tributary.command.internal.router.Routing;
+import io.tributary.internal.cluster.TopicLimits;
+import io.tributary.internal.cluster.TopicProvisioner;
+import io.tributary.internal.lifecycle.ShutdownBudget;
+import io.tributary.internal.settings.Settings;
+import io.tributary.internal.settings.TopicSettings;
+import io.tributary.internal.settings.TributaryProperties;
 import io.tributary.serde.internal.Codecs;
-import io.tributary.topology.internal.StepAssembly;
-import io.tributary.topology.internal.StepKind;
-import io.tributary.topology.internal.StreamsRuntime;
-import io.tributary.topology.internal.StreamsStatus;
+import io.tributary.topology.internal.config.ConfiguredStreams;
+import io.tributary.topology.internal.plan.Plan;
+import io.tributary.topology.internal.plan.StepKind;
+import io.tributary.topology.internal.streams.StreamsStatus;
+import io.tributary.topology.internal.wiring.Step;
+import io.tributary.topology.internal.wiring.StepWiring;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -44,7 +48,8 @@ public final class TributaryCommandAutoConfiguration {
     @Bean
     ResponseProperties tributaryResponseProperties(Settings settings) {
         ResponseProperties properties = settings.bind(ResponseProperties.class);
-        if (properties.isMapping()) { // a client may create it, and so needs its settings
+        if (properties.isMapping()) {
+            // A client may create this topic, so its settings must count as known.
             TopicSettings.of(settings, properties.mappingTopic());
         }
         return properties;
@@ -101,7 +106,7 @@ public final class TributaryCommandAutoConfiguration {
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(StreamsBuilder.class)
-    @ConditionalOnBean(StepAssembly.class)
+    @ConditionalOnBean(StepWiring.class)
     static class Handlers {
 
         @Bean
@@ -110,25 +115,30 @@ public final class TributaryCommandAutoConfiguration {
         }
 
         @Bean
-        StepKind tributaryCommandHandlers(ResponseProperties properties, ResponseStats stats) {
+        StepKind<Step> tributaryCommandHandlers(ResponseProperties properties, ResponseStats stats) {
             return HandlerStep.kind(properties, stats);
         }
 
         @Bean
+        Routing tributaryRouting(ResponseProperties properties, Plan<Step> plan) {
+            return new Routing(properties, plan);
+        }
+
+        @Bean
         ResponseRouter tributaryResponseRouter(
-                ResponseProperties properties, ResponseStats stats, StepAssembly steps, StreamsRuntime runtime) {
-            return new ResponseRouter(properties, stats, steps, runtime);
+                Routing routing, ResponseStats stats, ConfiguredStreams streams, TopicLimits limits) {
+            return new ResponseRouter(routing, stats, streams, limits);
         }
 
         @Bean
         Dispatcher tributaryDispatcher(
-                ResponseRouter router,
+                Routing routing,
                 ResponseProperties properties,
                 ResponseStats stats,
-                StreamsRuntime runtime,
+                ConfiguredStreams streams,
                 StreamsStatus status,
                 ShutdownBudget budget) {
-            return new Dispatcher(router::usesOutbox, properties, stats, runtime, status, budget);
+            return new Dispatcher(routing::usesOutbox, properties, stats, streams, status, budget);
         }
     }
 }

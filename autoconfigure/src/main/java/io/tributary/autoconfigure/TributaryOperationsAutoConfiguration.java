@@ -3,16 +3,17 @@ package io.tributary.autoconfigure;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.tributary.command.internal.ResponseStats;
 import io.tributary.command.internal.client.PendingCalls;
-import io.tributary.internal.Settings;
+import io.tributary.internal.settings.Settings;
 import io.tributary.operations.internal.ClientMeters;
 import io.tributary.operations.internal.StreamsHealth;
 import io.tributary.operations.internal.StreamsMeters;
 import io.tributary.operations.internal.StreamsReadiness;
 import io.tributary.operations.internal.TributaryEndpoint;
+import io.tributary.table.internal.DslJoins;
 import io.tributary.table.internal.Tables;
-import io.tributary.topology.internal.StepAssembly;
-import io.tributary.topology.internal.StreamsLifecycle;
-import io.tributary.topology.internal.StreamsStatus;
+import io.tributary.topology.internal.streams.StreamsStatus;
+import io.tributary.topology.internal.streams.TopologyAssembly;
+import io.tributary.topology.internal.wiring.StepWiring;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
@@ -71,8 +72,9 @@ public final class TributaryOperationsAutoConfiguration {
     static class ForStreams {
 
         @Bean
-        StreamsMeters tributaryStreamsMeters(StepAssembly steps, Tables tables, ResponseStats responses) {
-            return new StreamsMeters(steps, tables, responses);
+        StreamsMeters tributaryStreamsMeters(
+                StepWiring steps, Tables tables, DslJoins dslJoins, ResponseStats responses) {
+            return new StreamsMeters(steps, tables, dslJoins, responses);
         }
     }
 
@@ -84,8 +86,8 @@ public final class TributaryOperationsAutoConfiguration {
         @Bean
         @ConditionalOnAvailableEndpoint
         TributaryEndpoint tributaryEndpoint(
-                StreamsStatus status, StepAssembly steps, Tables tables, StreamsLifecycle lifecycle) {
-            return new TributaryEndpoint(status, steps, tables, lifecycle);
+                StreamsStatus status, StepWiring steps, Tables tables, TopologyAssembly assembly) {
+            return new TributaryEndpoint(status, steps, tables, assembly);
         }
     }
 }

@@ -4,32 +4,43 @@ import static java.util.Objects.requireNonNull;
 
 import io.micrometer.observation.ObservationRegistry;
 import io.tributary.aggregate.internal.AggregateStep;
+import io.tributary.deadletter.internal.DeadLetterFactory;
 import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.function.internal.FunctionStep;
 import io.tributary.hook.internal.Hooks;
-import io.tributary.internal.Phases;
-import io.tributary.internal.Settings;
-import io.tributary.internal.ShutdownBudget;
-import io.tributary.internal.TopicProvisioner;
-import io.tributary.internal.TributaryProperties;
+import io.tributary.internal.cluster.TopicLimits;
+import io.tributary.internal.cluster.TopicProvisioner;
+import io.tributary.internal.lifecycle.Phases;
+import io.tributary.internal.lifecycle.ShutdownBudget;
+import io.tributary.internal.settings.Settings;
+import io.tributary.internal.settings.TributaryProperties;
 import io.tributary.join.internal.JoinStep;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.table.internal.Tables;
-import io.tributary.topology.internal.HealthProperties;
-import io.tributary.topology.internal.Preflight;
-import io.tributary.topology.internal.StepAssembly;
-import io.tributary.topology.internal.StepDiscovery;
-import io.tributary.topology.internal.StepKind;
-import io.tributary.topology.internal.StepServices;
-import io.tributary.topology.internal.StreamsFeature;
-import io.tributary.topology.internal.StreamsLifecycle;
-import io.tributary.topology.internal.StreamsRuntime;
-import io.tributary.topology.internal.StreamsStatus;
+import io.tributary.topology.Steps;
+import io.tributary.topology.internal.config.ConfiguredStreams;
+import io.tributary.topology.internal.config.StepDefaults;
+import io.tributary.topology.internal.plan.Plan;
+import io.tributary.topology.internal.plan.StepDiscovery;
+import io.tributary.topology.internal.plan.StepKind;
+import io.tributary.topology.internal.streams.HealthProperties;
+import io.tributary.topology.internal.streams.StartupChecks;
+import io.tributary.topology.internal.streams.StreamsFeature;
+import io.tributary.topology.internal.streams.StreamsLifecycle;
+import io.tributary.topology.internal.streams.StreamsStatus;
+import io.tributary.topology.internal.streams.TopologyAssembly;
+import io.tributary.topology.internal.streams.TributaryStreamsFactoryBean;
+import io.tributary.topology.internal.task.StepTaskFactory;
+import io.tributary.topology.internal.wiring.DefaultSteps;
+import io.tributary.topology.internal.wiring.Step;
+import io.tributary.topology.internal.wiring.StepWiring;
+import io.tributary.topology.internal.wiring.WiringContext;
 import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -42,6 +53,9 @@ import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
+import org.springframework.core.Ordered;
+import org.springframework.core.annotation.Order;
 import org.springframework.kafka.annotation.EnableKafkaStreams;
 import org.springframework.kafka.annotation.KafkaStreamsDefaultConfiguration;
 import org.springframework.kafka.config.StreamsBuilderFactoryBean;
@@ -51,6 +65,7 @@ import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
 @AutoConfiguration(after = TributaryAutoConfiguration.class, before = KafkaAutoConfiguration.class)
 @ConditionalOnClass(StreamsBuilder.class)
 @ConditionalOnBean(Settings.class)
+@Import(TableConfiguration.class)
 public final class TributaryStreamsAutoConfiguration {
 
     private TributaryStreamsAutoConfiguration() {}
@@ -61,51 +76,84 @@ public final class TributaryStreamsAutoConfiguration {
     }
 
     @Bean
-    StepKind tributaryJoins(Tables tables) {
+    StepKind<Step> tributaryJoins(Tables tables) {
         return JoinStep.kind(tables);
     }
 
     @Bean
-    StepKind tributaryFunctions() {
+    StepKind<Step> tributaryFunctions() {
         return FunctionStep.kind();
     }
 
     @Bean
-    StepKind tributaryAggregates() {
+    StepKind<Step> tributaryAggregates() {
         return AggregateStep.kind();
     }
 
     @Bean
-    StreamsRuntime tributaryStreamsRuntime(ErrorProperties errors) {
-        return new StreamsRuntime(errors);
+    Plan<Step> tributaryPlan(List<StepKind<Step>> kinds, ConfigurableListableBeanFactory beans, Settings settings) {
+        return new StepDiscovery<>(kinds, beans, settings).plan();
+    }
+
+    /** First, as it chooses the processing guarantee, which other defaults depend on. */
+    @Bean
+    @Order(Ordered.HIGHEST_PRECEDENCE)
+    StepDefaults tributaryStepDefaults(Plan<Step> plan) {
+        return new StepDefaults(plan);
     }
 
     @Bean
-    Tables globalTables(Settings settings, Codecs codecs, StreamsRuntime runtime) {
-        return new Tables(settings, codecs, runtime);
+    ConfiguredStreams tributaryConfiguredStreams(TributaryStreamsFactoryBean factory) {
+        return new ConfiguredStreams(requireNonNull(factory.getStreamsConfiguration()));
+    }
+
+    @Bean
+    TopicLimits tributaryTopicLimits(ConfiguredStreams streams) {
+        return streams.newTopicLimits();
+    }
+
+    @Bean
+    DeadLetterFactory tributaryDeadLetterFactory(
+            ConfiguredStreams streams, ErrorProperties errors, TopicLimits limits) {
+        return new DeadLetterFactory(streams.applicationId(), errors, limits);
     }
 
     @Bean
     Hooks tributaryHooks(
-            DefaultListableBeanFactory beans, Settings settings, StreamsRuntime runtime, ShutdownBudget budget) {
-        return new Hooks(beans, settings, runtime::applicationId, budget);
+            DefaultListableBeanFactory beans, Settings settings, ConfiguredStreams streams, ShutdownBudget budget) {
+        return new Hooks(beans, settings, streams.applicationId(), budget);
     }
 
     @Bean
-    StepAssembly tributarySteps(
-            List<StepKind> kinds,
-            ConfigurableListableBeanFactory beans,
-            Settings settings,
-            StreamsRuntime runtime,
-            Codecs codecs,
+    StepTaskFactory tributaryStepTaskFactory(
             Hooks hooks,
-            ObjectProvider<ObservationRegistry> observations) {
-        return new StepAssembly(
-                new StepDiscovery(kinds, beans, settings),
-                () -> beans.getBean(
-                        KafkaStreamsDefaultConfiguration.DEFAULT_STREAMS_BUILDER_BEAN_NAME, StreamsBuilder.class),
-                new StepServices(
-                        runtime, codecs, hooks, () -> observations.getIfUnique(() -> ObservationRegistry.NOOP)));
+            DeadLetterFactory deadLetters,
+            ObjectProvider<ObservationRegistry> observations,
+            ConfiguredStreams streams) {
+        return new StepTaskFactory(
+                hooks, deadLetters, () -> observations.getIfUnique(() -> ObservationRegistry.NOOP), streams);
+    }
+
+    @Bean
+    StepWiring tributaryStepWiring(
+            Plan<Step> plan,
+            @Qualifier(KafkaStreamsDefaultConfiguration.DEFAULT_STREAMS_BUILDER_BEAN_NAME) StreamsBuilder builder,
+            ConfiguredStreams streams,
+            TopicLimits limits,
+            Codecs codecs,
+            DeadLetterFactory deadLetters,
+            StepTaskFactory tasks) {
+        return new StepWiring(plan, builder, new WiringContext(streams, limits, codecs, deadLetters.topicUse(), tasks));
+    }
+
+    @Bean
+    Steps tributarySteps(ObjectProvider<StepWiring> wiring) {
+        return new DefaultSteps(wiring::getObject);
+    }
+
+    @Bean
+    TopologyAssembly tributaryTopologyAssembly(StepWiring steps, List<StreamsFeature> features, Settings settings) {
+        return new TopologyAssembly(steps, features, settings);
     }
 
     @Bean
@@ -117,15 +165,20 @@ public final class TributaryStreamsAutoConfiguration {
     }
 
     @Bean
-    StreamsLifecycle tributaryStreamsLifecycle(
-            List<StreamsFeature> features,
-            StreamsRuntime runtime,
+    StartupChecks tributaryStartupChecks(
+            ConfiguredStreams streams,
+            Plan<Step> plan,
+            TopologyAssembly assembly,
+            TopicLimits limits,
             TopicProvisioner provisioner,
-            TributaryProperties properties,
-            StreamsStatus status,
-            ShutdownBudget budget) {
-        return new StreamsLifecycle(
-                features, new Preflight(runtime, provisioner, properties.startupTimeout()), status, budget);
+            TributaryProperties properties) {
+        return new StartupChecks(streams, plan, assembly, limits, provisioner, properties.startupTimeout());
+    }
+
+    @Bean
+    StreamsLifecycle tributaryStreamsLifecycle(
+            List<StreamsFeature> features, StartupChecks checks, StreamsStatus status, ShutdownBudget budget) {
+        return new StreamsLifecycle(features, checks, status, budget);
     }
 
     @Bean

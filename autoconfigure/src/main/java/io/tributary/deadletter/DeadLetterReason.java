@@ -1,6 +1,6 @@
 package io.tributary.deadletter;
 
-import io.tributary.internal.Text;
+import java.util.Locale;
 
 /** Why a record became a dead letter. */
 public enum DeadLetterReason {
@@ -22,6 +22,6 @@ public enum DeadLetterReason {
 
     /** The text in the {@link DeadLetterHeaders#REASON} header, such as {@code step-failed}. */
     public String headerValue() {
-        return Text.dashed(name());
+        return name().toLowerCase(Locale.ROOT).replace('_', '-');
     }
 }

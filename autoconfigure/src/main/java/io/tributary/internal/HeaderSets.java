@@ -6,12 +6,13 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
+import org.springframework.kafka.support.mapping.DefaultJacksonJavaTypeMapper;
 
 /** Makes and reads record headers. Kafka's own implementation of them is not public. */
 public final class HeaderSets {
 
     /** Where Spring Kafka names the class of a key. */
-    public static final String KEY_TYPE = "__Key_TypeId__";
+    public static final String KEY_TYPE = DefaultJacksonJavaTypeMapper.KEY_DEFAULT_CLASSID_FIELD_NAME;
 
     private HeaderSets() {}
 
@@ -43,6 +44,8 @@ public final class HeaderSets {
 
     /** Removes the headers in which Spring Kafka names the class of a value. */
     public static void removeValueType(Headers headers) {
-        headers.remove("__TypeId__").remove("__ContentTypeId__").remove("__KeyTypeId__");
+        headers.remove(DefaultJacksonJavaTypeMapper.DEFAULT_CLASSID_FIELD_NAME)
+                .remove(DefaultJacksonJavaTypeMapper.DEFAULT_CONTENT_CLASSID_FIELD_NAME)
+                .remove(DefaultJacksonJavaTypeMapper.DEFAULT_KEY_CLASSID_FIELD_NAME);
     }
 }

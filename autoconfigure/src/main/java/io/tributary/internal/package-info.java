@@ -1,4 +1,4 @@
-/** What every feature needs and no user does: settings, startup errors, topic administration and byte formats. */
+/** The few helpers that every package uses: startup errors, safe text, generic types, headers and counters. */
 @NullMarked
 package io.tributary.internal;
 

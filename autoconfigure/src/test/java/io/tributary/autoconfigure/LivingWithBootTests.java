@@ -33,6 +33,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.kafka.annotation.EnableKafkaStreams;
+import org.springframework.kafka.config.StreamsBuilderFactoryBean;
 import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
 import org.springframework.kafka.core.KafkaTemplate;
 
@@ -108,6 +109,16 @@ class LivingWithBootTests {
     }
 
     @Test
+    void aBeanThatConfiguresStreamsMayUseTablesAndSteps() {
+        try (Driver driver = App.offline(Shop.class, Configuring.class).drive()) {
+            driver.send("rates", "eur", "1.1");
+
+            assertThat(driver.app().bean(Configuring.class).rates.find("eur")).contains("1.1");
+            assertThat(driver.app().factory().getPhase()).isEqualTo(7);
+        }
+    }
+
+    @Test
     void aTableIsDeclaredDuringStartupAndNotReadyUntilLoaded() {
         try (App app = App.offline(Reader.class).start()) {
             assertThatThrownBy(() -> app.bean(Reader.class).rates.find("eur"))
@@ -147,6 +158,20 @@ class LivingWithBootTests {
                     .mapValues(order -> order.customerId())
                     .to("customers-ordering", STRINGS);
             return "done";
+        }
+    }
+
+    static class Configuring implements StreamsBuilderFactoryBeanConfigurer {
+
+        final GlobalTable<String, String> rates;
+
+        Configuring(GlobalTables tables, Steps steps) {
+            rates = tables.table("rates", String.class, String.class);
+        }
+
+        @Override
+        public void configure(StreamsBuilderFactoryBean factory) {
+            factory.setPhase(7);
         }
     }
 

@@ -11,7 +11,7 @@ import io.tributary.testing.App;
 import io.tributary.testing.Broker;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Shop;
-import io.tributary.topology.internal.StreamsStatus;
+import io.tributary.topology.internal.streams.StreamsStatus;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,7 +6,7 @@ import io.tributary.join.OnMiss;
 import io.tributary.join.internal.JoinStep;
 import io.tributary.testing.App;
 import io.tributary.testing.Shop;
-import io.tributary.topology.internal.StepAssembly;
+import io.tributary.topology.internal.wiring.StepWiring;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -48,7 +48,8 @@ class UntidySettingsTests {
         try (App app = App.offline(Shop.class)
                 .with("spring.config.location=" + file.toUri())
                 .start()) {
-            JoinStep join = (JoinStep) app.bean(StepAssembly.class).planned().get(0);
+            JoinStep join = (JoinStep)
+                    app.bean(StepWiring.class).nodes().get(0).planned().step();
 
             assertThat(List.of(
                             join.settings().waitFor(),

@@ -7,12 +7,12 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.tributary.function.StreamFunction;
 import io.tributary.internal.HeaderSets;
 import io.tributary.table.GlobalTables;
-import io.tributary.table.internal.Tables;
+import io.tributary.table.internal.DslJoins;
 import io.tributary.testing.App;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Message;
 import io.tributary.testing.Shop;
-import io.tributary.topology.internal.DropReason;
+import io.tributary.topology.internal.task.DropReason;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -148,8 +148,8 @@ class DeadLetterTests {
 
             driver.send("in", "3", "no row");
             assertThat(driver.app()
-                            .bean(Tables.class)
-                            .dslJoinStats()
+                            .bean(DslJoins.class)
+                            .stats()
                             .get("join_1_table")
                             .drops()
                             .get(DropReason.MISS))

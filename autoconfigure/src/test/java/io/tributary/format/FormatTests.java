@@ -7,6 +7,7 @@ import io.tributary.aggregate.Trades;
 import io.tributary.command.CommandHeaders;
 import io.tributary.command.Desk;
 import io.tributary.command.internal.OutboxEntry;
+import io.tributary.internal.storage.StoredFormat;
 import io.tributary.testing.App;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Message;
@@ -128,6 +129,15 @@ class FormatTests {
 
     @Test
     void aLaterVersionIsRefusedByName() {
-        assertThatThrownBy(() -> OutboxEntry.fromBytes(new byte[] {2})).hasMessageContaining("format version 2");
+        assertThatThrownBy(() -> OutboxEntry.fromBytes(new byte[] {2}))
+                .hasMessageContaining("outbox entry has format version 2");
+    }
+
+    @Test
+    void aRaisedVersionIsWrittenAndStillReadsTheEarlierOne() {
+        StoredFormat raised = new StoredFormat("outbox entry", 2);
+
+        assertThat(raised.writer().toBytes()).containsExactly(2);
+        assertThat(raised.reader(Pinned.bytes("outbox0.value")).text()).isEqualTo("tributary.responses.a");
     }
 }

@@ -7,7 +7,7 @@ import io.tributary.testing.App;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
 import io.tributary.testing.Waits;
-import io.tributary.topology.internal.StepStats;
+import io.tributary.topology.internal.task.StepStats;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -10,7 +10,7 @@ import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
 import io.tributary.testing.Scratch;
 import io.tributary.testing.Shop;
-import io.tributary.topology.internal.StepStats;
+import io.tributary.topology.internal.task.StepStats;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 

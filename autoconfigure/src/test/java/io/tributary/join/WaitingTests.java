@@ -11,7 +11,7 @@ import io.tributary.testing.App;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Message;
 import io.tributary.testing.Shop;
-import io.tributary.topology.internal.StepStats;
+import io.tributary.topology.internal.task.StepStats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

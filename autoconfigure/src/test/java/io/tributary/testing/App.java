@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 import io.tributary.autoconfigure.TributaryAutoConfiguration;
 import io.tributary.autoconfigure.TributaryCommandAutoConfiguration;
 import io.tributary.autoconfigure.TributaryStreamsAutoConfiguration;
-import io.tributary.topology.internal.StepAssembly;
-import io.tributary.topology.internal.StepStats;
+import io.tributary.topology.internal.task.StepStats;
+import io.tributary.topology.internal.wiring.StepWiring;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -172,7 +172,7 @@ public final class App implements AutoCloseable {
     }
 
     public StepStats stats(String step) {
-        return bean(StepAssembly.class).nodes().stream()
+        return bean(StepWiring.class).nodes().stream()
                 .filter(node -> node.spec().name().equals(step))
                 .findFirst()
                 .orElseThrow()

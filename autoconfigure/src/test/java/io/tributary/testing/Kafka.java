@@ -3,7 +3,7 @@ package io.tributary.testing;
 import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tributary.internal.Cluster;
+import io.tributary.internal.cluster.Cluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,9 +2,9 @@ package io.tributary.aggregate.internal;
 
 import io.tributary.aggregate.Emit;
 import io.tributary.aggregate.TableAggregate;
-import io.tributary.internal.Require;
-import io.tributary.topology.internal.RetrySettings;
-import io.tributary.topology.internal.StepSettings;
+import io.tributary.internal.settings.Require;
+import io.tributary.topology.internal.plan.RetrySettings;
+import io.tributary.topology.internal.plan.StepSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;

@@ -4,25 +4,20 @@ import io.tributary.aggregate.Emit;
 import io.tributary.aggregate.FinishingAggregator;
 import io.tributary.aggregate.TableAggregate;
 import io.tributary.aggregate.TableAggregator;
-import io.tributary.internal.TopicUse;
+import io.tributary.internal.cluster.TopicUse;
+import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
-import io.tributary.topology.internal.KeySelector;
-import io.tributary.topology.internal.Outlet;
-import io.tributary.topology.internal.Step;
-import io.tributary.topology.internal.StepBean;
-import io.tributary.topology.internal.StepKind;
-import io.tributary.topology.internal.StepNode;
-import io.tributary.topology.internal.StepSpec;
-import io.tributary.topology.internal.StepTask;
+import io.tributary.topology.internal.plan.KeySelector;
+import io.tributary.topology.internal.plan.Output;
+import io.tributary.topology.internal.plan.StepBean;
+import io.tributary.topology.internal.plan.StepKind;
+import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.task.LoggedStore;
+import io.tributary.topology.internal.task.Sink;
+import io.tributary.topology.internal.wiring.Step;
+import io.tributary.topology.internal.wiring.StepNode;
 import java.util.List;
-import java.util.Objects;
-import java.util.function.Function;
-import java.util.stream.Stream;
-import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.streams.kstream.KeyValueMapper;
-import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
-import org.apache.kafka.streams.state.StoreBuilder;
-import org.apache.kafka.streams.state.Stores;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
@@ -41,8 +36,13 @@ public record AggregateStep(
         @Nullable ResolvableType resultType)
         implements Step {
 
-    public static StepKind kind() {
-        return new StepKind("Aggregate", "aggregates", TableAggregate.class, AggregateStep::declare);
+    public static StepKind<Step> kind() {
+        return new StepKind<>(
+                "Aggregate",
+                "aggregates",
+                TableAggregate.class,
+                List.of(Set.of("group-by", "group-mapper")),
+                AggregateStep::declare);
     }
 
     private static AggregateStep declare(StepBean bean) {
@@ -58,12 +58,12 @@ public record AggregateStep(
                 types[1],
                 types[0]);
         if (selector == null) {
-            throw bean.mistake(
+            throw bean.invalid(
                     "has neither groupBy nor groupMapper.",
                     "Set groupBy to a property of the row, or groupMapper to the name of a KeyValueMapper bean.");
         }
         if (settings.interval() != null && settings.emit() != Emit.LATEST) {
-            throw bean.mistake(
+            throw bean.invalid(
                     "has an interval, which only emit = LATEST uses.", "Set emit to LATEST, or remove the interval.");
         }
         StepSpec spec = bean.spec(settings, selector.recordKeyType(), types[1], null);
@@ -78,45 +78,34 @@ public record AggregateStep(
 
     @Override
     public void wire(StepNode rows) {
-        rows.uses(spec.name());
         Codecs codecs = rows.codecs();
-        Function<StepTask, KeyValueMapper<Object, Object, Object>> grouper =
-                selector.wire().apply(rows);
-        String rowStore = rows.store("rows");
-        RowKeeper.Layout rowLayout = new RowKeeper.Layout(
-                rowStore,
-                rows.changelog(rowStore),
-                rows.repartitionOutlet("changes"),
-                codecs.keys(to, selector.type()));
-        rows.process(
-                task -> new RowKeeper(task, rowLayout, grouper.apply(task)),
-                store(Stores.persistentKeyValueStore(rowStore)).withCachingEnabled());
+        LoggedStore rowStore = rows.store("rows");
+        Codec groups = codecs.keys(to, selector.type());
+        StepNode totals = rows.processAndRepartition(
+                "changes",
+                (task, changes) ->
+                        new RowsLogic(task, selector.factory().create(task::bean, codecs), groups, rowStore, changes),
+                rowStore.onDisk().withCachingEnabled());
 
-        StepNode totals = rows.repartition("changes");
-        String totalStore = totals.store("totals");
-        Outlet changelog = totals.changelog(totalStore);
-        Folding folding = new Folding(
+        LoggedStore totalStore = totals.store("totals");
+        Aggregation aggregation = new Aggregation(
                 codecs.values(rows.planned().sourceTopic(), spec.valueType()),
                 resultType == null
                         ? codecs.storedAndWritten(spec.toString(), to, aggregateType)
-                        : codecs.stored(spec.toString(), changelog.topic(), aggregateType),
+                        : codecs.stored(spec.toString(), totalStore.changelog(), aggregateType),
                 resultType == null ? null : codecs.values(to, resultType));
-        String dueStore = totals.store("due");
-        TotalKeeper.Layout layout = new TotalKeeper.Layout(
-                spec, settings, totalStore, dueStore, changelog, totals.outlet("output", to), folding);
-        StoreBuilder<?> totalsBuilder =
-                store(Stores.persistentKeyValueStore(totalStore)).withCachingEnabled();
         // The store of due groups exists in every mode, so that none is forgotten when the mode changes.
+        LoggedStore dueStore = totals.store("due");
+        Sink output = totals.sink(Output.RESULTS);
         totals.process(
-                task -> new TotalKeeper(task, layout), totalsBuilder, store(Stores.inMemoryKeyValueStore(dueStore)));
-        totals.sink("output", to);
+                task -> new TotalsLogic(task, this, aggregation, totalStore, dueStore, output),
+                totalStore.onDisk().withCachingEnabled(),
+                dueStore.inMemory());
     }
 
     @Override
-    public List<TopicUse> topics() {
-        return Stream.of(spec.use(spec.from(), TopicUse.Role.SOURCE), spec.use(to, TopicUse.Role.TABLE_OUTPUT))
-                .map(Objects::requireNonNull)
-                .toList();
+    public List<Output> outputs() {
+        return List.of(spec.output(Output.RESULTS, to, TopicUse.Role.TABLE_OUTPUT));
     }
 
     @Override
@@ -127,9 +116,5 @@ public record AggregateStep(
     @Override
     public String atLeastOnceRisk() {
         return "can count a row twice, or not at all";
-    }
-
-    private static StoreBuilder<?> store(KeyValueBytesStoreSupplier supplier) {
-        return Stores.keyValueStoreBuilder(supplier, Serdes.ByteArray(), Serdes.ByteArray());
     }
 }

@@ -1,17 +1,19 @@
 package io.tributary.aggregate.internal;
 
-import io.tributary.internal.FrameReader;
-import io.tributary.internal.FrameWriter;
+import io.tributary.internal.storage.FrameReader;
+import io.tributary.internal.storage.StoredFormat;
 
 /** A row as it is stored, with the group that it was counted in. */
 record GroupedRow(byte[] group, byte[] row) {
 
+    private static final StoredFormat FORMAT = new StoredFormat("row of an aggregate", 1);
+
     static GroupedRow fromBytes(byte[] bytes) {
-        FrameReader frame = new FrameReader(bytes);
+        FrameReader frame = FORMAT.reader(bytes);
         return new GroupedRow(frame.bytes(), frame.bytes());
     }
 
     byte[] toBytes() {
-        return new FrameWriter().bytes(group).bytes(row).toBytes();
+        return FORMAT.writer().bytes(group).bytes(row).toBytes();
     }
 }

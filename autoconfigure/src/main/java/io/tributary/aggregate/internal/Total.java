@@ -1,7 +1,7 @@
 package io.tributary.aggregate.internal;
 
-import io.tributary.internal.FrameReader;
-import io.tributary.internal.FrameWriter;
+import io.tributary.internal.storage.FrameReader;
+import io.tributary.internal.storage.StoredFormat;
 
 /**
  * A group as it is stored.
@@ -10,12 +10,14 @@ import io.tributary.internal.FrameWriter;
  */
 record Total(long rows, long timestamp, byte[] aggregate) {
 
+    private static final StoredFormat FORMAT = new StoredFormat("total", 1);
+
     static Total fromBytes(byte[] bytes) {
-        FrameReader frame = new FrameReader(bytes);
+        FrameReader frame = FORMAT.reader(bytes);
         return new Total(frame.int64(), frame.int64(), frame.bytes());
     }
 
     byte[] toBytes() {
-        return new FrameWriter().int64(rows).int64(timestamp).bytes(aggregate).toBytes();
+        return FORMAT.writer().int64(rows).int64(timestamp).bytes(aggregate).toBytes();
     }
 }

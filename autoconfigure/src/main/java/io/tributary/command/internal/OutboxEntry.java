@@ -1,7 +1,7 @@
 package io.tributary.command.internal;
 
-import io.tributary.internal.FrameReader;
-import io.tributary.internal.FrameWriter;
+import io.tributary.internal.storage.FrameReader;
+import io.tributary.internal.storage.StoredFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -11,16 +11,14 @@ import org.jspecify.annotations.Nullable;
  */
 public record OutboxEntry(String topic, int partition, byte @Nullable [] value) {
 
+    private static final StoredFormat FORMAT = new StoredFormat("outbox entry", 1);
+
     public static OutboxEntry fromBytes(byte[] bytes) {
-        FrameReader frame = new FrameReader(bytes);
+        FrameReader frame = FORMAT.reader(bytes);
         return new OutboxEntry(frame.text(), frame.int32(), frame.bytesOrNull());
     }
 
-    public static String topicOf(String applicationId) {
-        return applicationId + ".outbox";
-    }
-
     public byte[] toBytes() {
-        return new FrameWriter().text(topic).int32(partition).bytes(value).toBytes();
+        return FORMAT.writer().text(topic).int32(partition).bytes(value).toBytes();
     }
 }

@@ -1,6 +1,6 @@
 package io.tributary.command.internal;
 
-import io.tributary.internal.Require;
+import io.tributary.internal.settings.Require;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package io.tributary.function.internal;
 
 import io.tributary.function.StreamFunction;
-import io.tributary.topology.internal.RetrySettings;
-import io.tributary.topology.internal.StepSettings;
+import io.tributary.topology.internal.plan.RetrySettings;
+import io.tributary.topology.internal.plan.StepSettings;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 

@@ -2,14 +2,16 @@ package io.tributary.function.internal;
 
 import io.tributary.function.StreamFunction;
 import io.tributary.internal.Types;
-import io.tributary.topology.internal.DropReason;
-import io.tributary.topology.internal.Parcel;
-import io.tributary.topology.internal.Step;
-import io.tributary.topology.internal.StepBean;
-import io.tributary.topology.internal.StepKind;
-import io.tributary.topology.internal.StepNode;
-import io.tributary.topology.internal.StepSpec;
+import io.tributary.topology.internal.plan.StepBean;
+import io.tributary.topology.internal.plan.StepKind;
+import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.task.DropReason;
+import io.tributary.topology.internal.task.StepRecord;
+import io.tributary.topology.internal.wiring.Step;
+import io.tributary.topology.internal.wiring.StepNode;
+import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -21,8 +23,9 @@ import org.springframework.util.Assert;
 /** A declared function. */
 public record FunctionStep(StepSpec spec, Shape shape) implements Step {
 
-    public static StepKind kind() {
-        return new StepKind("Function", "functions", StreamFunction.class, FunctionStep::declare);
+    public static StepKind<Step> kind() {
+        return new StepKind<>(
+                "Function", "functions", StreamFunction.class, List.of(Set.of("from", "after")), FunctionStep::declare);
     }
 
     private static FunctionStep declare(StepBean bean) {
@@ -37,7 +40,7 @@ public record FunctionStep(StepSpec spec, Shape shape) implements Step {
                 || !isRecord(types[0])
                 || !isRecord(types[1])
                 || !Types.same(types[0].getGeneric(0), types[1].getGeneric(0))) {
-            throw bean.mistake(
+            throw bean.invalid(
                     "uses Kafka's Record, but not on both sides with one key type.",
                     "Declare it as Function<Record<K, V>, Record<K, R>>.");
         }
@@ -52,16 +55,17 @@ public record FunctionStep(StepSpec spec, Shape shape) implements Step {
 
     @Override
     public void wire(StepNode node) {
-        node.uses(spec.name());
+
         node.process(task -> {
             Object function = task.bean();
             return arrived -> {
-                Parcel parcel = task.decode(arrived);
-                Parcel result = parcel.value() == null ? null : task.call(parcel, () -> shape.apply(function, parcel));
+                StepRecord record = task.decode(arrived);
+                StepRecord result =
+                        record.value() == null ? null : task.call(record, () -> shape.apply(function, record));
                 if (result != null) {
                     task.emit(result);
                 } else {
-                    task.drop(parcel.value() == null ? DropReason.NULL_VALUE : DropReason.FILTERED);
+                    task.drop(record.value() == null ? DropReason.NULL_VALUE : DropReason.FILTERED);
                 }
             };
         });
@@ -74,26 +78,27 @@ public record FunctionStep(StepSpec spec, Shape shape) implements Step {
         RECORD;
 
         @Nullable
-        Parcel apply(Object function, Parcel parcel) {
+        StepRecord apply(Object function, StepRecord record) {
             Object result = this == KEY_AND_VALUE
                     ? Types.<BiFunction<@Nullable Object, @Nullable Object, Object>>checked(function)
-                            .apply(parcel.key(), parcel.value())
+                            .apply(record.key(), record.value())
                     : Types.<Function<@Nullable Object, Object>>checked(function)
                             .apply(
                                     this == VALUE
-                                            ? parcel.value()
+                                            ? record.value()
                                             : new Record<>(
-                                                    parcel.key(),
-                                                    parcel.value(),
-                                                    parcel.timestamp(),
-                                                    parcel.headers()));
-            if (this != RECORD || !(result instanceof Record<?, ?> record)) {
-                return result == null ? null : parcel.withValue(result);
+                                                    record.key(),
+                                                    record.value(),
+                                                    record.timestamp(),
+                                                    record.headers()));
+            if (this != RECORD || !(result instanceof Record<?, ?> returned)) {
+                return result == null ? null : record.withValue(result);
             }
             Assert.state(
-                    Objects.deepEquals(record.key(), parcel.key()),
+                    Objects.deepEquals(returned.key(), record.key()),
                     "A function may not change the key. Do that in hand-written DSL, on Steps.output");
-            return new Parcel(parcel.origin(), parcel.key(), record.value(), record.timestamp(), record.headers());
+            return new StepRecord(
+                    record.source(), record.key(), returned.value(), returned.timestamp(), returned.headers());
         }
     }
 }

@@ -1,7 +1,7 @@
 package io.tributary.hook.internal;
 
 import io.tributary.hook.HookContext;
-import io.tributary.internal.Settings;
+import io.tributary.internal.settings.Settings;
 import java.util.Collections;
 import java.util.Map;
 import java.util.Optional;

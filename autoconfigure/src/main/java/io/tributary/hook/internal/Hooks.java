@@ -1,11 +1,12 @@
 package io.tributary.hook.internal;
 
 import io.tributary.hook.ResourceHook;
-import io.tributary.internal.Mistake;
-import io.tributary.internal.Phases;
-import io.tributary.internal.Settings;
-import io.tributary.internal.ShutdownBudget;
+import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
+import io.tributary.internal.lifecycle.Phases;
+import io.tributary.internal.lifecycle.ShutdownBudget;
+import io.tributary.internal.lifecycle.Signal;
+import io.tributary.internal.settings.Settings;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.Deque;
@@ -17,7 +18,6 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import org.apache.kafka.streams.processor.TaskId;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -31,17 +31,14 @@ public final class Hooks implements SmartLifecycle {
 
     private final DefaultListableBeanFactory beans;
     private final Settings settings;
-    private final Supplier<String> applicationId;
+    private final String applicationId;
     private final ShutdownBudget budget;
-    private final Deque<Lease> singletons = new ConcurrentLinkedDeque<>();
+    private final Deque<Cleanup> singletons = new ConcurrentLinkedDeque<>();
     private final Set<TaskBeans> tasks = ConcurrentHashMap.newKeySet();
+    private final Signal stepEnded = new Signal();
     private volatile boolean running;
 
-    public Hooks(
-            DefaultListableBeanFactory beans,
-            Settings settings,
-            Supplier<String> applicationId,
-            ShutdownBudget budget) {
+    public Hooks(DefaultListableBeanFactory beans, Settings settings, String applicationId, ShutdownBudget budget) {
         this.beans = beans;
         this.settings = settings;
         this.applicationId = applicationId;
@@ -64,7 +61,7 @@ public final class Hooks implements SmartLifecycle {
         findSingletons().keySet().forEach(name -> settings.allowAnyUnder(BoundHookContext.prefix(name)));
     }
 
-    /** Opens the books for one processor of one task. */
+    /** Starts to track the beans that one processor of one task obtains. */
     public TaskBeans open(String processor, TaskId task) {
         // Kafka closes no processor of a task in which one failed to start, so a predecessor may still be open.
         release(other -> other.belongsTo(task) && other.isFor(processor));
@@ -93,13 +90,13 @@ public final class Hooks implements SmartLifecycle {
     @Override
     public void stop() {
         tasks.forEach(TaskBeans::refuseNewWork);
-        if (!budget.deadline().await(() -> tasks.stream().noneMatch(TaskBeans::isBusy))) {
+        if (!stepEnded.await(budget.deadline(), () -> tasks.stream().noneMatch(TaskBeans::isBusy))) {
             log.warn(
                     "Cleaning up although steps still run after tributary.shutdown-timeout: {}",
                     tasks.stream().filter(TaskBeans::isBusy).toList());
         }
         tasks.forEach(TaskBeans::close);
-        Lease.releaseAll(singletons);
+        Cleanup.runAll(singletons);
         running = false;
     }
 
@@ -113,13 +110,13 @@ public final class Hooks implements SmartLifecycle {
         return Phases.HOOKS;
     }
 
-    /** The bean for a task. A new instance of a prototype is added to {@code leases}. */
-    Object obtain(String name, TaskId task, Deque<Lease> leases) {
+    /** The bean for a task. A new instance of a prototype is added to {@code cleanups}. */
+    Object obtain(String name, TaskId task, Deque<Cleanup> cleanups) {
         Object bean = beans.getBean(name);
         if (beans.isPrototype(name)) {
-            leases.push(new Lease(name, () -> beans.destroyBean(name, bean)));
+            cleanups.push(new Cleanup(name, () -> beans.destroyBean(name, bean)));
             if (bean instanceof ResourceHook hook) {
-                leases.push(setUp(name, hook, Optional.of(task)));
+                cleanups.push(setUp(name, hook, Optional.of(task)));
             }
         }
         return bean;
@@ -127,6 +124,7 @@ public final class Hooks implements SmartLifecycle {
 
     void forget(TaskBeans closed) {
         tasks.remove(closed);
+        stepEnded.send();
     }
 
     /** An instance on another thread is left to that thread, which may still be using it. */
@@ -134,12 +132,12 @@ public final class Hooks implements SmartLifecycle {
         tasks.stream().filter(which).filter(TaskBeans::isOrphanedOrOurs).forEach(TaskBeans::close);
     }
 
-    private Lease setUp(String name, ResourceHook hook, Optional<TaskId> task) {
+    private Cleanup setUp(String name, ResourceHook hook, Optional<TaskId> task) {
         try {
-            hook.setup(new BoundHookContext(name, applicationId.get(), task, settings));
-            return new Lease(name, hook::cleanup);
+            hook.setup(new BoundHookContext(name, applicationId, task, settings));
+            return new Cleanup(name, hook::cleanup);
         } catch (Exception ex) {
-            throw new Mistake(
+            throw new StartupException(
                     "The setup of hook '" + name + "' failed"
                             + task.map(id -> " for task " + id).orElse("") + ": " + Text.cause(ex),
                     "Make its resource available, or correct the settings under " + BoundHookContext.prefix(name) + ".",

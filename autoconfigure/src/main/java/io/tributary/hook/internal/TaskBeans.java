@@ -11,7 +11,7 @@ public final class TaskBeans {
     private final String processor;
     private final TaskId task;
     private final Thread thread = Thread.currentThread();
-    private final Deque<Lease> leases = new ConcurrentLinkedDeque<>();
+    private final Deque<Cleanup> cleanups = new ConcurrentLinkedDeque<>();
     private volatile boolean busy;
     private volatile boolean refusing;
 
@@ -23,9 +23,9 @@ public final class TaskBeans {
 
     /** The singleton, or a new instance of a prototype that is set up and belongs to this task. */
     public Object get(String bean) {
-        enter();
         try {
-            return hooks.obtain(bean, task, leases);
+            enter();
+            return hooks.obtain(bean, task, cleanups);
         } finally {
             leave();
         }
@@ -33,14 +33,13 @@ public final class TaskBeans {
 
     /** Runs once when this closes, before the beans obtained so far are cleaned up. */
     public void onClose(Runnable action) {
-        leases.push(new Lease(processor, action::run));
+        cleanups.push(new Cleanup(processor, action::run));
     }
 
-    /** Holds off cleanup until {@link #leave()}. Throws if cleanup has begun, which leaves the record uncommitted. */
+    /** Holds off cleanup until {@link #leave()}, which must follow even if this throws because cleanup has begun. */
     public void enter() {
         busy = true;
         if (refusing) {
-            busy = false;
             throw new IllegalStateException(this + " cannot run, as its hooks are being cleaned up");
         }
     }
@@ -48,14 +47,14 @@ public final class TaskBeans {
     public void leave() {
         busy = false;
         if (refusing) {
-            close(); // covers a setup that outlasted the shutdown
+            close(); // a step or a setup that outlasted the shutdown must not leave its hooks open
         }
     }
 
     /** Synchronized, so that singletons are cleaned up only after a cleanup under way on the task's thread. */
     public synchronized void close() {
         refusing = true;
-        Lease.releaseAll(leases);
+        Cleanup.runAll(cleanups);
         hooks.forget(this);
     }
 

@@ -1,4 +1,4 @@
-/** Keeps the books on hooks, so that each setup gets one cleanup. */
+/** Tracks which hooks are set up, so that each setup gets one cleanup. */
 @NullMarked
 package io.tributary.hook.internal;
 

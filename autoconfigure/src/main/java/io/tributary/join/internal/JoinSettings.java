@@ -1,11 +1,11 @@
 package io.tributary.join.internal;
 
-import io.tributary.internal.Require;
+import io.tributary.internal.settings.Require;
 import io.tributary.join.GlobalJoin;
 import io.tributary.join.JoinType;
 import io.tributary.join.OnMiss;
-import io.tributary.topology.internal.RetrySettings;
-import io.tributary.topology.internal.StepSettings;
+import io.tributary.topology.internal.plan.RetrySettings;
+import io.tributary.topology.internal.plan.StepSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;

@@ -1,25 +1,24 @@
 package io.tributary.join.internal;
 
-import static java.util.Objects.requireNonNull;
-
-import io.tributary.internal.TopicUse;
 import io.tributary.internal.Types;
+import io.tributary.internal.cluster.TopicUse;
 import io.tributary.join.GlobalJoin;
 import io.tributary.serde.internal.Codec;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Tables;
-import io.tributary.topology.internal.KeySelector;
-import io.tributary.topology.internal.Step;
-import io.tributary.topology.internal.StepBean;
-import io.tributary.topology.internal.StepKind;
-import io.tributary.topology.internal.StepNode;
-import io.tributary.topology.internal.StepSpec;
-import io.tributary.topology.internal.StepTask;
+import io.tributary.topology.internal.holding.HoldingStore;
+import io.tributary.topology.internal.plan.KeySelector;
+import io.tributary.topology.internal.plan.StepBean;
+import io.tributary.topology.internal.plan.StepKind;
+import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.task.StepTask;
+import io.tributary.topology.internal.wiring.Step;
+import io.tributary.topology.internal.wiring.StepNode;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.kafka.streams.StreamsConfig;
-import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.apache.kafka.streams.kstream.ValueJoinerWithKey;
 import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
@@ -42,13 +41,18 @@ public record JoinStep(
         @Nullable KeySelector selector,
         @Nullable ResolvableType tableKeyType,
         ResolvableType rowType,
-        Tables tables)
+        Tables declaredTables)
         implements Step {
 
     private static final Logger log = LoggerFactory.getLogger(JoinStep.class);
 
-    public static StepKind kind(Tables tables) {
-        return new StepKind("Join", "joins", GlobalJoin.class, bean -> declare(bean, tables));
+    public static StepKind<Step> kind(Tables tables) {
+        return new StepKind<>(
+                "Join",
+                "joins",
+                GlobalJoin.class,
+                List.of(Set.of("from", "after"), Set.of("mapped-key", "key-mapper")),
+                bean -> declare(bean, tables));
     }
 
     private static JoinStep declare(StepBean bean, Tables tables) {
@@ -72,12 +76,12 @@ public record JoinStep(
             key = key != null ? key : selector.recordKeyType();
             tableKey = selector.type();
         } else if (key != null && tableKey != null && !tableKey.isAssignableFrom(key)) {
-            throw bean.mistake(
+            throw bean.invalid(
                     "looks up the stream key, of type " + key + ", but its table's keys are of type " + tableKey + ".",
                     "Set mappedKey or keyMapper, or change one of the two types.");
         }
         StepSpec spec = bean.spec(settings, key, types[last - 2], types[last]);
-        TopicUse table = requireNonNull(spec.use(bean.required("table", settings.table()), TopicUse.Role.TABLE));
+        TopicUse table = spec.use(bean.required("table", settings.table()), TopicUse.Role.TABLE);
         return new JoinStep(spec, settings, table, shape, selector, tableKey, types[last - 1], tables);
     }
 
@@ -88,32 +92,34 @@ public record JoinStep(
                     "{} is a ValueJoinerWithKey, which Kafka deprecates for global joins. It is given the stream key; ValueJoinerWithStreamAndMappedKey gets both keys.",
                     spec);
         }
-        node.uses(spec.name());
+
         ResolvableType keyType =
                 tableKeyType != null ? tableKeyType : node.planned().keyType();
         if (keyType == null) {
             node.codecs().requireSameKeySerde(spec.toString(), node.planned().sourceTopic(), table.topic());
         }
-        Rows rows = tables.rows(table, keyType, rowType);
+        Rows rows = declaredTables.rows(table, keyType, rowType);
         Codec keys = keyType == null ? null : node.codecs().keys(table.topic(), keyType);
-        Function<StepTask, KeyValueMapper<Object, Object, Object>> mapper =
-                selector != null ? selector.wire().apply(node) : task -> (key, value) -> key;
-        Function<StepTask, Joining> joining =
-                task -> new Joining(task, settings, rows, keys, mapper.apply(task), shape.adapt(task.bean()));
-
+        Function<StepTask, JoinLogic> join = task -> new JoinLogic(
+                task,
+                settings,
+                rows,
+                keys,
+                selector != null ? selector.factory().create(task::bean, node.codecs()) : (key, value) -> key,
+                shape.adapt(task.bean()));
         if (settings.waitFor() == null) {
-            node.process(joining::apply);
+            node.process(join::apply);
         } else {
-            ParkedRecords.Layout layout = ParkedRecords.Layout.of(node);
+            HoldingStore waiting = HoldingStore.of(node.planned(), node.store("waiting"), node.codecs());
             node.process(
-                    task -> new Waiting(task, joining.apply(task), new ParkedRecords(task, layout), settings),
-                    layout.storeBuilder());
+                    task -> new WaitingJoinLogic(task, join.apply(task), waiting, settings),
+                    waiting.store().onDisk());
         }
     }
 
     @Override
-    public List<TopicUse> topics() {
-        return spec.topics(table);
+    public List<TopicUse> tables() {
+        return List.of(table);
     }
 
     @Override

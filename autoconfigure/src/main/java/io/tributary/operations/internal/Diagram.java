@@ -3,11 +3,11 @@ package io.tributary.operations.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.Counts;
-import io.tributary.internal.TopicUse;
+import io.tributary.internal.cluster.TopicUse;
 import io.tributary.table.internal.Table;
-import io.tributary.topology.internal.StepNode;
-import io.tributary.topology.internal.StepSpec;
-import io.tributary.topology.internal.StepStats;
+import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.task.StepStats;
+import io.tributary.topology.internal.wiring.StepNode;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

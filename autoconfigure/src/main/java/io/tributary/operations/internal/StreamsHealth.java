@@ -1,7 +1,7 @@
 package io.tributary.operations.internal;
 
 import io.tributary.internal.Text;
-import io.tributary.topology.internal.StreamsStatus;
+import io.tributary.topology.internal.streams.StreamsStatus;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;

@@ -9,13 +9,14 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import io.tributary.command.internal.ResponseStats;
 import io.tributary.internal.Counts;
 import io.tributary.internal.Text;
+import io.tributary.table.internal.DslJoins;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
 import io.tributary.table.internal.Tables;
-import io.tributary.topology.internal.StepAssembly;
-import io.tributary.topology.internal.StepNode;
-import io.tributary.topology.internal.StepStats;
-import io.tributary.topology.internal.StreamsFeature;
+import io.tributary.topology.internal.streams.StreamsFeature;
+import io.tributary.topology.internal.task.StepStats;
+import io.tributary.topology.internal.wiring.StepNode;
+import io.tributary.topology.internal.wiring.StepWiring;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -24,14 +25,16 @@ import org.apache.kafka.streams.TopologyDescription;
 /** Shows the counts of steps, tables and responses as meters. They are read on demand, and cost a record nothing. */
 public final class StreamsMeters implements MeterBinder, StreamsFeature {
 
-    private final StepAssembly steps;
+    private final StepWiring steps;
     private final Tables tables;
+    private final DslJoins dslJoins;
     private final ResponseStats responses;
     private final CompletableFuture<Void> topologyKnown = new CompletableFuture<>();
 
-    public StreamsMeters(StepAssembly steps, Tables tables, ResponseStats responses) {
+    public StreamsMeters(StepWiring steps, Tables tables, DslJoins dslJoins, ResponseStats responses) {
         this.steps = steps;
         this.tables = tables;
+        this.dslJoins = dslJoins;
         this.responses = responses;
     }
 
@@ -51,7 +54,7 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
         List<StepNode> nodes = steps.nodes();
         nodes.forEach(node ->
                 register(registry, node.stats(), Tags.of("step", node.spec().name())));
-        tables.dslJoinStats().forEach((name, stats) -> register(registry, stats, Tags.of("step", name)));
+        dslJoins.stats().forEach((name, stats) -> register(registry, stats, Tags.of("step", name)));
         tables.all().forEach(table -> register(registry, table, Tags.of("table", table.topic())));
         counters(registry, "tributary.responses", Tags.empty(), "outcome", responses.outcomes());
     }

@@ -1,13 +1,13 @@
 package io.tributary.operations.internal;
 
 import io.tributary.internal.Text;
-import io.tributary.internal.TopicUse;
+import io.tributary.internal.cluster.TopicUse;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
-import io.tributary.topology.internal.StepNode;
-import io.tributary.topology.internal.StepSpec;
-import io.tributary.topology.internal.StepStats;
-import io.tributary.topology.internal.StreamsStatus;
+import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.streams.StreamsStatus;
+import io.tributary.topology.internal.task.StepStats;
+import io.tributary.topology.internal.wiring.StepNode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

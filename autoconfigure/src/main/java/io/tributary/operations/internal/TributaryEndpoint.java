@@ -1,9 +1,9 @@
 package io.tributary.operations.internal;
 
 import io.tributary.table.internal.Tables;
-import io.tributary.topology.internal.StepAssembly;
-import io.tributary.topology.internal.StreamsLifecycle;
-import io.tributary.topology.internal.StreamsStatus;
+import io.tributary.topology.internal.streams.StreamsStatus;
+import io.tributary.topology.internal.streams.TopologyAssembly;
+import io.tributary.topology.internal.wiring.StepWiring;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -14,20 +14,20 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 public class TributaryEndpoint {
 
     private final StreamsStatus status;
-    private final StepAssembly steps;
+    private final StepWiring steps;
     private final Tables tables;
-    private final StreamsLifecycle lifecycle;
+    private final TopologyAssembly assembly;
 
-    public TributaryEndpoint(StreamsStatus status, StepAssembly steps, Tables tables, StreamsLifecycle lifecycle) {
+    public TributaryEndpoint(StreamsStatus status, StepWiring steps, Tables tables, TopologyAssembly assembly) {
         this.status = status;
         this.steps = steps;
         this.tables = tables;
-        this.lifecycle = lifecycle;
+        this.assembly = assembly;
     }
 
     @ReadOperation
     public TopologyReport report() {
-        return TopologyReport.of(status, steps.nodes(), tables.all(), lifecycle.topics());
+        return TopologyReport.of(status, steps.nodes(), tables.all(), assembly.topics());
     }
 
     /** The diagram alone, as {@code tributary/mermaid}. */

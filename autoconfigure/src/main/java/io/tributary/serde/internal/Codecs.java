@@ -1,9 +1,9 @@
 package io.tributary.serde.internal;
 
-import io.tributary.internal.Mistake;
-import io.tributary.internal.Settings;
-import io.tributary.internal.TopicSettings;
+import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
+import io.tributary.internal.settings.Settings;
+import io.tributary.internal.settings.TopicSettings;
 import io.tributary.serde.TopicSerdes;
 import java.nio.ByteBuffer;
 import java.util.Map;
@@ -81,7 +81,7 @@ public final class Codecs implements TopicSerdes {
                 && beans.forType(changelog, type).isEmpty()) {
             String reason = json.whyUnreadable(type);
             if (reason != null) {
-                throw new Mistake(
+                throw new StartupException(
                         owner + " stores values of type " + type + ", but could not read them back: " + reason + ".",
                         "Use a record or another type that Jackson can construct, or declare a Serde bean for it.");
             }
@@ -107,7 +107,7 @@ public final class Codecs implements TopicSerdes {
         if (!Objects.equals(
                 TopicSettings.of(settings, topic).keySerde(),
                 TopicSettings.of(settings, other).keySerde())) {
-            throw new Mistake(
+            throw new StartupException(
                     user + " passes key bytes from '" + topic + "' to '" + other
                             + "', which have different key serdes.",
                     "Declare the key type, with a BiFunction or a ValueJoinerWithStreamAndMappedKey, or set the same key-serde for both topics.");

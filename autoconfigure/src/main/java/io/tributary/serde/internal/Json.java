@@ -2,8 +2,8 @@ package io.tributary.serde.internal;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonProperty;
-import io.tributary.internal.Settings;
 import io.tributary.internal.Text;
+import io.tributary.internal.settings.Settings;
 import java.lang.reflect.Type;
 import java.util.HashSet;
 import java.util.Objects;

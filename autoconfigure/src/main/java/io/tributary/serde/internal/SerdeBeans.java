@@ -1,6 +1,6 @@
 package io.tributary.serde.internal;
 
-import io.tributary.internal.Mistake;
+import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
 import java.util.List;
 import java.util.Map;
@@ -30,7 +30,7 @@ final class SerdeBeans {
         boolean isBean = beans.containsBean(name);
         Object serde = isBean ? beans.getBean(name) : instantiate(setting, name);
         if (!(serde instanceof Serde<?> found)) {
-            throw new Mistake(
+            throw new StartupException(
                     setting + " names '" + name + "', which is a "
                             + serde.getClass().getName() + ".",
                     "Name a Serde.");
@@ -40,7 +40,7 @@ final class SerdeBeans {
                 : ResolvableType.forInstance(found).as(Serde.class).getGeneric();
         if (!handled.toClass().isAssignableFrom(type.toClass())
                 && !type.toClass().isAssignableFrom(handled.toClass())) {
-            throw new Mistake(
+            throw new StartupException(
                     setting + " names '" + name + "', a serde for " + handled + ", but the topic is used with " + type
                             + ".",
                     "Name a serde for " + type + ", or change the type.");
@@ -56,16 +56,18 @@ final class SerdeBeans {
         List<String> names = Stream.of(beans.getBeanNamesForType(Serde.class))
                 .filter(name -> handledBy(name).resolve() != null && Types.same(handledBy(name), type))
                 .toList();
-        List<String> primary = names.stream()
-                .filter(name -> beans.containsBeanDefinition(name)
-                        && beans.getMergedBeanDefinition(name).isPrimary())
-                .toList();
-        if (names.size() > 1 && primary.size() != 1) {
-            throw new Mistake(
+        if (names.size() < 2) {
+            return names.stream().findFirst().map(name -> (Serde<?>) beans.getBean(name));
+        }
+        Serde<?> preferred = beans.<Serde<?>>getBeanProvider(ResolvableType.forClassWithGenerics(Serde.class, type))
+                .getIfUnique();
+        // Spring also counts a raw Serde as a match, which says nothing about the type that it handles.
+        if (preferred == null || names.stream().map(beans::getBean).noneMatch(preferred::equals)) {
+            throw new StartupException(
                     "The topic '" + topic + "' needs a serde for " + type + ", and there are several: " + names + ".",
                     "Mark one @Primary, or name one in tributary.topics[" + topic + "].key-serde or .value-serde.");
         }
-        return (primary.isEmpty() ? names : primary).stream().findFirst().map(name -> (Serde<?>) beans.getBean(name));
+        return Optional.of(preferred);
     }
 
     private ResolvableType handledBy(String bean) {
@@ -76,11 +78,11 @@ final class SerdeBeans {
         try {
             return BeanUtils.instantiateClass(ClassUtils.forName(name, beans.getBeanClassLoader()));
         } catch (ClassNotFoundException | BeanInstantiationException ex) {
-            throw new Mistake(
+            throw new StartupException(
                     setting + " names '" + name
                             + "', which is neither a bean nor a class with a constructor without arguments.",
                     "Name a Serde class in full, or a Serde bean. "
-                            + Mistake.oneOf(List.of(beans.getBeanNamesForType(Serde.class))),
+                            + StartupException.oneOf(List.of(beans.getBeanNamesForType(Serde.class))),
                     ex);
         }
     }

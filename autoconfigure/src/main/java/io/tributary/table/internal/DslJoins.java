@@ -4,19 +4,21 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.deadletter.DeadLetterHeaders;
 import io.tributary.deadletter.DeadLetterReason;
-import io.tributary.deadletter.internal.Origin;
+import io.tributary.deadletter.internal.DeadLetterFactory;
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
-import io.tributary.internal.TopicUse;
 import io.tributary.internal.Types;
+import io.tributary.internal.cluster.TopicUse;
 import io.tributary.table.UnreadableRowException;
-import io.tributary.topology.internal.DropReason;
-import io.tributary.topology.internal.StepStats;
-import io.tributary.topology.internal.StreamsRuntime;
+import io.tributary.topology.internal.task.DropReason;
+import io.tributary.topology.internal.task.StepStats;
+import io.tributary.topology.internal.task.StepTask;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Supplier;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
@@ -29,23 +31,31 @@ import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.FixedKeyRecord;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.function.SingletonSupplier;
 
-/** Joins for hand-written streams. They keep the key, so they cause no repartitioning. */
-final class DslJoins {
+/**
+ * Joins for hand-written streams. They cannot run in a {@link StepTask}, for two reasons. A step's processor may
+ * change the key as far as Kafka can tell, so Kafka would repartition the stream before a grouping, which its own join
+ * does not. And a step turns exceptions into dead letters, whereas those of DSL code belong to the user's
+ * processing exception handler. They share the steps' row cache, counts and dead letters.
+ */
+public final class DslJoins {
 
-    private final StreamsRuntime runtime;
+    private final Supplier<DeadLetterFactory> deadLetters;
     private final Map<String, StepStats> stats = new ConcurrentSkipListMap<>();
 
-    DslJoins(StreamsRuntime runtime) {
-        this.runtime = runtime;
+    /** Dead letters need the Streams configuration, and a bean that configures Streams may itself use a table. */
+    public DslJoins(Supplier<DeadLetterFactory> deadLetters) {
+        this.deadLetters = SingletonSupplier.of(deadLetters);
     }
 
-    Map<String, StepStats> stats() {
+    /** The counts of each join, by a generated name. */
+    public Map<String, StepStats> stats() {
         return stats;
     }
 
     List<TopicUse> topics() {
-        return stats.isEmpty() ? List.of() : List.of(runtime.deadLetterUse());
+        return stats.isEmpty() ? List.of() : List.of(deadLetters.get().topicUse());
     }
 
     <S, T, R> KStream<S, R> add(KStream<S, T> stream, Join<S, T, ?, ?, R> join, @Nullable Named named) {
@@ -53,12 +63,13 @@ final class DslJoins {
                 "join_" + (stats.size() + 1) + "_" + join.table().rows().table().topic();
         stats.put(name, new StepStats());
         KStream<S, Object> joined =
-                stream.processValues(() -> new Joining<>(name, join), named != null ? named : Named.as(name));
-        joined.process(Rejected<S>::new, Named.as(name + ".rejected"))
+                stream.processValues(() -> new JoinProcessor<>(name, join), named != null ? named : Named.as(name));
+        joined.process(DeadLetterProcessor<S>::new, Named.as(name + ".rejected"))
                 .to(
-                        runtime.deadLetters().topic(),
+                        deadLetters.get().topic(),
                         Produced.with(Serdes.ByteArray(), Serdes.ByteArray()).withName(name + ".dead-letters"));
-        return Types.checked(joined.filter((key, value) -> !(value instanceof Letter), Named.as(name + ".results")));
+        return Types.checked(
+                joined.filter((key, value) -> !(value instanceof DeadLetter), Named.as(name + ".results")));
     }
 
     record Join<S, T, K, V, R>(
@@ -67,15 +78,15 @@ final class DslJoins {
             ValueJoinerWithStreamAndMappedKey<? super S, ? super K, ? super T, ? super V, ? extends R> joiner,
             boolean left) {}
 
-    private record Letter(Record<byte[], Object> record) {}
+    private record DeadLetter(Record<byte[], Object> record) {}
 
-    private final class Joining<S, T, K, V> extends ContextualFixedKeyProcessor<S, T, Object> {
+    private final class JoinProcessor<S, T, K, V> extends ContextualFixedKeyProcessor<S, T, Object> {
 
         private final String name;
         private final Join<S, T, K, V, ?> join;
         private final StepStats counts;
 
-        Joining(String name, Join<S, T, K, V, ?> join) {
+        JoinProcessor(String name, Join<S, T, K, V, ?> join) {
             this.name = name;
             this.join = join;
             this.counts = requireNonNull(stats.get(name));
@@ -109,34 +120,34 @@ final class DslJoins {
         }
 
         /** Kafka keeps the source's bytes only until the first send on its behalf, and has none in a punctuation. */
-        private Letter letter(FixedKeyRecord<S, T> record, UnreadableRowException ex, @Nullable K mapped) {
-            Origin origin =
-                    context().recordMetadata().orElse(null) instanceof RecordContext source && source.topic() != null
-                            ? new Origin(
-                                    source.topic(),
-                                    source.partition(),
-                                    source.offset(),
-                                    source.timestamp(),
-                                    source.sourceRawKey(),
-                                    source.sourceRawValue(),
-                                    source.headers())
-                            : new Origin("", -1, -1, record.timestamp(), null, null, record.headers());
+        private DeadLetter letter(FixedKeyRecord<S, T> record, UnreadableRowException ex, @Nullable K mapped) {
+            SourceRecord source =
+                    context().recordMetadata().orElse(null) instanceof RecordContext raw && raw.topic() != null
+                            ? new SourceRecord(
+                                    raw.topic(),
+                                    raw.partition(),
+                                    raw.offset(),
+                                    raw.timestamp(),
+                                    raw.sourceRawKey(),
+                                    raw.sourceRawValue(),
+                                    raw.headers())
+                            : new SourceRecord("", -1, -1, record.timestamp(), null, null, record.headers());
             RecordFailure failure =
                     new RecordFailure(DeadLetterReason.UNREADABLE_ROW, Text.line(ex.getMessage()), ex, mapped);
-            Record<byte[], Object> letter = runtime.deadLetters()
-                    .create(name, origin, failure, context().currentSystemTimeMs());
-            if (origin.value() == null) {
+            Record<byte[], Object> letter =
+                    deadLetters.get().create(name, source, failure, context().currentSystemTimeMs());
+            if (source.value() == null) {
                 HeaderSets.set(letter.headers(), DeadLetterHeaders.TRUNCATED, "value,key");
             }
-            return new Letter(letter);
+            return new DeadLetter(letter);
         }
     }
 
-    private static final class Rejected<S> extends ContextualProcessor<S, Object, byte[], byte[]> {
+    private static final class DeadLetterProcessor<S> extends ContextualProcessor<S, Object, byte[], byte[]> {
 
         @Override
         public void process(Record<S, Object> record) {
-            if (record.value() instanceof Letter letter) {
+            if (record.value() instanceof DeadLetter letter) {
                 context().forward(letter.record().withValue((byte[])
                         letter.record().value()));
             }

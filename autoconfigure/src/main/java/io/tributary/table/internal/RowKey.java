@@ -4,8 +4,8 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key in a row cache. A lookup's time goes on waiting for memory, so a short key is held in the object itself, and
- * the key also carries its row's size, which spares each row a wrapper.
+ * A key in a row cache. Most of a lookup's time is spent on CPU cache misses, so a key of up to 15 bytes is packed into
+ * this object and needs no array. It also carries the size of its row, so that rows need no wrapper for that.
  */
 final class RowKey implements Comparable<RowKey> {
 

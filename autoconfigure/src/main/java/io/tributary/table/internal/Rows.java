@@ -109,12 +109,16 @@ public final class Rows {
         full = false;
     }
 
-    /** An eviction costs as much as a lookup saves, so a full cache admits few rows; a popular one is soon among them. */
+    /**
+     * Evicting a row costs about as much as a cache hit saves, so a full cache admits only one miss in sixteen. A row that
+     * is asked for often still gets in soon.
+     */
     private Object miss(RowKey cacheKey, Bytes key, boolean keepMiss) {
         if (full && ThreadLocalRandom.current().nextInt(ADMIT_ONE_IN) != 0) {
             return load(cacheKey, key);
         }
-        // Only a load inside the cache's own lock cannot overtake an invalidation and stay stale.
+        // Loading under the cache's lock makes an invalidation wait for it. With get and then put, a stale row could
+        // stay.
         Object kept = cache.get(cacheKey, unused -> {
             Object row = load(cacheKey, key);
             return row != ABSENT || keepMiss ? row : null;

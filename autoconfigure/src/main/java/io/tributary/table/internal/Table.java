@@ -1,12 +1,12 @@
 package io.tributary.table.internal;
 
-import io.tributary.internal.Mistake;
-import io.tributary.internal.TopicSettings;
-import io.tributary.internal.TopicUse;
+import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
+import io.tributary.internal.cluster.TopicUse;
+import io.tributary.internal.settings.TopicSettings;
 import io.tributary.serde.internal.Codec;
 import io.tributary.table.TableNotReadyException;
-import io.tributary.topology.internal.StreamsRuntime;
+import io.tributary.topology.internal.config.ConfiguredStreams;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -101,21 +101,21 @@ public final class Table {
         if (keyType == null && type.toClass() != byte[].class) {
             keyType = type;
         } else if (keyType != null && type.toClass() != byte[].class && !Types.same(keyType, type)) {
-            throw new Mistake(
+            throw new StartupException(
                     user + " looks up the table '" + topic() + "' with keys of type " + type + ", but " + use.user()
                             + " with " + keyType + ".",
                     "Use the topic's key type in both.");
         }
     }
 
-    void addTo(StreamsBuilder builder, StreamsRuntime runtime) {
+    void addTo(StreamsBuilder builder, ConfiguredStreams streams) {
         String name = "table_" + topic();
         KeyValueBytesStoreSupplier kafkas = settings.store() == TopicSettings.Store.MEMORY
                 ? Stores.inMemoryKeyValueStore(name)
                 : Stores.persistentTimestampedKeyValueStore(name);
         builder.globalTable(
                 topic(),
-                runtime.consumed(name, Serdes.ByteArray(), Serdes.ByteArray()),
+                streams.consumed(name, Serdes.ByteArray(), Serdes.ByteArray()),
                 Materialized.<byte[], byte[]>as(TableStore.supplier(kafkas, this))
                         .withCachingDisabled());
     }
@@ -144,6 +144,7 @@ public final class Table {
             views.values().forEach(Rows::clear);
             progress.restored();
             store = restored;
+            progress.loaded();
         }
     }
 

@@ -1,11 +1,21 @@
 package io.tributary.table.internal;
 
-import io.tributary.internal.Deadline;
+import io.tributary.internal.Text;
+import io.tributary.internal.cluster.Cluster;
+import io.tributary.internal.lifecycle.Deadline;
+import io.tributary.internal.lifecycle.Signal;
+import io.tributary.table.GlobalTable;
+import io.tributary.table.TableNotReadyException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -21,13 +31,18 @@ final class TableProgress {
     private final Map<Integer, Partition> partitions = new ConcurrentHashMap<>();
     private volatile @Nullable Restore restore;
     private volatile @Nullable Uuid topicId;
+    private volatile @Nullable Cluster cluster;
+    private final Signal advanced = new Signal();
 
     TableProgress(String topic) {
         this.topic = topic;
     }
 
     /** Notes where the restore that is about to begin will at least get to. */
-    void restoring(Uuid id, Map<Integer, Long> starts, Map<Integer, Long> ends) {
+    void restoring(Cluster connection, TopicDescription description) {
+        Map<Integer, Long> starts =
+                connection.offsets(description, OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
+        Map<Integer, Long> ends = connection.offsets(description, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
         partitions.clear();
         ends.forEach((number, end) -> {
             Partition partition = new Partition(end);
@@ -35,7 +50,8 @@ final class TableProgress {
             partitions.put(number, partition);
         });
         restore = new Restore();
-        topicId = id;
+        topicId = description.topicId();
+        cluster = connection;
     }
 
     /** Whether the table was loaded from this very topic, and not from an earlier one of the same name. */
@@ -60,10 +76,12 @@ final class TableProgress {
         if (current != null) {
             current.advance(records.size());
         }
+        advanced.send();
     }
 
     void applied(int number, long offset) {
         partition(number).applied = offset;
+        advanced.send();
     }
 
     void restored() {
@@ -75,8 +93,43 @@ final class TableProgress {
         }
     }
 
+    /** Wakes those who wait, once the table can be read. */
+    void loaded() {
+        advanced.send();
+    }
+
+    /** Does what {@link GlobalTable#awaitCurrent} states. */
+    void awaitCurrent(Duration timeout, BooleanSupplier isLoaded) {
+        Deadline deadline = Deadline.after(timeout);
+        String late = "The table '" + topic + "' did not catch up with its topic within " + timeout.toMillis() + " ms";
+        if (!advanced.await(deadline, isLoaded)) {
+            throw new TableNotReadyException(late + ": it has not loaded", null);
+        }
+        Cluster connection = cluster;
+        if (connection == null) {
+            return; // a test driver applies each record as it is piped in
+        }
+        TopicDescription current;
+        Map<Integer, Long> ends;
+        try {
+            current = connection
+                    .within(deadline.remaining())
+                    .describe(List.of(topic))
+                    .get(topic);
+            if (current == null) {
+                throw new TableNotReadyException(late + ": the topic does not exist", null);
+            }
+            ends = connection.within(deadline.remaining()).endOffsets(current);
+        } catch (KafkaException ex) {
+            throw new TableNotReadyException(late + ": " + Text.cause(ex), ex);
+        }
+        if (!advanced.await(deadline, () -> isOf(current.topicId()) && isLoaded.getAsBoolean() && hasReached(ends))) {
+            throw new TableNotReadyException(late, null);
+        }
+    }
+
     /** Whether a loaded table shows every keyed record before these offsets. */
-    boolean hasReached(Map<Integer, Long> ends) {
+    private boolean hasReached(Map<Integer, Long> ends) {
         return ends.entrySet().stream().allMatch(end -> {
             Partition partition = partition(end.getKey());
             return Math.max(partition.fetchedTo, partition.restoreEnd) >= end.getValue()

@@ -1,7 +1,7 @@
 package io.tributary.command.internal.client;
 
-import io.tributary.internal.Require;
 import io.tributary.internal.Text;
+import io.tributary.internal.settings.Require;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;

@@ -3,14 +3,13 @@ package io.tributary.command.internal.client;
 import io.micrometer.observation.ObservationRegistry;
 import io.tributary.command.CommandClient;
 import io.tributary.command.CommandClients;
-import io.tributary.internal.Cluster;
-import io.tributary.internal.Daemons;
-import io.tributary.internal.Mistake;
-import io.tributary.internal.Phases;
-import io.tributary.internal.ShutdownBudget;
-import io.tributary.internal.TopicProvisioner;
-import io.tributary.internal.TopicUse;
+import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
+import io.tributary.internal.cluster.Cluster;
+import io.tributary.internal.cluster.TopicProvisioner;
+import io.tributary.internal.cluster.TopicUse;
+import io.tributary.internal.lifecycle.Phases;
+import io.tributary.internal.lifecycle.ShutdownBudget;
 import io.tributary.serde.internal.Codecs;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,9 +25,10 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.core.ParameterizedTypeReference;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.util.function.SingletonSupplier;
 
-/** Makes clients, and owns the session that they share. */
+/** Makes clients, and owns the connection that they share. */
 public final class CommandGateway implements CommandClients, SmartLifecycle, DisposableBean {
 
     private final ClientConfig config;
@@ -40,9 +40,9 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
     private final Set<TopicUse> declared = ConcurrentHashMap.newKeySet();
 
     /** Callers' code runs here, so one that blocks must not hold up another. Idle threads end by themselves. */
-    private final Executor callers = Executors.newCachedThreadPool(Daemons.named("calls"));
+    private final Executor callers;
 
-    private @Nullable Session session;
+    private @Nullable ClientConnection connection;
     private boolean stopped;
     private volatile boolean running;
 
@@ -53,6 +53,9 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
             TopicProvisioner provisioner,
             ShutdownBudget budget,
             Supplier<ObservationRegistry> observations) {
+        CustomizableThreadFactory threads = new CustomizableThreadFactory("tributary-calls-");
+        threads.setDaemon(true);
+        this.callers = Executors.newCachedThreadPool(threads);
         this.config = config;
         this.calls = calls;
         this.codecs = codecs;
@@ -69,7 +72,7 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
             ParameterizedTypeReference<R> responseType) {
         declared.add(new TopicUse(topic, TopicUse.Role.OUTPUT, "A command client"));
         if (config().client().responseTopic() == null && !provisioner.mayCreateOwn()) {
-            throw new Mistake(
+            throw new StartupException(
                     "A command client needs a response topic, but tributary.create-topics is none.",
                     "Name a ready-made one in tributary.client.response-topic.");
         }
@@ -94,7 +97,7 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
             if (config().responses().isMapping()) {
                 uses.add(new TopicUse(config().responses().mappingTopic(), TopicUse.Role.ROUTING, "A command client"));
             }
-            Cluster cluster = session().cluster();
+            Cluster cluster = connection().cluster();
             cluster.brokers();
             provisioner.provide(cluster, uses, Optional.empty());
         }
@@ -103,11 +106,11 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
 
     @Override
     public void stop() {
-        Session closing;
+        ClientConnection closing;
         synchronized (this) {
             stopped = true;
-            closing = session;
-            session = null;
+            closing = connection;
+            connection = null;
         }
         if (closing != null) {
             closing.close(budget);
@@ -152,14 +155,14 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
         if (stopped) {
             call.notSent("the application has stopped", null);
         } else if (calls.add(call)) {
-            session().submit(call, topic, command);
+            connection().submit(call, topic, command);
         }
     }
 
-    private Session session() {
-        if (session == null) {
-            session = new Session(config(), calls);
+    private ClientConnection connection() {
+        if (connection == null) {
+            connection = new ClientConnection(config(), calls);
         }
-        return session;
+        return connection;
     }
 }

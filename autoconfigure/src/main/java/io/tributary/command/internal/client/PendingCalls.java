@@ -3,7 +3,9 @@ package io.tributary.command.internal.client;
 import io.tributary.internal.HeaderSets;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
@@ -67,6 +69,14 @@ public final class PendingCalls {
                     .forEach(call -> call.outcome()
                             .complete(new Call.Reply(HeaderSets.copyOf(response.headers()), response.value())));
         }
+    }
+
+    /** Ends when every call that is waiting now has ended. */
+    Future<Void> allEnded() {
+        return CompletableFuture.allOf(byCorrelation.values().stream()
+                .flatMap(List::stream)
+                .map(Call::outcome)
+                .toArray(CompletableFuture<?>[]::new));
     }
 
     void giveUpAll(String why) {

@@ -1,8 +1,8 @@
 package io.tributary.command.internal.client;
 
-import io.tributary.internal.Cluster;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
+import io.tributary.internal.cluster.Cluster;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

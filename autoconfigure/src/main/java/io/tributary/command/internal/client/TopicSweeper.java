@@ -1,7 +1,7 @@
 package io.tributary.command.internal.client;
 
-import io.tributary.internal.Cluster;
-import io.tributary.internal.Deadline;
+import io.tributary.internal.cluster.Cluster;
+import io.tributary.internal.lifecycle.Deadline;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -9,7 +9,7 @@ import io.tributary.command.CommandException;
 import io.tributary.command.CommandFailedException;
 import io.tributary.command.CommandHeaders;
 import io.tributary.command.SendOptions;
-import io.tributary.command.internal.Answer;
+import io.tributary.command.internal.Response;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
 import io.tributary.internal.Types;
@@ -88,7 +88,7 @@ record TypedClient<K, C, R>(CommandGateway gateway, String topic, Codec keys, Co
             }
         });
         try {
-            Assert.isTrue(Answer.isLegalId(id.getBytes(UTF_8)), "A command id has 1 to 256 bytes");
+            Assert.isTrue(Response.isLegalId(id.getBytes(UTF_8)), "A command id has 1 to 256 bytes");
             gateway.submit(call, topic, command.get());
         } catch (RuntimeException ex) {
             call.notSent(Text.cause(ex), ex);
@@ -111,7 +111,7 @@ record TypedClient<K, C, R>(CommandGateway gateway, String topic, Codec keys, Co
     }
 
     private @Nullable R read(Call.Reply reply) {
-        CommandException refusal = Answer.of(reply.headers(), reply.value()).exception();
+        CommandException refusal = Response.of(reply.headers(), reply.value()).exception();
         if (refusal != null) {
             throw refusal;
         }

@@ -1,10 +1,10 @@
 package io.tributary.command.internal.dispatch;
 
-import io.tributary.command.internal.Answer;
 import io.tributary.command.internal.OutboxEntry;
+import io.tributary.command.internal.Response;
 import io.tributary.command.internal.ResponseStats;
-import io.tributary.internal.Deadline;
 import io.tributary.internal.HeaderSets;
+import io.tributary.internal.lifecycle.Deadline;
 import java.util.function.Consumer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
@@ -31,7 +31,8 @@ record Delivery(OutboxEntry entry, Headers headers, Deadline deadline, Consumer<
 
     /** Tells the caller at once that the response does not fit its topic. */
     Delivery tooLarge() {
-        Answer failure = Answer.failed("undeliverable-response", "The response is too large for the response topic");
+        Response failure =
+                Response.failed("undeliverable-response", "The response is too large for the response topic");
         return new Delivery(
                 new OutboxEntry(entry.topic(), entry.partition(), null),
                 failure.describeIn(HeaderSets.copyOf(headers)),

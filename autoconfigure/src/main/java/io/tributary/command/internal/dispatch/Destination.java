@@ -1,6 +1,6 @@
 package io.tributary.command.internal.dispatch;
 
-import io.tributary.internal.Deadline;
+import io.tributary.internal.lifecycle.Deadline;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** The responses for one topic, and what is known of it. */
 final class Destination {
 
-    /** How long a topic that was seen is written to without another look. */
+    /** How long a topic that was seen is written to without describing it again. */
     private static final Duration TRUST = Duration.ofSeconds(3);
 
-    private static final Duration LOOK_PAUSE = Duration.ofSeconds(1);
+    private static final Duration DESCRIBE_INTERVAL = Duration.ofSeconds(1);
     private static final Duration STALL = Duration.ofSeconds(1);
     private static final int MAX_BYTES_IN_FLIGHT = 1_048_576;
 
@@ -22,8 +22,8 @@ final class Destination {
     private int bytesInFlight;
     private int partitions;
     private boolean missing;
-    private @Nullable KafkaFuture<TopicDescription> look;
-    private Deadline nextLook = Deadline.after(Duration.ZERO);
+    private @Nullable KafkaFuture<TopicDescription> description;
+    private Deadline nextDescribe = Deadline.after(Duration.ZERO);
     private Deadline trusted = Deadline.after(Duration.ZERO);
     private Deadline progressDue = Deadline.after(STALL);
 
@@ -46,28 +46,30 @@ final class Destination {
         return !isEmpty() && (missing || progressDue.hasPassed());
     }
 
-    boolean needsLook() {
-        return !queue.isEmpty() && look == null && nextLook.hasPassed();
+    boolean needsDescription() {
+        return !queue.isEmpty() && description == null && nextDescribe.hasPassed();
     }
 
-    void looking(KafkaFuture<TopicDescription> answer) {
-        look = answer;
-        nextLook = Deadline.after(LOOK_PAUSE);
+    void describing(KafkaFuture<TopicDescription> answer) {
+        description = answer;
+        nextDescribe = Deadline.after(DESCRIBE_INTERVAL);
     }
 
-    void collectLook() {
-        if (look != null && look.isDone()) {
-            missing = look.isCompletedExceptionally();
+    void collectDescription() {
+        if (description != null && description.isDone()) {
+            missing = description.isCompletedExceptionally();
             // Counted from the question, since the answer may have lain here for a while.
-            trusted = new Deadline(nextLook.nanos() - LOOK_PAUSE.toNanos() + (missing ? 0 : TRUST.toNanos()));
+            trusted =
+                    new Deadline(nextDescribe.nanos() - DESCRIBE_INTERVAL.toNanos() + (missing ? 0 : TRUST.toNanos()));
             partitions = missing
                     ? 0
-                    : look.toCompletionStage()
+                    : description
+                            .toCompletionStage()
                             .toCompletableFuture()
                             .join()
                             .partitions()
                             .size();
-            look = null;
+            description = null;
         }
     }
 

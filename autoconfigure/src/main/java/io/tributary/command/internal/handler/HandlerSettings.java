@@ -2,8 +2,8 @@ package io.tributary.command.internal.handler;
 
 import io.tributary.command.CommandHandler;
 import io.tributary.internal.Text;
-import io.tributary.topology.internal.RetrySettings;
-import io.tributary.topology.internal.StepSettings;
+import io.tributary.topology.internal.plan.RetrySettings;
+import io.tributary.topology.internal.plan.StepSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;

@@ -4,15 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
-import io.tributary.command.internal.OutboxEntry;
 import io.tributary.command.internal.ResponseProperties;
 import io.tributary.command.internal.ResponseStats;
-import io.tributary.internal.TopicUse;
+import io.tributary.command.internal.server.Outbox;
+import io.tributary.internal.cluster.TopicUse;
+import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
-import io.tributary.topology.internal.Step;
-import io.tributary.topology.internal.StepKind;
-import io.tributary.topology.internal.StepNode;
-import io.tributary.topology.internal.StepSpec;
+import io.tributary.topology.internal.plan.Output;
+import io.tributary.topology.internal.plan.StepKind;
+import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.task.LoggedStore;
+import io.tributary.topology.internal.wiring.Step;
+import io.tributary.topology.internal.wiring.StepNode;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -31,8 +35,9 @@ public record HandlerStep(
         implements Step {
 
     /**
-     * A response is seen only once it is committed, and Streams commits only between polls. A transaction that closely
-     * follows another is retried, and a command waits behind whatever was fetched before it.
+     * These shorten a round trip. A response is visible only once it is committed, and Streams commits only between polls.
+     * The broker makes a producer retry a transaction that closely follows another, after {@code retry.backoff.ms}. And a
+     * command waits behind whatever else the same fetch brought.
      */
     private static final Map<String, Integer> LATENCY = Map.of(
             StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
@@ -46,13 +51,16 @@ public record HandlerStep(
             StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG),
             0);
 
-    public static StepKind kind(ResponseProperties responses, ResponseStats stats) {
-        return new StepKind("Command handler", "command-handlers", CommandHandler.class, bean -> {
+    private static final String EVENTS = "events";
+    private static final String SHARED = "shared";
+
+    public static StepKind<Step> kind(ResponseProperties responses, ResponseStats stats) {
+        return new StepKind<>("Command handler", "command-handlers", CommandHandler.class, List.of(), bean -> {
             ResolvableType[] types = bean.as(CommandFunction.class).getGenerics();
             HandlerSettings settings = bean.settings(HandlerSettings.class);
             bean.required("from", settings.from());
             if ((settings.events() == null) != (types[2].toClass() == Void.class)) {
-                throw bean.mistake(
+                throw bean.invalid(
                         "has events of type " + types[2] + ", and " + (settings.events() == null ? "no" : "an")
                                 + " 'events' topic.",
                         "Set 'events' to the topic for them, or declare the event type as Void and leave it out.");
@@ -64,42 +72,39 @@ public record HandlerStep(
 
     @Override
     public void wire(StepNode node) {
-        node.uses(spec.name());
         Codecs codecs = node.codecs();
         String events = settings.events();
-        String outbox = OutboxEntry.topicOf(node.runtime().applicationId());
-        String store = node.store("commands");
-        Handling.Layout layout = new Handling.Layout(
-                events == null
-                        ? null
-                        : new Invocation.Events(
-                                node.outlet("events", events),
-                                codecs.keys(events, requireNonNull(spec.keyType())),
-                                codecs.values(events, eventType)),
-                codecs.responses(node.planned().sourceTopic(), responseType),
-                new Replies(
-                        node.outlet("outbox", outbox),
-                        responses.isMapping() ? node.outlet("shared", responses.sharedTopic()) : null,
-                        stats),
-                store,
-                node.changelog(store),
-                settings.deduplicationWindow(),
-                node.runtime().isExactlyOnce());
-        node.process(task -> new Handling(task, layout), ExpiringStore.builder(store));
-        node.sink("outbox", outbox);
-        if (events != null) {
-            node.sink("events", events);
-        }
-        if (responses.isMapping()) {
-            node.sink("shared", responses.sharedTopic());
-        }
+        Invocation.Events eventOutput = events == null
+                ? null
+                : new Invocation.Events(
+                        node.sink(EVENTS),
+                        codecs.keys(events, requireNonNull(spec.keyType())),
+                        codecs.values(events, eventType));
+        Codec responseCodec = codecs.responses(node.planned().sourceTopic(), responseType);
+        ResponseAddressing addressing = new ResponseAddressing(
+                node.sink(Outbox.OUTPUT.name()), responses.isMapping() ? node.sink(SHARED) : null, stats);
+        LoggedStore store = node.store("commands");
+        node.process(
+                task -> new HandlerLogic(
+                        task,
+                        eventOutput,
+                        responseCodec,
+                        addressing,
+                        new HandledCommands(task, store, settings.deduplicationWindow(), node.isExactlyOnce())),
+                store.onDisk());
     }
 
     @Override
-    public List<TopicUse> topics() {
-        return spec.topics(
-                spec.use(settings.events(), TopicUse.Role.OUTPUT),
-                spec.use(responses.isMapping() ? responses.sharedTopic() : null, TopicUse.Role.ROUTING));
+    public List<Output> outputs() {
+        List<Output> outputs = new ArrayList<>(List.of(Outbox.OUTPUT));
+        String events = settings.events();
+        if (events != null) {
+            outputs.add(spec.output(EVENTS, events, TopicUse.Role.OUTPUT));
+        }
+        if (responses.isMapping()) {
+            outputs.add(spec.output(SHARED, responses.sharedTopic(), TopicUse.Role.ROUTING));
+        }
+        return outputs;
     }
 
     @Override

@@ -6,11 +6,11 @@ import io.tributary.command.CommandContext;
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHeaders;
 import io.tributary.command.CommandRejectedException;
-import io.tributary.command.internal.Answer;
+import io.tributary.command.internal.Response;
 import io.tributary.internal.HeaderSets;
 import io.tributary.serde.internal.Codec;
-import io.tributary.topology.internal.Outlet;
-import io.tributary.topology.internal.Parcel;
+import io.tributary.topology.internal.task.Sink;
+import io.tributary.topology.internal.task.StepRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -33,21 +33,21 @@ final class Invocation implements CommandContext<Object, Object> {
             CommandHeaders.CALL_ID,
             HeaderSets.KEY_TYPE);
 
-    private final Parcel command;
+    private final StepRecord command;
     private final @Nullable Events events;
     private final List<KeyValue<Object, @Nullable Object>> emitted = new ArrayList<>();
     private @Nullable Object response;
     private @Nullable CommandRejectedException rejection;
     private boolean ended;
 
-    private Invocation(Parcel command, @Nullable Events events) {
+    private Invocation(StepRecord command, @Nullable Events events) {
         this.command = command;
         this.events = events;
     }
 
     /** A rejection is an outcome like any other, so it is not retried. */
     static Invocation run(
-            CommandFunction<Object, Object, Object, Object> function, Parcel command, @Nullable Events events) {
+            CommandFunction<Object, Object, Object, Object> function, StepRecord command, @Nullable Events events) {
         Invocation invocation = new Invocation(command, events);
         try {
             invocation.response =
@@ -77,25 +77,25 @@ final class Invocation implements CommandContext<Object, Object> {
 
     @Override
     public Headers headers() {
-        return HeaderSets.copyOf(command.origin().headers());
+        return HeaderSets.copyOf(command.source().headers());
     }
 
-    Answer answer(Codec responses) {
+    Response response(Codec responses) {
         return rejection != null
-                ? Answer.rejected(rejection.code(), rejection.getMessage())
-                : Answer.ok(responses.encode(response));
+                ? Response.rejected(rejection.code(), rejection.getMessage())
+                : Response.ok(responses.encode(response));
     }
 
     /** Stamped by the server's clock, since a client's may be wrong. */
-    List<Outgoing> events(long now) {
-        List<Outgoing> records = new ArrayList<>();
+    List<CheckedRecord> events(long now) {
+        List<CheckedRecord> records = new ArrayList<>();
         for (KeyValue<Object, @Nullable Object> event : emitted) {
             Events to = requireNonNull(events);
             Headers headers = HeaderSets.copyOf(command.headers());
             NOT_INHERITED.forEach(headers::remove);
-            records.add(new Outgoing(
-                    to.outlet(),
-                    to.outlet()
+            records.add(new CheckedRecord(
+                    to.sink(),
+                    to.sink()
                             .record(
                                     to.keys().encode(event.key, headers),
                                     to.values().encode(event.value, headers),
@@ -106,5 +106,5 @@ final class Invocation implements CommandContext<Object, Object> {
     }
 
     /** Where and how events are written. */
-    record Events(Outlet outlet, Codec keys, Codec values) {}
+    record Events(Sink sink, Codec keys, Codec values) {}
 }

@@ -1,4 +1,4 @@
-/** The handler step, and the join of mappings and responses. */
+/** The command handler step. */
 @NullMarked
 package io.tributary.command.internal.handler;
 

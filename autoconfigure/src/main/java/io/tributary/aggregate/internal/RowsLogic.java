@@ -1,0 +1,119 @@
+package io.tributary.aggregate.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.aggregate.TableAggregator;
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.deadletter.internal.SourceRecord;
+import io.tributary.internal.HeaderSets;
+import io.tributary.internal.Types;
+import io.tributary.internal.cluster.TopicLimit;
+import io.tributary.serde.internal.Codec;
+import io.tributary.topology.internal.task.DropReason;
+import io.tributary.topology.internal.task.LoggedStore;
+import io.tributary.topology.internal.task.Sink;
+import io.tributary.topology.internal.task.StepLogic;
+import io.tributary.topology.internal.task.StepRecord;
+import io.tributary.topology.internal.task.StepStats;
+import io.tributary.topology.internal.task.StepTask;
+import java.util.Arrays;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.kstream.KeyValueMapper;
+import org.apache.kafka.streams.processor.api.Record;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the table, and tells each group how a record changes it. Whatever can be wrong with a row fails here. */
+final class RowsLogic implements StepLogic {
+
+    private final StepTask task;
+    private final Codec groups;
+    private final LoggedStore store;
+    private final Sink changes;
+    private final KeyValueMapper<Object, Object, Object> grouper;
+    private final TableAggregator<Object, Object, Object> aggregator;
+    private final KeyValueStore<byte[], byte[]> rows;
+
+    RowsLogic(
+            StepTask task,
+            KeyValueMapper<Object, Object, Object> grouper,
+            Codec groups,
+            LoggedStore store,
+            Sink changes) {
+        this.task = task;
+        this.groups = groups;
+        this.store = store;
+        this.changes = changes;
+        this.grouper = grouper;
+        this.aggregator = Types.checked(task.bean());
+        this.rows = store.in(task.context());
+    }
+
+    @Override
+    public void process(StepRecord record) {
+        SourceRecord source = record.source();
+        byte[] key = source.key();
+        if (key == null) {
+            task.drop(DropReason.NULL_KEY);
+            return;
+        }
+        // Without headers, as the row will have none when it is read again to be undone.
+        StepRecord decoded = task.decode(new StepRecord(source, null, null, record.timestamp(), HeaderSets.empty()));
+        Object row = decoded.value();
+        Object group = row == null ? null : task.attempt(() -> groupOf(decoded.key(), row));
+        Headers headers = HeaderSets.copyOf(record.headers());
+        HeaderSets.removeValueType(headers);
+        headers.remove(HeaderSets.KEY_TYPE);
+        GroupedRow added = RecordFailure.guard(
+                DeadLetterReason.UNWRITABLE_OUTPUT, () -> writable(key, group, source.value(), headers));
+
+        byte[] stored = rows.get(key);
+        GroupedRow removed = stored == null ? null : GroupedRow.fromBytes(stored);
+        if (added != null || removed != null) {
+            rows.put(key, added == null ? null : added.toBytes());
+        }
+        boolean stays = added != null && removed != null && Arrays.equals(added.group(), removed.group());
+        if (removed != null) {
+            send(
+                    removed.group(),
+                    new RowChange(removed.row(), added != null && stays ? added.row() : null),
+                    record.timestamp(),
+                    headers);
+        }
+        if (added != null && !stays) {
+            send(added.group(), new RowChange(null, added.row()), record.timestamp(), headers);
+        }
+        if (row != null && group == null) {
+            task.drop(DropReason.NULL_GROUP_KEY);
+        } else {
+            task.stats().events().add(StepStats.Event.OUT);
+        }
+    }
+
+    private @Nullable Object groupOf(@Nullable Object key, Object row) {
+        Object group = grouper.apply(key, row);
+        if (group != null) {
+            aggregator.check(row);
+        }
+        return group;
+    }
+
+    /** A change holds two versions of a row, so each may take only half a record. */
+    private @Nullable GroupedRow writable(byte[] key, @Nullable Object group, byte @Nullable [] row, Headers headers) {
+        byte[] groupBytes = groups.encode(group);
+        String topic = changes.topic();
+        TopicLimit.ofSize(changes.limit().maxBytes() / 2)
+                .check(topic, groupBytes, groupBytes == null ? null : row, headers);
+        if (groupBytes == null) {
+            return null;
+        }
+        GroupedRow grouped = new GroupedRow(groupBytes, requireNonNull(row));
+        store.checked(key, grouped.toBytes());
+        return grouped;
+    }
+
+    private void send(byte[] group, RowChange change, long timestamp, Headers headers) {
+        task.send(changes, new Record<>(group, change.toBytes(), timestamp, headers));
+    }
+}

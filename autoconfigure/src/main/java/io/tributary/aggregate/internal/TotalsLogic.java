@@ -1,0 +1,149 @@
+package io.tributary.aggregate.internal;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import io.tributary.aggregate.Emit;
+import io.tributary.aggregate.TableAggregator;
+import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.internal.HeaderSets;
+import io.tributary.internal.Text;
+import io.tributary.internal.Types;
+import io.tributary.internal.lifecycle.Deadline;
+import io.tributary.internal.storage.StoredFormat;
+import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.task.LoggedStore;
+import io.tributary.topology.internal.task.Sink;
+import io.tributary.topology.internal.task.StepLogic;
+import io.tributary.topology.internal.task.StepRecord;
+import io.tributary.topology.internal.task.StepStats;
+import io.tributary.topology.internal.task.StepTask;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.Queue;
+import java.util.function.Supplier;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.processor.Cancellable;
+import org.apache.kafka.streams.state.KeyValueIterator;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.jspecify.annotations.Nullable;
+
+/** Keeps the totals and publishes them. It cannot skip an update, so any failure here stops the application. */
+final class TotalsLogic implements StepLogic {
+
+    private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration SOON = Duration.ofMillis(10);
+    private static final byte[] DUE = new StoredFormat("due mark", 1).writer().toBytes();
+
+    private final StepTask task;
+    private final StepSpec spec;
+    private final Emit emit;
+    private final Aggregation aggregation;
+    private final LoggedStore totalStore;
+    private final Sink output;
+    private final TableAggregator<Object, Object, Object> aggregator;
+    private final KeyValueStore<byte[], byte[]> totals;
+    private final KeyValueStore<byte[], byte[]> due;
+    private final Queue<byte[]> round = new ArrayDeque<>();
+    private @Nullable Cancellable continuing;
+
+    TotalsLogic(
+            StepTask task,
+            AggregateStep step,
+            Aggregation aggregation,
+            LoggedStore totalStore,
+            LoggedStore dueStore,
+            Sink output) {
+        this.task = task;
+        this.spec = step.spec();
+        this.emit = step.settings().emit();
+        this.aggregation = aggregation;
+        this.totalStore = totalStore;
+        this.output = output;
+        this.aggregator = Types.checked(task.bean());
+        this.totals = totalStore.in(task.context());
+        this.due = dueStore.in(task.context());
+        if (emit == Emit.LATEST || due.approximateNumEntries() > 0) {
+            task.schedule(requireNonNullElse(step.settings().interval(), DEFAULT_INTERVAL), this::beginRound);
+        }
+    }
+
+    @Override
+    public void process(StepRecord record) {
+        byte[] group = requireNonNull(record.source().key());
+        RowChange change = RowChange.fromBytes(requireNonNull(record.source().value()));
+        Total before = total(group);
+        Total after = orStop(
+                group,
+                () -> task.call(record, () -> aggregation.apply(aggregator, before, change, record.timestamp())));
+        totals.put(group, after == null ? null : orStop(group, () -> totalStore.checked(group, after.toBytes())));
+
+        if (emit == Emit.LATEST) {
+            due.putIfAbsent(group, DUE);
+            return;
+        }
+        byte[] result = result(group, after);
+        if (emit == Emit.EACH || !Arrays.equals(result, result(group, before))) {
+            long timestamp = before == null ? record.timestamp() : Math.max(before.timestamp(), record.timestamp());
+            boolean headersFit = output.limit().fits(group, result, record.headers());
+            boolean timeFits = output.limit().accepts(timestamp);
+            publish(
+                    group,
+                    result,
+                    timeFits ? timestamp : task.context().currentSystemTimeMs(),
+                    headersFit ? record.headers() : HeaderSets.empty());
+        }
+    }
+
+    private void beginRound(long now) {
+        if (round.isEmpty()) {
+            try (KeyValueIterator<byte[], byte[]> all = due.all()) {
+                all.forEachRemaining(entry -> round.add(entry.key));
+            }
+            continueRound(now);
+        }
+    }
+
+    /** A round that is too long for one transaction goes on in the next. */
+    private void continueRound(long now) {
+        Deadline slice = task.timeSlice();
+        while (!round.isEmpty() && !slice.hasPassed()) {
+            byte[] group = round.remove();
+            publish(group, result(group, total(group)), now, HeaderSets.empty());
+            due.delete(group);
+        }
+        if (!round.isEmpty() && continuing == null) {
+            continuing = task.schedule(SOON, this::continueRound);
+        } else if (round.isEmpty() && continuing != null) {
+            continuing.cancel();
+            continuing = null;
+        }
+    }
+
+    private void publish(byte[] group, byte @Nullable [] result, long timestamp, Headers headers) {
+        task.send(output, orStop(group, () -> output.record(group, result, timestamp, headers)));
+        task.stats().events().add(StepStats.Event.PUBLISHED);
+    }
+
+    private byte @Nullable [] result(byte[] group, @Nullable Total total) {
+        return orStop(group, () -> aggregation.result(aggregator, total));
+    }
+
+    private @Nullable Total total(byte[] group) {
+        byte[] stored = totals.get(group);
+        return stored == null ? null : Total.fromBytes(stored);
+    }
+
+    private <T extends @Nullable Object> T orStop(byte[] group, Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException ex) {
+            throw new IllegalStateException(
+                    spec + " failed for the group " + Text.line(Bytes.wrap(group)) + ": " + Text.cause(ex)
+                            + ". Stopping, since skipping the update would corrupt the total. Mend the aggregator and restart; nothing is lost.",
+                    ex instanceof RecordFailure ? ex.getCause() : ex);
+        }
+    }
+}

@@ -1,0 +1,146 @@
+package io.tributary.deadletter.internal;
+
+import io.tributary.deadletter.DeadLetterHeaders;
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.internal.HeaderSets;
+import io.tributary.internal.cluster.TopicLimit;
+import io.tributary.internal.cluster.TopicLimits;
+import io.tributary.internal.cluster.TopicUse;
+import io.tributary.internal.lifecycle.Deadline;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.processor.api.Record;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.kafka.support.KafkaHeaders;
+
+/** Turns failures into dead letters that their topic will accept. */
+public final class DeadLetterFactory {
+
+    private static final Logger log = LoggerFactory.getLogger(DeadLetterFactory.class);
+    private static final int MAX_STACK_TRACE = 8_000;
+    private static final Duration LOG_PAUSE = Duration.ofSeconds(10);
+
+    private final String applicationId;
+    private final ErrorProperties properties;
+    private final TopicLimits limits;
+    private final String topic;
+    private final Map<String, Deadline> quietUntil = new ConcurrentHashMap<>();
+
+    public DeadLetterFactory(String applicationId, ErrorProperties properties, TopicLimits limits) {
+        this.applicationId = applicationId;
+        this.properties = properties;
+        this.limits = limits;
+        this.topic = properties.topicFor(applicationId);
+    }
+
+    public String topic() {
+        return topic;
+    }
+
+    public TopicUse topicUse() {
+        return new TopicUse(topic, TopicUse.Role.DEAD_LETTERS, "The application");
+    }
+
+    /**
+     * The dead letter, or an exception under {@code on-failure=stop}. It is stamped {@code now}, since retention would
+     * soon delete one that kept an old timestamp.
+     */
+    public Record<byte[], Object> create(String step, SourceRecord source, RecordFailure failure, long now) {
+        String summary = "Step '" + step + "' failed on " + source + " ("
+                + failure.reason().headerValue() + "): " + failure.getMessage();
+        if (properties.onFailure() == ErrorProperties.OnFailure.STOP && failure.reason() != DeadLetterReason.MISS) {
+            throw new IllegalStateException(
+                    summary + ". Stopping, as tributary.errors.on-failure is stop.", failure.getCause());
+        }
+        logSparingly(step + failure.reason(), summary);
+
+        TopicLimit limit = limits.of(topic);
+        byte[] key = source.key();
+        byte[] value = source.value();
+        Headers headers = describe(HeaderSets.copyOf(source.headers()), step, source, failure, true);
+        List<String> cut = new ArrayList<>();
+        for (String part : List.of("stacktrace", "value", "headers", "key")) {
+            if (limit.fits(key, value, headers)) {
+                break;
+            }
+            switch (part) {
+                case "stacktrace" -> headers.remove(KafkaHeaders.DLT_EXCEPTION_STACKTRACE);
+                case "value" -> value = null;
+                case "headers" -> headers = describe(HeaderSets.empty(), step, source, failure, false);
+                default -> key = null;
+            }
+            cut.add(part);
+            HeaderSets.set(headers, DeadLetterHeaders.TRUNCATED, String.join(",", cut));
+        }
+        return new Record<>(key, value, now, headers);
+    }
+
+    /** Replaces the headers of an earlier failure, which a replayed dead letter still has. */
+    private Headers describe(
+            Headers headers, String step, SourceRecord source, RecordFailure failure, boolean withStackTrace) {
+        Throwable thrown = failure.getCause();
+        HeaderSets.set(headers, DeadLetterHeaders.STEP, step);
+        HeaderSets.set(headers, DeadLetterHeaders.REASON, failure.reason().headerValue());
+        HeaderSets.set(headers, DeadLetterHeaders.MAPPED_KEY, failure.mappedKey());
+        HeaderSets.set(headers, DeadLetterHeaders.TRUNCATED, null);
+        HeaderSets.set(headers, KafkaHeaders.DLT_ORIGINAL_TOPIC, source.topic());
+        HeaderSets.set(headers, KafkaHeaders.DLT_ORIGINAL_CONSUMER_GROUP, applicationId);
+        HeaderSets.set(headers, KafkaHeaders.DLT_EXCEPTION_MESSAGE, failure.getMessage());
+        HeaderSets.set(
+                headers,
+                KafkaHeaders.DLT_EXCEPTION_FQCN,
+                thrown == null ? null : thrown.getClass().getName());
+        HeaderSets.set(
+                headers,
+                KafkaHeaders.DLT_EXCEPTION_CAUSE_FQCN,
+                thrown == null || thrown.getCause() == null
+                        ? null
+                        : thrown.getCause().getClass().getName());
+        HeaderSets.set(
+                headers,
+                KafkaHeaders.DLT_EXCEPTION_STACKTRACE,
+                thrown != null && withStackTrace ? stackTrace(thrown) : null);
+        return headers.remove(KafkaHeaders.DLT_ORIGINAL_PARTITION)
+                .remove(KafkaHeaders.DLT_ORIGINAL_OFFSET)
+                .remove(KafkaHeaders.DLT_ORIGINAL_TIMESTAMP)
+                .add(
+                        KafkaHeaders.DLT_ORIGINAL_PARTITION,
+                        ByteBuffer.allocate(Integer.BYTES)
+                                .putInt(source.partition())
+                                .array())
+                .add(
+                        KafkaHeaders.DLT_ORIGINAL_OFFSET,
+                        ByteBuffer.allocate(Long.BYTES).putLong(source.offset()).array())
+                .add(
+                        KafkaHeaders.DLT_ORIGINAL_TIMESTAMP,
+                        ByteBuffer.allocate(Long.BYTES)
+                                .putLong(source.timestamp())
+                                .array());
+    }
+
+    private static String stackTrace(Throwable thrown) {
+        StringWriter trace = new StringWriter();
+        thrown.printStackTrace(new PrintWriter(trace));
+        return trace.getBuffer().substring(0, Math.min(trace.getBuffer().length(), MAX_STACK_TRACE));
+    }
+
+    private void logSparingly(String kind, String summary) {
+        Deadline quiet = quietUntil.get(kind);
+        if (quiet == null || quiet.hasPassed()) {
+            quietUntil.put(kind, Deadline.after(LOG_PAUSE));
+            log.warn(
+                    "{}. It goes to '{}'; more like it are not logged for {} s.",
+                    summary,
+                    topic,
+                    LOG_PAUSE.toSeconds());
+        }
+    }
+}

@@ -1,0 +1,173 @@
+package io.tributary.internal.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.internal.StartupException;
+import io.tributary.internal.Text;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
+import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.springframework.core.retry.RetryPolicy;
+import org.springframework.core.retry.RetryTemplate;
+import org.springframework.util.StringUtils;
+
+/** The questions that Tributary asks a broker, each bounded in time. Failures are thrown as Kafka reports them. */
+public final class Cluster implements AutoCloseable {
+
+    private final Admin admin;
+    private final Duration timeout;
+    private final String address;
+
+    public Cluster(Map<String, Object> adminConfig, Duration timeout) {
+        this.timeout = timeout;
+        this.address = StringUtils.deleteAny(
+                String.valueOf(adminConfig.get(AdminClientConfig.BOOTSTRAP_SERVERS_CONFIG)), "[]");
+        try {
+            this.admin = Admin.create(adminConfig);
+        } catch (KafkaException ex) {
+            throw unreachable(ex);
+        }
+    }
+
+    public Admin admin() {
+        return admin;
+    }
+
+    /** The brokers. As the first question, it turns a connection problem into a startup error. */
+    public Collection<Node> brokers() {
+        try {
+            return await(admin.describeCluster().nodes());
+        } catch (KafkaException ex) {
+            throw unreachable(ex);
+        }
+    }
+
+    /** Describes those of the topics that exist. Unlike a producer's question, this never creates one. */
+    public Map<String, TopicDescription> describe(Collection<String> topics) {
+        Map<String, TopicDescription> found = new TreeMap<>();
+        admin.describeTopics(topics).topicNameValues().forEach((topic, description) -> {
+            try {
+                found.put(topic, await(description));
+            } catch (UnknownTopicOrPartitionException missing) {
+                // Left out of the result.
+            }
+        });
+        return found;
+    }
+
+    /** A topic's or broker's configuration, if this user may read it. */
+    public Map<String, String> configuration(ConfigResource.Type type, String name) {
+        ConfigResource resource = new ConfigResource(type, name);
+        Map<String, String> values = new HashMap<>();
+        try {
+            requireNonNull(await(admin.describeConfigs(List.of(resource)).all()).get(resource))
+                    .entries()
+                    .forEach(entry -> values.put(entry.name(), entry.value()));
+        } catch (AuthorizationException notAllowed) {
+            // Callers fall back on Kafka's defaults.
+        }
+        return values;
+    }
+
+    /** Creates the topics unless they exist, and waits for their leaders: a send before that can wedge a producer. */
+    public void create(Collection<NewTopic> topics) {
+        admin.createTopics(topics).values().forEach((topic, created) -> {
+            try {
+                await(created);
+            } catch (TopicExistsException raced) {
+                // Another instance was first.
+            }
+        });
+        List<String> names = topics.stream().map(NewTopic::name).toList();
+        new RetryTemplate(RetryPolicy.builder()
+                        .includes(RetriableException.class)
+                        .maxRetries(Long.MAX_VALUE)
+                        .delay(Duration.ofMillis(10))
+                        .timeout(timeout)
+                        .build())
+                .invoke(() -> requireLeaders(names));
+    }
+
+    /** One offset for each partition of the topic. */
+    public Map<Integer, Long> offsets(TopicDescription topic, OffsetSpec which, IsolationLevel isolation) {
+        Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+        topic.partitions().forEach(info -> request.put(new TopicPartition(topic.name(), info.partition()), which));
+        Map<Integer, Long> offsets = new HashMap<>();
+        await(admin.listOffsets(request, new ListOffsetsOptions(isolation)).all())
+                .forEach((partition, info) -> offsets.put(partition.partition(), info.offset()));
+        return offsets;
+    }
+
+    /** Where each partition ends, open transactions included. */
+    public Map<Integer, Long> endOffsets(TopicDescription topic) {
+        return offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    /** A view of the same connection with another time limit. Closing either closes both. */
+    public Cluster within(Duration limit) {
+        return new Cluster(admin, limit, address);
+    }
+
+    private Cluster(Admin admin, Duration timeout, String address) {
+        this.admin = admin;
+        this.timeout = timeout;
+        this.address = address;
+    }
+
+    public <T> T await(Future<T> answer) {
+        try {
+            return answer.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+        } catch (ExecutionException ex) {
+            throw ex.getCause() instanceof KafkaException reported ? reported : new KafkaException(ex.getCause());
+        } catch (TimeoutException ex) {
+            throw new org.apache.kafka.common.errors.TimeoutException("no answer within " + timeout.toMillis() + " ms");
+        } catch (InterruptedException ex) {
+            throw new InterruptException(ex);
+        }
+    }
+
+    @Override
+    public void close() {
+        admin.close(Duration.ZERO);
+    }
+
+    private void requireLeaders(List<String> topics) {
+        Map<String, TopicDescription> found = describe(topics);
+        if (found.size() < topics.size()
+                || found.values().stream().anyMatch(topic -> endOffsets(topic).isEmpty())) {
+            throw new org.apache.kafka.common.errors.TimeoutException(
+                    "The new topics " + topics + " have no leaders yet");
+        }
+    }
+
+    private StartupException unreachable(KafkaException cause) {
+        return new StartupException(
+                "Tributary cannot reach the Kafka broker at " + address + ": " + Text.cause(cause) + ".",
+                "Start the broker, or correct spring.kafka.bootstrap-servers and the security settings under spring.kafka."
+                        + " To wait longer, raise tributary.startup-timeout.",
+                cause);
+    }
+}

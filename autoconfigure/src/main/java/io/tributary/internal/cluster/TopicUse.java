@@ -1,0 +1,68 @@
+package io.tributary.internal.cluster;
+
+import io.tributary.internal.StartupException;
+import io.tributary.internal.Text;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.apache.kafka.common.config.TopicConfig;
+
+/**
+ * A topic that the application needs.
+ *
+ * @param user who needs it, as an error names them: {@code Join 'withCustomer'}
+ */
+public record TopicUse(String topic, Role role, String user) {
+
+    private static final Pattern LEGAL = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
+
+    public TopicUse {
+        if (!isLegal(topic)) {
+            throw new StartupException(
+                    user + " names \"" + Text.line(topic) + "\" as " + role + ", which is not a legal topic name.",
+                    "Use 1 to 249 letters, digits, dots, dashes and underscores.");
+        }
+    }
+
+    public static boolean isLegal(String topic) {
+        return LEGAL.matcher(topic).matches();
+    }
+
+    /** What a topic is used for. */
+    public enum Role {
+        SOURCE("its source", false, Map.of()),
+        TABLE("its table", false, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT)),
+        OUTPUT("its output", false, Map.of()),
+        TABLE_OUTPUT(
+                "its output", false, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT)),
+        RESPONSES("its response topic", false, Map.of()),
+        DEAD_LETTERS("its dead-letter topic", true, Map.of()),
+        OUTBOX("its outbox", true, Map.of(TopicConfig.RETENTION_MS_CONFIG, "86400000")),
+        ROUTING("a shared routing topic", true, Map.of(TopicConfig.RETENTION_MS_CONFIG, "86400000"));
+
+        private final String words;
+        private final boolean own;
+
+        @SuppressWarnings("ImmutableEnumChecker")
+        private final Map<String, String> configs;
+
+        Role(String words, boolean own, Map<String, String> configs) {
+            this.words = words;
+            this.own = own;
+            this.configs = configs;
+        }
+
+        /** Whether the topic is Tributary's own, and so not for steps to write. */
+        public boolean isOwn() {
+            return own;
+        }
+
+        Map<String, String> configs() {
+            return configs;
+        }
+
+        @Override
+        public String toString() {
+            return words;
+        }
+    }
+}

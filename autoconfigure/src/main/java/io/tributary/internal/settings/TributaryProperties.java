@@ -1,0 +1,36 @@
+package io.tributary.internal.settings;
+
+import java.time.Duration;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Settings for Tributary as a whole.
+ *
+ * @param enabled Whether Tributary is active.
+ * @param createTopics Which missing topics to create at startup.
+ * @param startupTimeout How long startup waits for each answer from the broker.
+ * @param shutdownTimeout How long shutdown waits in all for Streams, responses and running steps.
+ */
+@ConfigurationProperties("tributary")
+public record TributaryProperties(
+        @DefaultValue("true") boolean enabled,
+        @DefaultValue("own") CreateTopics createTopics,
+        @DefaultValue("30s") Duration startupTimeout,
+        @DefaultValue("30s") Duration shutdownTimeout) {
+
+    public TributaryProperties {
+        Require.positive("startup-timeout", startupTimeout);
+        Require.positive("shutdown-timeout", shutdownTimeout);
+    }
+
+    /** Which missing topics are created. */
+    public enum CreateTopics {
+        /** Dead letters, the outbox and response topics. */
+        OWN,
+        /** Every topic that a step or table names. */
+        ALL,
+        /** No topic. */
+        NONE
+    }
+}

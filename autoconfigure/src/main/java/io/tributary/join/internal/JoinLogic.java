@@ -1,0 +1,111 @@
+package io.tributary.join.internal;
+
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.internal.Text;
+import io.tributary.join.JoinType;
+import io.tributary.join.OnMiss;
+import io.tributary.serde.internal.Codec;
+import io.tributary.table.UnreadableRowException;
+import io.tributary.table.internal.Rows;
+import io.tributary.topology.internal.task.DropReason;
+import io.tributary.topology.internal.task.StepLogic;
+import io.tributary.topology.internal.task.StepRecord;
+import io.tributary.topology.internal.task.StepStats;
+import io.tributary.topology.internal.task.StepTask;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.kstream.KeyValueMapper;
+import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The join of one record: map, look up, end.
+ *
+ * @param keys null if no step knows the key's type, so that the stream key's bytes are looked up
+ */
+record JoinLogic(
+        StepTask task,
+        JoinSettings settings,
+        Rows rows,
+        @Nullable Codec keys,
+        KeyValueMapper<Object, Object, Object> mapper,
+        ValueJoinerWithStreamAndMappedKey<Object, Object, Object, Object, Object> joiner)
+        implements StepLogic {
+
+    @Override
+    public void process(StepRecord record) {
+        Mapped mapped = map(record);
+        if (mapped != null) {
+            end(mapped, lookUp(mapped.keyBytes()));
+        }
+    }
+
+    /** Null if the record was dropped for having no value. */
+    @Nullable
+    Mapped map(StepRecord arrived) {
+        StepRecord record = task.decode(arrived);
+        if (record.value() == null) {
+            task.drop(DropReason.NULL_VALUE);
+            return null;
+        }
+        Codec codec = keys;
+        if (codec == null) {
+            return new Mapped(
+                    record, record.source().key(), Bytes.wrap(record.source().key()));
+        }
+        return task.attempt(() -> {
+            Object key = mapper.apply(record.key(), record.value());
+            return new Mapped(record, key, Bytes.wrap(codec.encode(key)));
+        });
+    }
+
+    /** A record that was held, with the key that its mapper gave then. */
+    Mapped remap(StepRecord record, @Nullable Bytes keyBytes) {
+        byte[] bytes = keyBytes == null ? null : keyBytes.get();
+        return RecordFailure.guard(
+                DeadLetterReason.UNREADABLE_RECORD,
+                () -> new Mapped(record, keys == null ? bytes : keys.decode(bytes), keyBytes));
+    }
+
+    /** The row, null, or an {@link UnreadableRowException}. */
+    @Nullable
+    Object lookUp(@Nullable Bytes key) {
+        if (key == null) {
+            return null;
+        }
+        try {
+            return settings.waitFor() == null ? rows.find(key) : rows.findAwaited(key);
+        } catch (UnreadableRowException ex) {
+            return ex;
+        }
+    }
+
+    static boolean isRow(@Nullable Object found) {
+        return found != null && !(found instanceof UnreadableRowException);
+    }
+
+    void end(Mapped mapped, @Nullable Object found) {
+        if (found instanceof UnreadableRowException ex) {
+            throw new RecordFailure(DeadLetterReason.UNREADABLE_ROW, Text.line(ex.getMessage()), ex, mapped.key());
+        }
+        task.stats().events().add(found != null ? StepStats.Event.HIT : StepStats.Event.MISS);
+        StepRecord record = mapped.record();
+        if (found != null || settings.type() == JoinType.LEFT) {
+            task.emit(record.withValue(
+                    task.call(record, () -> joiner.apply(record.key(), mapped.key(), record.value(), found))));
+        } else if (settings.onMiss() == OnMiss.DROP) {
+            task.drop(DropReason.MISS);
+        } else {
+            String why = mapped.key() == null
+                    ? "The mapped key is null"
+                    : "The table '" + rows.table().topic() + "' has no row for the mapped key";
+            throw new RecordFailure(DeadLetterReason.MISS, why, null, mapped.key());
+        }
+    }
+
+    /** A decoded record, and the key of the row that it needs. */
+    record Mapped(
+            StepRecord record,
+            @Nullable Object key,
+            @Nullable Bytes keyBytes) {}
+}

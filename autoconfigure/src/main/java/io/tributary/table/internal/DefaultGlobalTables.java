@@ -1,0 +1,22 @@
+package io.tributary.table.internal;
+
+import io.tributary.internal.Types;
+import io.tributary.internal.cluster.TopicUse;
+import io.tributary.serde.internal.Codecs;
+import io.tributary.table.GlobalTable;
+import io.tributary.table.GlobalTables;
+import org.springframework.core.ParameterizedTypeReference;
+
+/** Gives the application typed views of the tables. */
+public record DefaultGlobalTables(Tables tables, Codecs codecs, DslJoins joins) implements GlobalTables {
+
+    @Override
+    public <K, V> GlobalTable<K, V> table(
+            String topic, ParameterizedTypeReference<K> keyType, ParameterizedTypeReference<V> valueType) {
+        Rows rows = tables.rows(
+                new TopicUse(topic, TopicUse.Role.TABLE, "A user of GlobalTables"),
+                Types.of(keyType),
+                Types.of(valueType));
+        return new TypedTable<>(rows, codecs.keys(topic, Types.of(keyType)), joins);
+    }
+}

@@ -1,0 +1,68 @@
+package io.tributary.topology.internal.config;
+
+import io.tributary.internal.StartupException;
+import io.tributary.internal.cluster.TopicLimits;
+import java.util.Properties;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.config.TopicConfig;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.kstream.Consumed;
+
+/** The Streams configuration once it is complete, and what follows from it. */
+public final class ConfiguredStreams {
+
+    private final StreamsConfig config;
+    private final int maxRequest;
+
+    public ConfiguredStreams(Properties properties) {
+        // The constructor that does not log every setting once more is protected.
+        this.config = new StreamsConfig(properties, false) {};
+        this.maxRequest = (int) new StreamsDefaults(properties)
+                .number(
+                        StreamsConfig.PRODUCER_PREFIX,
+                        ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
+                        TopicLimits.KAFKAS_MAX_BYTES);
+        if (applicationId().isBlank()) {
+            throw new StartupException(
+                    "The Streams application id is empty.",
+                    "Set spring.application.name or spring.kafka.streams.application-id.");
+        }
+    }
+
+    public StreamsConfig config() {
+        return config;
+    }
+
+    public String applicationId() {
+        return config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
+    }
+
+    /** The full name that Streams gives a changelog or repartition topic. */
+    public String internalTopic(String name) {
+        return applicationId() + "-" + name;
+    }
+
+    public boolean isExactlyOnce() {
+        return StreamsConfig.EXACTLY_ONCE_V2.equals(config.getString(StreamsConfig.PROCESSING_GUARANTEE_CONFIG));
+    }
+
+    public boolean hasProcessingExceptionHandler() {
+        return config.originals().containsKey(StreamsConfig.PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG);
+    }
+
+    /** The limits as far as the configuration tells them. */
+    public TopicLimits newTopicLimits() {
+        Object maxBytes = config.originals().get(StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG));
+        return new TopicLimits(maxRequest, maxBytes == null ? null : Integer.valueOf(maxBytes.toString()));
+    }
+
+    /** Unless the user has chosen an extractor, a record without a timestamp gets one instead of stopping Streams. */
+    public <K, V> Consumed<K, V> consumed(String name, Serde<K> keys, Serde<V> values) {
+        Consumed<K, V> consumed = Consumed.with(keys, values).withName(name);
+        return config.originals().containsKey(StreamsConfig.DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG)
+                ? consumed
+                : consumed.withTimestampExtractor((record, partitionTime) ->
+                        record.timestamp() >= 0 ? record.timestamp() : System.currentTimeMillis());
+    }
+}

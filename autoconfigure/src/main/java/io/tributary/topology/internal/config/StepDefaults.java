@@ -1,0 +1,94 @@
+package io.tributary.topology.internal.config;
+
+import io.tributary.topology.internal.plan.Plan;
+import io.tributary.topology.internal.plan.PlannedStep;
+import io.tributary.topology.internal.plan.StepDeclaration;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.streams.StreamsConfig;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Chooses the processing guarantee that the steps need, and the settings that suit it. */
+public record StepDefaults(Plan<?> plan) implements StreamsDefaultsCustomizer {
+
+    private static final Logger log = LoggerFactory.getLogger(StepDefaults.class);
+    private static final String PRODUCER = StreamsConfig.PRODUCER_PREFIX;
+
+    @Override
+    public void customize(StreamsDefaults defaults) {
+        List<StepDeclaration> steps =
+                plan.steps().stream().map(PlannedStep::step).toList();
+        if (steps.isEmpty()) {
+            return;
+        }
+        List<String> risks = plan.atLeastOnceRisks();
+        String chosen = defaults.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG);
+        if (chosen != null) {
+            // Users write exactly-once-v2 or capitals, as Boot allows elsewhere, but Kafka knows one spelling.
+            defaults.properties()
+                    .put(
+                            StreamsConfig.PROCESSING_GUARANTEE_CONFIG,
+                            chosen.toLowerCase(Locale.ROOT).replace('-', '_'));
+        } else if (!risks.isEmpty()) {
+            defaults.suggest("", StreamsConfig.PROCESSING_GUARANTEE_CONFIG, StreamsConfig.EXACTLY_ONCE_V2);
+        }
+
+        Map<String, Integer> latency = new HashMap<>();
+        steps.forEach(step -> step.latencySettings().forEach((key, value) -> latency.merge(key, value, Math::min)));
+        if (defaults.isExactlyOnce()) {
+            suitTransactions(steps, defaults);
+            // Output is visible only after a commit, which sends all of it at once, so sending it sooner gains nothing.
+            latency.remove(PRODUCER + ProducerConfig.LINGER_MS_CONFIG);
+        } else {
+            // Without transactions, output is visible before a commit, so committing sooner gains nothing.
+            latency.remove(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
+            if (!risks.isEmpty()) {
+                log.warn("processing.guarantee is at_least_once, so in a crash: {}.", String.join("; ", risks));
+            }
+        }
+        latency.forEach((key, value) -> {
+            String prefix = key.startsWith(PRODUCER)
+                    ? PRODUCER
+                    : key.startsWith(StreamsConfig.MAIN_CONSUMER_PREFIX) ? StreamsConfig.MAIN_CONSUMER_PREFIX : "";
+            defaults.suggest(prefix, key.substring(prefix.length()), value);
+        });
+        suitThroughput(defaults);
+    }
+
+    private static void suitThroughput(StreamsDefaults defaults) {
+        defaults.suggest(PRODUCER, ProducerConfig.BATCH_SIZE_CONFIG, 131_072);
+
+        // Kafka's fixed socket buffers are smaller than one fetch. With -1, the operating system sizes them.
+        defaults.suggest(PRODUCER, ProducerConfig.SEND_BUFFER_CONFIG, -1);
+        defaults.suggest(StreamsConfig.CONSUMER_PREFIX, ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
+    }
+
+    private static void suitTransactions(List<StepDeclaration> steps, StreamsDefaults defaults) {
+        // Streams would otherwise wait 24 days for a send, and report RUNNING all the while.
+        long oneRequest = defaults.number(PRODUCER, ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 30_000)
+                + defaults.number(PRODUCER, ProducerConfig.LINGER_MS_CONFIG, 100);
+        defaults.suggest(PRODUCER, ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Math.max(120_000, oneRequest));
+
+        // Several records may be retried within one transaction.
+        if (steps.stream().anyMatch(step -> step.spec().settings().retry().maxRetries() > 0)) {
+            defaults.suggest(PRODUCER, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 60_000);
+        }
+        Duration transaction =
+                Duration.ofMillis(defaults.number(PRODUCER, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 10_000));
+        for (StepDeclaration step : steps) {
+            if (step.spec().settings().retry().canPauseFor(transaction)) {
+                throw step.spec()
+                        .invalid(
+                                "can pause between retries for longer than a transaction may last ("
+                                        + transaction.toMillis() + " ms), so one bad record would be tried for ever.",
+                                "Lower its retry.max-retries or retry.max-delay, or raise spring.kafka.streams.properties.transaction.timeout.ms.");
+            }
+        }
+    }
+}

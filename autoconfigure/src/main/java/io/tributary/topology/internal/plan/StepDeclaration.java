@@ -1,0 +1,61 @@
+package io.tributary.topology.internal.plan;
+
+import io.tributary.internal.cluster.TopicUse;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+
+/** What the plan asks of a step. Each kind of step answers for itself, so that no central class knows the kinds. */
+public interface StepDeclaration {
+
+    StepSpec spec();
+
+    /** Every topic that the step writes, but for dead letters. The checks and the sinks both come from this list. */
+    default List<Output> outputs() {
+        String to = spec().to();
+        return to == null ? List.of() : List.of(spec().output(Output.RESULTS, to, TopicUse.Role.OUTPUT));
+    }
+
+    /** The tables that the step looks rows up in. */
+    default List<TopicUse> tables() {
+        return List.of();
+    }
+
+    /** The type of what the step writes. */
+    default @Nullable ResolvableType outputType() {
+        return spec().resultType();
+    }
+
+    /** What the step could suffer in a crash under at-least-once, or null if no more than duplicates. */
+    default @Nullable String atLeastOnceRisk() {
+        return null;
+    }
+
+    /** Upper bounds for Streams settings such as {@code poll.ms}. They are defaults; the lowest among the steps applies. */
+    default Map<String, Integer> latencySettings() {
+        return Map.of();
+    }
+
+    /** Whether no other step may read the source topic as the same kind of step. */
+    default boolean ownsSource() {
+        return false;
+    }
+
+    /** The topics that the step names: its source, its outputs and its tables. */
+    default List<TopicUse> topics() {
+        List<TopicUse> uses = new ArrayList<>();
+        String from = spec().from();
+        if (from != null) {
+            uses.add(spec().use(from, TopicUse.Role.SOURCE));
+        }
+        for (Output output : outputs()) {
+            if (output instanceof Output.Named named) {
+                uses.add(named.use());
+            }
+        }
+        uses.addAll(tables());
+        return uses;
+    }
+}

@@ -1,0 +1,110 @@
+package io.tributary.topology.internal.streams;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.topology.internal.config.StreamsDefaults;
+import io.tributary.topology.internal.config.StreamsDefaultsCustomizer;
+import java.util.List;
+import org.apache.kafka.streams.KafkaStreams;
+import org.apache.kafka.streams.TopologyDescription;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Qualifier;
+import org.springframework.kafka.annotation.KafkaStreamsDefaultConfiguration;
+import org.springframework.kafka.config.KafkaStreamsConfiguration;
+import org.springframework.kafka.config.StreamsBuilderFactoryBean;
+import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
+import org.springframework.util.function.ThrowingSupplier;
+
+/**
+ * The application's one {@code defaultKafkaStreamsBuilder}. It is a subclass so that Tributary can add to the topology
+ * last, and run its checks on every start, while all of the factory bean's setters stay free for the user.
+ */
+public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean {
+
+    private final ObjectProvider<TopologyAssembly> assembly;
+    private final ObjectProvider<StreamsLifecycle> lifecycle;
+    private final StreamsLifecycle.StreamsFactory springKafka = new SpringKafka();
+    private volatile @Nullable StreamsLifecycle assembled;
+
+    /**
+     * Applies the configurers as Spring Kafka does, and then adds Tributary's defaults. The assembly and the lifecycle
+     * are built from the configuration that results, so they can be asked for only later.
+     */
+    public TributaryStreamsFactoryBean(
+            @Qualifier(KafkaStreamsDefaultConfiguration.DEFAULT_STREAMS_CONFIG_BEAN_NAME)
+                    KafkaStreamsConfiguration config,
+            List<StreamsBuilderFactoryBeanConfigurer> configurers,
+            List<StreamsDefaultsCustomizer> customizers,
+            ObjectProvider<TopologyAssembly> assembly,
+            ObjectProvider<StreamsLifecycle> lifecycle) {
+        super(config);
+        this.assembly = assembly;
+        this.lifecycle = lifecycle;
+        configurers.forEach(configurer -> configurer.configure(this));
+        StreamsDefaults defaults = new StreamsDefaults(requireNonNull(getStreamsConfiguration()));
+        customizers.forEach(customizer -> customizer.customize(defaults));
+        setStreamsConfiguration(defaults.properties());
+    }
+
+    @Override
+    public void afterSingletonsInstantiated() {
+        assembly.getObject().assemble(ThrowingSupplier.of(this::getObject).get(), () -> {
+            super.afterSingletonsInstantiated();
+            return springKafka.describe();
+        });
+        assembled = lifecycle.getObject();
+    }
+
+    @Override
+    public void start() {
+        TopologyDescription topology = springKafka.describe();
+        if (!topology.subtopologies().isEmpty() || !topology.globalStores().isEmpty()) {
+            requireNonNull(assembled).start(springKafka);
+        }
+    }
+
+    @Override
+    public void stop() {
+        StreamsLifecycle current = assembled;
+        if (current != null) {
+            current.stop(springKafka);
+        }
+    }
+
+    /** Also while Streams is being restarted, or Spring would not stop it. */
+    @Override
+    public boolean isRunning() {
+        StreamsLifecycle current = assembled;
+        return current != null && current.isStarted();
+    }
+
+    private final class SpringKafka implements StreamsLifecycle.StreamsFactory {
+
+        @Override
+        public TopologyDescription describe() {
+            return getTopology().describe();
+        }
+
+        @Override
+        public KafkaStreams startStreams() {
+            try {
+                TributaryStreamsFactoryBean.super.start();
+                return requireNonNull(getKafkaStreams());
+            } catch (RuntimeException ex) {
+                KafkaStreams failed = getKafkaStreams(); // Spring Kafka leaves it open, with the state directory locked
+                if (failed != null) {
+                    failed.close(DEFAULT_CLOSE_TIMEOUT);
+                }
+                throw ex;
+            }
+        }
+
+        @Override
+        public boolean stopStreams() {
+            KafkaStreams streams = getKafkaStreams();
+            TributaryStreamsFactoryBean.super.stop();
+            return streams != null && streams.state() == KafkaStreams.State.NOT_RUNNING;
+        }
+    }
+}

@@ -1,0 +1,43 @@
+package io.tributary.topology.internal.task;
+
+import io.tributary.internal.HeaderSets;
+import io.tributary.internal.cluster.TopicLimit;
+import io.tributary.internal.cluster.TopicLimits;
+import io.tributary.topology.internal.config.ConfiguredStreams;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.apache.kafka.streams.state.Stores;
+
+/** A store of bytes and its changelog topic, whose limits apply to whatever is put into the store. */
+public record LoggedStore(String name, String changelog, TopicLimits limits) {
+
+    public static LoggedStore named(String name, ConfiguredStreams streams, TopicLimits limits) {
+        return new LoggedStore(name, streams.internalTopic(name + "-changelog"), limits);
+    }
+
+    public StoreBuilder<?> onDisk() {
+        return Stores.keyValueStoreBuilder(
+                Stores.persistentKeyValueStore(name), Serdes.ByteArray(), Serdes.ByteArray());
+    }
+
+    public StoreBuilder<?> inMemory() {
+        return Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore(name), Serdes.ByteArray(), Serdes.ByteArray());
+    }
+
+    /** The task's instance of the store. */
+    public KeyValueStore<byte[], byte[]> in(ProcessingContext context) {
+        return context.getStateStore(name);
+    }
+
+    public TopicLimit limit() {
+        return limits.of(changelog);
+    }
+
+    /** The value, if the changelog will accept it under that key, or else an exception. */
+    public byte[] checked(byte[] key, byte[] value) {
+        limit().check(changelog, key, value, HeaderSets.empty());
+        return value;
+    }
+}

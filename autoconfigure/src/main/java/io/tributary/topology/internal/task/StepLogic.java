@@ -1,0 +1,13 @@
+package io.tributary.topology.internal.task;
+
+import io.tributary.deadletter.internal.RecordFailure;
+
+/** What a step does in one stream task. */
+public interface StepLogic {
+
+    /** Ends the record by emitting, dropping or holding it, or by throwing a {@link RecordFailure}. */
+    void process(StepRecord record);
+
+    /** Runs after a failure has been written as a dead letter. */
+    default void failed(StepRecord record, RecordFailure failure) {}
+}

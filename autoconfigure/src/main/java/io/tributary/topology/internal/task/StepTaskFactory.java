@@ -1,0 +1,62 @@
+package io.tributary.topology.internal.task;
+
+import io.micrometer.observation.ObservationRegistry;
+import io.tributary.deadletter.internal.DeadLetterFactory;
+import io.tributary.hook.internal.Hooks;
+import io.tributary.topology.internal.config.ConfiguredStreams;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.apache.kafka.streams.processor.api.Processor;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.ProcessorSupplier;
+import org.apache.kafka.streams.state.StoreBuilder;
+
+/** Opens a {@link StepTask} for each processor of each stream task. */
+public final class StepTaskFactory {
+
+    private final Hooks hooks;
+    private final DeadLetterFactory deadLetters;
+    private final Supplier<ObservationRegistry> observations;
+    private final boolean hasExceptionHandler;
+    private final PunctuationBudget budget = new PunctuationBudget();
+
+    public StepTaskFactory(
+            Hooks hooks,
+            DeadLetterFactory deadLetters,
+            Supplier<ObservationRegistry> observations,
+            ConfiguredStreams streams) {
+        this.hooks = hooks;
+        this.deadLetters = deadLetters;
+        this.observations = observations;
+        this.hasExceptionHandler = streams.hasProcessingExceptionHandler();
+    }
+
+    /** Also creates the step's beans, so that a fault in one fails startup and not a stream thread. */
+    public ProcessorSupplier<byte[], Object, byte[], Object> processor(
+            ProcessorDefinition definition, Function<StepTask, StepLogic> logic, Set<StoreBuilder<?>> stores) {
+        if (definition.deadLetters() != null) {
+            definition.spec().beans().forEach(hooks::expect);
+        }
+        StepTracing tracing = new StepTracing(definition.spec().name(), observations.get());
+        Function<ProcessorContext<byte[], Object>, StepTask> open = context -> new StepTask(
+                definition,
+                context,
+                hooks.open(definition.name(), context.taskId()),
+                tracing,
+                deadLetters,
+                budget,
+                hasExceptionHandler);
+        return new ProcessorSupplier<>() {
+            @Override
+            public Processor<byte[], Object, byte[], Object> get() {
+                return new StepProcessor(open, logic, hooks);
+            }
+
+            @Override
+            public Set<StoreBuilder<?>> stores() {
+                return stores;
+            }
+        };
+    }
+}

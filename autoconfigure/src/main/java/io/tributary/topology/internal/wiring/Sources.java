@@ -1,0 +1,58 @@
+package io.tributary.topology.internal.wiring;
+
+import io.tributary.internal.StartupException;
+import io.tributary.topology.internal.config.ConfiguredStreams;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.TopologyDescription;
+import org.apache.kafka.streams.kstream.KStream;
+
+/** The one byte source of each topic that steps read. */
+final class Sources {
+
+    private final StreamsBuilder builder;
+    private final ConfiguredStreams config;
+    private final Map<String, KStream<byte[], Object>> streams = new HashMap<>();
+    private final Set<String> readers = new HashSet<>();
+
+    Sources(StreamsBuilder builder, ConfiguredStreams config) {
+        this.builder = builder;
+        this.config = config;
+    }
+
+    KStream<byte[], Object> register(String topic) {
+        return streams.computeIfAbsent(
+                topic,
+                unused -> builder.stream(
+                        topic, config.consumed("source_" + topic, Serdes.ByteArray(), StepNode.bytes())));
+    }
+
+    KStream<byte[], Object> feed(String topic, String reader) {
+        readers.add(reader);
+        return register(topic);
+    }
+
+    /** Kafka merges a second source of a topic into the first, and would hand one of them the wrong types. */
+    void rejectOtherReaders(TopologyDescription topology) {
+        topology.subtopologies().stream().flatMap(part -> part.nodes().stream()).forEach(node -> {
+            if (node instanceof TopologyDescription.Source source
+                    && source.topicSet() != null
+                    && !source.successors().stream().allMatch(next -> readers.contains(next.name()))) {
+                source.topicSet().stream()
+                        .filter(streams::containsKey)
+                        .findFirst()
+                        .ifPresent(topic -> {
+                            throw new StartupException(
+                                    "The topic '" + topic
+                                            + "' has two roles: a step reads it, and so does hand-written DSL.",
+                                    "Replace builder.stream(...) with steps.source(\"" + topic
+                                            + "\", keyType, valueType), from the Steps bean.");
+                        });
+            }
+        });
+    }
+}

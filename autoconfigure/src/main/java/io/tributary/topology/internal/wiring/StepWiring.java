@@ -1,0 +1,106 @@
+package io.tributary.topology.internal.wiring;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.internal.StartupException;
+import io.tributary.internal.Text;
+import io.tributary.internal.cluster.TopicUse;
+import io.tributary.topology.internal.plan.Plan;
+import io.tributary.topology.internal.plan.PlannedStep;
+import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.task.StepStats;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import org.apache.kafka.streams.StreamsBuilder;
+import org.apache.kafka.streams.TopologyDescription;
+import org.apache.kafka.streams.kstream.KStream;
+
+/** Turns the plan into processors on the shared builder. */
+public final class StepWiring {
+
+    private final Plan<Step> plan;
+    private final WiringContext context;
+    private final Sources sources;
+    private final Map<String, StepNode> nodes = new LinkedHashMap<>();
+    private boolean begun;
+    private volatile boolean complete;
+
+    public StepWiring(Plan<Step> plan, StreamsBuilder builder, WiringContext context) {
+        this.plan = plan;
+        this.context = context;
+        this.sources = new Sources(builder, context.streams());
+    }
+
+    /** Wires the plan, unless hand-written DSL has already had that done, and takes no more steps after it. */
+    public void complete() {
+        wirePlan();
+        for (StepNode node : nodes.values()) {
+            StepSpec spec = node.spec();
+            if (spec.resultType() != null && spec.to() == null && !node.hasFollowers()) {
+                throw spec.invalid(
+                        "has no 'to', and nothing consumes it, so its output goes nowhere.",
+                        "Set 'to', add a step with after = \"" + spec.name() + "\", or read it with Steps.output.");
+            }
+        }
+        complete = true;
+    }
+
+    /** Fails if hand-written DSL reads a topic that a step reads too. */
+    public void verify(TopologyDescription topology) {
+        sources.rejectOtherReaders(topology);
+    }
+
+    /** The steps in the topology; none until it is complete. */
+    public List<StepNode> nodes() {
+        return complete ? List.copyOf(nodes.values()) : List.of();
+    }
+
+    public List<TopicUse> topics() {
+        List<TopicUse> uses = new ArrayList<>();
+        nodes.values().forEach(node -> uses.addAll(node.planned().step().topics()));
+        if (!nodes.isEmpty()) {
+            uses.add(context.deadLetters());
+        }
+        return uses;
+    }
+
+    /** Adds a step that is not part of the plan, under the wanted name or, if that is taken, a numbered one. */
+    StepNode add(String wantedName, Function<String, Step> named) {
+        if (complete) {
+            throw new StartupException(
+                    "Hand-written DSL asked for the " + wantedName + " after the topology was built.",
+                    "Use Steps in a @Bean method or a constructor.");
+        }
+        wirePlan();
+        String name = wantedName;
+        for (int count = 2; nodes.containsKey(Text.dashed(name)); count++) {
+            name = wantedName + " " + count;
+        }
+        Step step = named.apply(name);
+        return wire(step, plan.locate(step));
+    }
+
+    /** Sources come first and sorted, since Kafka numbers the tasks in their order. */
+    private void wirePlan() {
+        if (!begun) {
+            begun = true;
+            plan.steps().stream().map(PlannedStep::sourceTopic).sorted().forEach(sources::register);
+            plan.steps().forEach(planned -> wire(plan.declarationOf(planned), planned));
+        }
+    }
+
+    private StepNode wire(Step step, PlannedStep planned) {
+        String id = planned.spec().id();
+        PlannedStep previous = planned.previous();
+        KStream<byte[], Object> input = previous == null
+                ? sources.feed(planned.sourceTopic(), id)
+                : requireNonNull(nodes.get(previous.spec().id())).feed(id);
+        StepNode node = new StepNode(id, planned, input, new StepStats(), context);
+        nodes.put(id, node);
+        step.wire(node);
+        return node;
+    }
+}
