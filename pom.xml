@@ -27,7 +27,7 @@
     <java.version>17</java.version>
     <!-- Only the sample turns this off, so that `mvn spring-boot:run` works from the top. -->
     <spring-boot.run.skip>true</spring-boot.run.skip>
-    <errorprone.options>-XepDisableWarningsInGeneratedCode -Xep:ArrayRecordComponent:OFF</errorprone.options>
+    <errorprone.options>-XepExcludedPaths:.*/target/.*generated-test-sources/.* -Xep:ArrayRecordComponent:OFF</errorprone.options>
   </properties>
 
   <dependencyManagement>

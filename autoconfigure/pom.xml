@@ -14,7 +14,8 @@
   <description>All of the library code</description>
 
   <properties>
-    <excludedGroups>faults,upgrade</excludedGroups>
+    <excludedGroups>faults,upgrade,debezium</excludedGroups>
+    <avro.version>1.12.2</avro.version>
   </properties>
 
   <dependencies>
@@ -52,6 +53,12 @@
     <dependency>
       <groupId>io.micrometer</groupId>
       <artifactId>micrometer-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+      <version>${avro.version}</version>
       <optional>true</optional>
     </dependency>
     <dependency>
@@ -106,12 +113,26 @@
   <build>
     <plugins>
       <plugin>
+        <groupId>org.apache.avro</groupId>
+        <artifactId>avro-maven-plugin</artifactId>
+        <version>${avro.version}</version>
+        <executions>
+          <execution>
+            <phase>generate-test-sources</phase>
+            <goals>
+              <goal>schema</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>-Xmx3g -XX:TieredStopAtLevel=1</argLine>
           <systemPropertyVariables>
             <!-- Applications start side by side, and must not reset each other's logging. -->
             <org.springframework.boot.logging.LoggingSystem>none</org.springframework.boot.logging.LoggingSystem>
+            <org.apache.avro.SERIALIZABLE_PACKAGES>io.tributary.serde.generated</org.apache.avro.SERIALIZABLE_PACKAGES>
           </systemPropertyVariables>
         </configuration>
       </plugin>
@@ -151,6 +172,72 @@
         <groups>faults</groups>
         <excludedGroups/>
       </properties>
+    </profile>
+    <profile>
+      <!-- .ci/debezium/run starts PostgreSQL and fetches Kafka Connect first. -->
+      <id>debezium</id>
+      <properties>
+        <groups>debezium</groups>
+        <excludedGroups/>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.postgresql</groupId>
+          <artifactId>postgresql</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>fuzz</id>
+      <properties>
+        <skipTests>true</skipTests>
+        <fuzz.seconds>60</fuzz.seconds>
+        <fuzz.seed>1</fuzz.seed>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>com.code-intelligence</groupId>
+          <artifactId>jazzer</artifactId>
+          <version>0.30.0</version>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>exec-maven-plugin</artifactId>
+            <version>3.6.4</version>
+            <executions>
+              <execution>
+                <phase>test</phase>
+                <goals>
+                  <goal>exec</goal>
+                </goals>
+                <configuration>
+                  <executable>${java.home}/bin/java</executable>
+                  <workingDirectory>${project.build.directory}</workingDirectory>
+                  <classpathScope>test</classpathScope>
+                  <arguments>
+                    <argument>-classpath</argument>
+                    <classpath/>
+                    <argument>com.code_intelligence.jazzer.Jazzer</argument>
+                    <argument>--target_class=io.tributary.serde.ReaderFuzzer</argument>
+                    <argument>--instrumentation_includes=io.tributary.serde.**:tools.jackson.core.json.**</argument>
+                    <argument>-seed=${fuzz.seed}</argument>
+                    <argument>-max_total_time=${fuzz.seconds}</argument>
+                    <argument>-timeout=10</argument>
+                    <argument>-verbosity=0</argument>
+                    <argument>-print_final_stats=1</argument>
+                    <argument>test-classes/fuzz</argument>
+                  </arguments>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <profile>
       <!-- .ci/compatibility builds the release first. -->

@@ -7,7 +7,13 @@ import io.tributary.internal.lifecycle.ShutdownBudget;
 import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TributaryProperties;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.serde.internal.SerdeChooser;
+import io.tributary.serde.internal.debezium.DebeziumFormat;
+import io.tributary.serde.internal.format.Format;
+import io.tributary.serde.internal.json.JsonMappers;
+import io.tributary.serde.internal.json.JsonTextFormat;
 import io.tributary.topology.internal.streams.HealthProperties;
+import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.LazyInitializationExcludeFilter;
@@ -63,16 +69,31 @@ public final class TributaryAutoConfiguration {
     }
 
     @Bean
+    JsonMappers tributaryJsonMappers(ObjectProvider<JsonMapper> mapper, Settings settings) {
+        return new JsonMappers(mapper.getIfUnique(JsonMapper::shared), settings);
+    }
+
+    @Bean
+    Format tributaryJsonFormat(JsonMappers mappers) {
+        return new JsonTextFormat(mappers);
+    }
+
+    @Bean
+    Format tributaryDebeziumFormat(JsonMappers mappers) {
+        return new DebeziumFormat(mappers);
+    }
+
+    @Bean
     Codecs topicSerdes(
             Settings settings,
             ConfigurableListableBeanFactory beans,
-            ObjectProvider<JsonMapper> mapper,
+            JsonMappers mappers,
+            List<Format> formats,
             KafkaProperties kafka) {
         return new Codecs(
                 settings,
-                beans,
-                mapper.getIfUnique(JsonMapper::shared),
-                () -> KafkaConfigBuilder.of(kafka).streams().build());
+                new SerdeChooser(
+                        beans, () -> KafkaConfigBuilder.of(kafka).streams().build(), mappers, formats));
     }
 
     /** A lifecycle bean, as only then has everything asked for its settings. It is the first to start. */

@@ -9,6 +9,7 @@ import io.tributary.operations.internal.StreamsHealth;
 import io.tributary.operations.internal.StreamsMeters;
 import io.tributary.operations.internal.StreamsReadiness;
 import io.tributary.operations.internal.TributaryEndpoint;
+import io.tributary.serde.internal.Codecs;
 import io.tributary.table.internal.DslJoins;
 import io.tributary.table.internal.Tables;
 import io.tributary.topology.internal.streams.StreamsStatus;
@@ -73,8 +74,8 @@ public final class TributaryOperationsAutoConfiguration {
 
         @Bean
         StreamsMeters tributaryStreamsMeters(
-                StepWiring steps, Tables tables, DslJoins dslJoins, ResponseStats responses) {
-            return new StreamsMeters(steps, tables, dslJoins, responses);
+                StepWiring steps, Tables tables, DslJoins dslJoins, Codecs codecs, ResponseStats responses) {
+            return new StreamsMeters(steps, tables, dslJoins, codecs, responses);
         }
     }
 
@@ -86,8 +87,8 @@ public final class TributaryOperationsAutoConfiguration {
         @Bean
         @ConditionalOnAvailableEndpoint
         TributaryEndpoint tributaryEndpoint(
-                StreamsStatus status, StepWiring steps, Tables tables, TopologyAssembly assembly) {
-            return new TributaryEndpoint(status, steps, tables, assembly);
+                StreamsStatus status, StepWiring steps, Tables tables, TopologyAssembly assembly, Codecs codecs) {
+            return new TributaryEndpoint(status, steps, tables, assembly, codecs);
         }
     }
 }

@@ -3,6 +3,7 @@ package io.tributary.internal;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
+import org.springframework.util.StringUtils;
 
 /** Makes text from outside fit for a header or a log line. */
 public final class Text {
@@ -38,6 +39,11 @@ public final class Text {
                 .toLowerCase(Locale.ROOT)
                 .replaceAll("[^\\p{L}0-9]+", "-")
                 .replaceAll("^-|-$", "");
+    }
+
+    /** A field's name without letter case, underscores and dashes, so that {@code unit_price} equals {@code unitPrice}. */
+    public static String folded(String name) {
+        return StringUtils.deleteAny(name, "_-").toLowerCase(Locale.ROOT);
     }
 
     /** A setting without surrounding blanks; a blank one counts as unset. */

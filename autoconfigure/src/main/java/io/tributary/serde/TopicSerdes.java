@@ -6,7 +6,8 @@ import org.springframework.core.ParameterizedTypeReference;
 /**
  * A bean that gives producers and tests the serdes that the steps use.
  *
- * <p>The first of these applies: {@code tributary.topics.<topic>.key-serde} or {@code .value-serde}; a {@code Serde<T>}
+ * <p>The first of these applies: {@code tributary.topics.<topic>.key-serde} or {@code .value-serde}; the topic's
+ * {@code .format}; a {@code Serde<T>}
  * bean for the type; Kafka's own serde for strings, bytes, numbers and {@code UUID}; JSON. The serdes are shared and
  * already configured, so closing or configuring one has no effect.
  */

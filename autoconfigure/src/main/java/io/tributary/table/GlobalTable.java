@@ -12,7 +12,7 @@ import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
  *
  * <p>Rows of record types are shared between lookups, so nothing inside them may be changed.
  *
- * @param <K> the key; keys are compared by their bytes
+ * @param <K> the key; two keys are the same if they decode to equal values, with decimals compared by number
  * @param <V> the row
  */
 public interface GlobalTable<K, V> {

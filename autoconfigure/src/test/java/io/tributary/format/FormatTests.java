@@ -77,7 +77,11 @@ class FormatTests {
                     }
                 }
             });
-            assertThat(written).isEqualTo(Pinned.all());
+            // Rows and their changes have since gained notes at their end, where the first release stops reading.
+            Map<Object, Object> expected = Pinned.all();
+            expected.put("row0.value", expected.get("row0.value") + "00000000");
+            expected.put("change0.value", expected.get("change0.value") + "ffffffff00000000");
+            assertThat(written).isEqualTo(expected);
         }
     }
 

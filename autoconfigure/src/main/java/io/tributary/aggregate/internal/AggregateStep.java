@@ -7,6 +7,7 @@ import io.tributary.aggregate.TableAggregator;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.serde.internal.StoredRows;
 import io.tributary.topology.internal.plan.KeySelector;
 import io.tributary.topology.internal.plan.Output;
 import io.tributary.topology.internal.plan.StepBean;
@@ -18,6 +19,7 @@ import io.tributary.topology.internal.wiring.Step;
 import io.tributary.topology.internal.wiring.StepNode;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
@@ -81,19 +83,28 @@ public record AggregateStep(
         Codecs codecs = rows.codecs();
         LoggedStore rowStore = rows.store("rows");
         Codec groups = codecs.keys(to, selector.type());
+        String from = rows.planned().sourceTopic();
+        StoredRows storedRows = codecs.storedRows(from, spec.valueType());
+        Consumer<byte @Nullable []> keyless = codecs.keylessRows(from);
         StepNode totals = rows.processAndRepartition(
                 "changes",
-                (task, changes) ->
-                        new RowsLogic(task, selector.factory().create(task::bean, codecs), groups, rowStore, changes),
+                (task, changes) -> new RowsLogic(
+                        task,
+                        storedRows,
+                        keyless,
+                        selector.factory().create(task::bean, codecs),
+                        groups,
+                        rowStore,
+                        changes),
                 rowStore.onDisk().withCachingEnabled());
 
         LoggedStore totalStore = totals.store("totals");
-        Aggregation aggregation = new Aggregation(
-                codecs.values(rows.planned().sourceTopic(), spec.valueType()),
-                resultType == null
-                        ? codecs.storedAndWritten(spec.toString(), to, aggregateType)
-                        : codecs.stored(spec.toString(), totalStore.changelog(), aggregateType),
-                resultType == null ? null : codecs.values(to, resultType));
+        Aggregation aggregation = resultType == null
+                ? Aggregation.publishing(storedRows, codecs.state().published(spec.toString(), to, aggregateType))
+                : Aggregation.finishing(
+                        storedRows,
+                        codecs.state().stored(spec.toString(), totalStore.changelog(), aggregateType),
+                        codecs.values(to, resultType));
         // The store of due groups exists in every mode, so that none is forgotten when the mode changes.
         LoggedStore dueStore = totals.store("due");
         Sink output = totals.sink(Output.RESULTS);

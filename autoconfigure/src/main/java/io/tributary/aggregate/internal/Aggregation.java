@@ -6,14 +6,37 @@ import io.tributary.aggregate.FinishingAggregator;
 import io.tributary.aggregate.TableAggregator;
 import io.tributary.internal.Types;
 import io.tributary.serde.internal.Codec;
+import io.tributary.serde.internal.StateCodecs;
+import io.tributary.serde.internal.StoredRows;
+import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs an aggregator from bytes to bytes, so that it never holds an object that anything else can see.
  *
- * @param results null if the aggregate itself is published
+ * @param output turns a stored aggregate into what is published
  */
-record Aggregation(Codec rows, Codec aggregates, @Nullable Codec results) {
+record Aggregation(
+        StoredRows rows,
+        Codec aggregates,
+        BiFunction<TableAggregator<Object, Object, Object>, byte[], byte @Nullable []> output) {
+
+    /** For an aggregator whose aggregate is what it publishes. */
+    static Aggregation publishing(StoredRows rows, StateCodecs.Published aggregates) {
+        return new Aggregation(
+                rows,
+                aggregates.stored(),
+                (aggregator, stored) -> aggregates.output().apply(stored));
+    }
+
+    static Aggregation finishing(StoredRows rows, Codec aggregates, Codec results) {
+        return new Aggregation(
+                rows,
+                aggregates,
+                (aggregator, stored) ->
+                        results.encode(Types.<FinishingAggregator<Object, Object, Object, Object>>checked(aggregator)
+                                .finish(present(aggregates.decode(stored)))));
+    }
 
     /** The group after the change; null if it has no rows left. */
     @Nullable
@@ -31,10 +54,10 @@ record Aggregation(Codec rows, Codec aggregates, @Nullable Codec results) {
         Object aggregate = present(
                 aggregates.decode(before != null ? before.aggregate() : aggregates.encode(aggregator.initial())));
         if (removes) {
-            aggregate = present(aggregator.subtract(aggregate, present(rows.decode(change.removed()))));
+            aggregate = present(aggregator.subtract(aggregate, read(requireNonNull(change.removed()))));
         }
         if (change.added() != null) {
-            aggregate = present(aggregator.add(aggregate, present(rows.decode(change.added()))));
+            aggregate = present(aggregator.add(aggregate, read(change.added())));
         }
         return new Total(
                 count,
@@ -44,11 +67,11 @@ record Aggregation(Codec rows, Codec aggregates, @Nullable Codec results) {
 
     /** What is published for a group; null is a tombstone. */
     byte @Nullable [] result(TableAggregator<Object, Object, Object> aggregator, @Nullable Total total) {
-        if (total == null || results == null) {
-            return total == null ? null : total.aggregate();
-        }
-        return results.encode(Types.<FinishingAggregator<Object, Object, Object, Object>>checked(aggregator)
-                .finish(present(aggregates.decode(total.aggregate()))));
+        return total == null ? null : output.apply(aggregator, total.aggregate());
+    }
+
+    private Object read(CountedRow row) {
+        return requireNonNull(rows.read(row.bytes(), row.note()), "A stored row is now read as null");
     }
 
     private static Object present(@Nullable Object value) {

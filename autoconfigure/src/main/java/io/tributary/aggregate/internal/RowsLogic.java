@@ -10,6 +10,7 @@ import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicLimit;
 import io.tributary.serde.internal.Codec;
+import io.tributary.serde.internal.StoredRows;
 import io.tributary.topology.internal.task.DropReason;
 import io.tributary.topology.internal.task.LoggedStore;
 import io.tributary.topology.internal.task.Sink;
@@ -18,6 +19,7 @@ import io.tributary.topology.internal.task.StepRecord;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
 import java.util.Arrays;
+import java.util.function.Consumer;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.processor.api.Record;
@@ -28,6 +30,8 @@ import org.jspecify.annotations.Nullable;
 final class RowsLogic implements StepLogic {
 
     private final StepTask task;
+    private final StoredRows reader;
+    private final Consumer<byte @Nullable []> keyless;
     private final Codec groups;
     private final LoggedStore store;
     private final Sink changes;
@@ -37,11 +41,15 @@ final class RowsLogic implements StepLogic {
 
     RowsLogic(
             StepTask task,
+            StoredRows reader,
+            Consumer<byte @Nullable []> keyless,
             KeyValueMapper<Object, Object, Object> grouper,
             Codec groups,
             LoggedStore store,
             Sink changes) {
         this.task = task;
+        this.reader = reader;
+        this.keyless = keyless;
         this.groups = groups;
         this.store = store;
         this.changes = changes;
@@ -55,18 +63,19 @@ final class RowsLogic implements StepLogic {
         SourceRecord source = record.source();
         byte[] key = source.key();
         if (key == null) {
+            keyless.accept(source.value());
             task.drop(DropReason.NULL_KEY);
             return;
         }
-        // Without headers, as the row will have none when it is read again to be undone.
-        StepRecord decoded = task.decode(new StepRecord(source, null, null, record.timestamp(), HeaderSets.empty()));
-        Object row = decoded.value();
-        Object group = row == null ? null : task.attempt(() -> groupOf(decoded.key(), row));
+        Object row = RecordFailure.guard(
+                DeadLetterReason.UNREADABLE_RECORD, () -> reader.current().decode(source.value(), source.headers()));
+        Object rowKey = row == null ? null : task.decodeKey(record);
+        Object group = row == null ? null : task.attempt(() -> groupOf(rowKey, row));
         Headers headers = HeaderSets.copyOf(record.headers());
         HeaderSets.removeValueType(headers);
         headers.remove(HeaderSets.KEY_TYPE);
-        GroupedRow added = RecordFailure.guard(
-                DeadLetterReason.UNWRITABLE_OUTPUT, () -> writable(key, group, source.value(), headers));
+        GroupedRow added =
+                RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, () -> writable(key, group, source, headers));
 
         byte[] stored = rows.get(key);
         GroupedRow removed = stored == null ? null : GroupedRow.fromBytes(stored);
@@ -100,16 +109,14 @@ final class RowsLogic implements StepLogic {
     }
 
     /** A change holds two versions of a row, so each may take only half a record. */
-    private @Nullable GroupedRow writable(byte[] key, @Nullable Object group, byte @Nullable [] row, Headers headers) {
+    private @Nullable GroupedRow writable(byte[] key, @Nullable Object group, SourceRecord source, Headers headers) {
         byte[] groupBytes = groups.encode(group);
-        String topic = changes.topic();
-        TopicLimit.ofSize(changes.limit().maxBytes() / 2)
-                .check(topic, groupBytes, groupBytes == null ? null : row, headers);
-        if (groupBytes == null) {
-            return null;
-        }
-        GroupedRow grouped = new GroupedRow(groupBytes, requireNonNull(row));
-        store.checked(key, grouped.toBytes());
+        GroupedRow grouped = groupBytes == null
+                ? null
+                : new GroupedRow(
+                        groupBytes, new CountedRow(requireNonNull(source.value()), reader.note(source.headers())));
+        byte[] stored = grouped == null ? null : store.checked(key, grouped.toBytes());
+        TopicLimit.ofSize(changes.limit().maxBytes() / 2).check(changes.topic(), null, stored, headers);
         return grouped;
     }
 

@@ -18,6 +18,11 @@ public final class FrameReader {
         this.buffer = buffer;
     }
 
+    /** Whether a field follows that was added to the format later, and that earlier releases do not read. */
+    public boolean hasMore() {
+        return buffer.hasRemaining();
+    }
+
     public int int32() {
         return buffer.getInt();
     }

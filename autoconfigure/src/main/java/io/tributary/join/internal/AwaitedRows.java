@@ -20,16 +20,15 @@ final class AwaitedRows {
     private final Set<HeldRecord> woken = new LinkedHashSet<>();
 
     /** Must come before the lookup, or a row that arrives between the two goes unnoticed. */
-    void add(HeldRecord record) {
-        Bytes row = record.awaitedKey();
+    void add(HeldRecord record, @Nullable Bytes row) {
         if (row != null) {
             byRow.computeIfAbsent(row, unused -> new LinkedHashSet<>(2)).add(record);
         }
     }
 
-    void remove(HeldRecord record) {
+    void remove(HeldRecord record, @Nullable Bytes row) {
         woken.remove(record);
-        Bytes row = record.awaitedKey();
+
         if (row != null) {
             byRow.computeIfPresent(
                     row, (unused, records) -> records.remove(record) && records.isEmpty() ? null : records);

@@ -5,7 +5,7 @@ import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.Text;
 import io.tributary.join.JoinType;
 import io.tributary.join.OnMiss;
-import io.tributary.serde.internal.Codec;
+import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.UnreadableRowException;
 import io.tributary.table.internal.Rows;
 import io.tributary.topology.internal.task.DropReason;
@@ -27,7 +27,7 @@ record JoinLogic(
         StepTask task,
         JoinSettings settings,
         Rows rows,
-        @Nullable Codec keys,
+        @Nullable TableKeys keys,
         KeyValueMapper<Object, Object, Object> mapper,
         ValueJoinerWithStreamAndMappedKey<Object, Object, Object, Object, Object> joiner)
         implements StepLogic {
@@ -48,23 +48,45 @@ record JoinLogic(
             task.drop(DropReason.NULL_VALUE);
             return null;
         }
-        Codec codec = keys;
+        TableKeys codec = keys;
         if (codec == null) {
             return new Mapped(
                     record, record.source().key(), Bytes.wrap(record.source().key()));
         }
         return task.attempt(() -> {
             Object key = mapper.apply(record.key(), record.value());
-            return new Mapped(record, key, Bytes.wrap(codec.encode(key)));
+            return new Mapped(record, key, Bytes.wrap(codec.canonical(key)));
         });
     }
 
+    /** The mapped key as it is stored with a held record. */
+    @Nullable
+    Bytes storedKey(Mapped mapped) {
+        return keys == null || !keys.isJson()
+                ? mapped.keyBytes()
+                : RecordFailure.guard(
+                        DeadLetterReason.UNWRITABLE_OUTPUT,
+                        () -> Bytes.wrap(keys.own().encode(mapped.key())));
+    }
+
+    /** What to look a stored key up by. One that cannot be read fails its record when that is released. */
+    @Nullable
+    Bytes canonicalKey(@Nullable Bytes stored) {
+        try {
+            return keys == null || !keys.isJson() || stored == null
+                    ? stored
+                    : Bytes.wrap(keys.canonical(keys.own().decode(stored.get())));
+        } catch (RuntimeException unreadable) {
+            return null;
+        }
+    }
+
     /** A record that was held, with the key that its mapper gave then. */
-    Mapped remap(StepRecord record, @Nullable Bytes keyBytes) {
-        byte[] bytes = keyBytes == null ? null : keyBytes.get();
+    Mapped remap(StepRecord record, @Nullable Bytes stored) {
+        byte[] bytes = stored == null ? null : stored.get();
         return RecordFailure.guard(
                 DeadLetterReason.UNREADABLE_RECORD,
-                () -> new Mapped(record, keys == null ? bytes : keys.decode(bytes), keyBytes));
+                () -> new Mapped(record, keys == null ? bytes : keys.own().decode(bytes), canonicalKey(stored)));
     }
 
     /** The row, null, or an {@link UnreadableRowException}. */
@@ -98,7 +120,8 @@ record JoinLogic(
         } else {
             String why = mapped.key() == null
                     ? "The mapped key is null"
-                    : "The table '" + rows.table().topic() + "' has no row for the mapped key";
+                    : "The table '" + rows.table().topic() + "' has no row for the mapped key"
+                            + rows.table().missHint();
             throw new RecordFailure(DeadLetterReason.MISS, why, null, mapped.key());
         }
     }

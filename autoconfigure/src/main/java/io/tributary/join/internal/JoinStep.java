@@ -3,7 +3,7 @@ package io.tributary.join.internal;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.join.GlobalJoin;
-import io.tributary.serde.internal.Codec;
+import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Tables;
 import io.tributary.topology.internal.holding.HoldingStore;
@@ -96,10 +96,11 @@ public record JoinStep(
         ResolvableType keyType =
                 tableKeyType != null ? tableKeyType : node.planned().keyType();
         if (keyType == null) {
-            node.codecs().requireSameKeySerde(spec.toString(), node.planned().sourceTopic(), table.topic());
+            node.codecs()
+                    .requireComparableKeyBytes(spec.toString(), node.planned().sourceTopic(), table.topic());
         }
         Rows rows = declaredTables.rows(table, keyType, rowType);
-        Codec keys = keyType == null ? null : node.codecs().keys(table.topic(), keyType);
+        TableKeys keys = keyType == null ? null : node.codecs().tableKeys(table.topic(), keyType);
         Function<StepTask, JoinLogic> join = task -> new JoinLogic(
                 task,
                 settings,

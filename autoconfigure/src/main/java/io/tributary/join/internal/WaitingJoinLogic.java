@@ -11,6 +11,7 @@ import io.tributary.topology.internal.task.StepRecord;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
 import java.time.Duration;
+import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** A join that holds a record until its row arrives or its deadline passes. */
@@ -48,11 +49,12 @@ final class WaitingJoinLogic implements StepLogic {
                 return;
             }
         }
-        held.hold(mapped.record(), deadlineFromNow(), mapped.keyBytes());
+        held.hold(mapped.record(), deadlineFromNow(), join.storedKey(mapped));
         if (held.size() > maxWaiting) {
             HeldRecord oldest = requireNonNull(held.oldest());
             task.stats().events().add(StepStats.Event.EVICTED);
-            release(oldest, join.lookUp(oldest.awaitedKey()));
+            Bytes row = join.canonicalKey(oldest.awaitedKey());
+            release(oldest, row, join.lookUp(row));
         }
     }
 
@@ -63,10 +65,11 @@ final class WaitingJoinLogic implements StepLogic {
             if (record == null) {
                 return;
             }
-            awaited.add(record);
-            Object found = join.lookUp(record.awaitedKey());
-            if (JoinLogic.isRow(found) || record.awaitedKey() == null || record.deadline() <= now) {
-                release(record, found);
+            Bytes row = join.canonicalKey(record.awaitedKey());
+            awaited.add(record, row);
+            Object found = join.lookUp(row);
+            if (JoinLogic.isRow(found) || row == null || record.deadline() <= now) {
+                release(record, row, found);
             }
         }
     }
@@ -81,8 +84,8 @@ final class WaitingJoinLogic implements StepLogic {
         return record == null && oldest != null && oldest.deadline() <= now ? oldest : record;
     }
 
-    private void release(HeldRecord record, @Nullable Object found) {
-        awaited.remove(record);
+    private void release(HeldRecord record, @Nullable Bytes row, @Nullable Object found) {
+        awaited.remove(record, row);
         held.release(record, released -> join.end(join.remap(released, record.awaitedKey()), found));
     }
 

@@ -9,6 +9,7 @@ import io.micrometer.core.instrument.binder.MeterBinder;
 import io.tributary.command.internal.ResponseStats;
 import io.tributary.internal.Counts;
 import io.tributary.internal.Text;
+import io.tributary.serde.internal.Codecs;
 import io.tributary.table.internal.DslJoins;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
@@ -28,13 +29,15 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
     private final StepWiring steps;
     private final Tables tables;
     private final DslJoins dslJoins;
+    private final Codecs codecs;
     private final ResponseStats responses;
     private final CompletableFuture<Void> topologyKnown = new CompletableFuture<>();
 
-    public StreamsMeters(StepWiring steps, Tables tables, DslJoins dslJoins, ResponseStats responses) {
+    public StreamsMeters(StepWiring steps, Tables tables, DslJoins dslJoins, Codecs codecs, ResponseStats responses) {
         this.steps = steps;
         this.tables = tables;
         this.dslJoins = dslJoins;
+        this.codecs = codecs;
         this.responses = responses;
     }
 
@@ -56,6 +59,13 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
                 register(registry, node.stats(), Tags.of("step", node.spec().name())));
         dslJoins.stats().forEach((name, stats) -> register(registry, stats, Tags.of("step", name)));
         tables.all().forEach(table -> register(registry, table, Tags.of("table", table.topic())));
+        codecs.warnings()
+                .forEach(topic -> counters(
+                        registry,
+                        "tributary.topic.warnings",
+                        Tags.of("topic", topic.topic()),
+                        "reason",
+                        topic.counts()));
         counters(registry, "tributary.responses", Tags.empty(), "outcome", responses.outcomes());
     }
 

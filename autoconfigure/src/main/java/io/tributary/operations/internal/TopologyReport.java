@@ -2,6 +2,7 @@ package io.tributary.operations.internal;
 
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.serde.internal.Codecs;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
 import io.tributary.topology.internal.plan.StepSpec;
@@ -19,14 +20,18 @@ public record TopologyReport(
         String condition, List<StepView> steps, List<TableView> tables, List<TopicView> topics, String diagram) {
 
     static TopologyReport of(
-            StreamsStatus status, List<StepNode> nodes, Collection<Table> tables, List<TopicUse> uses) {
+            StreamsStatus status, List<StepNode> nodes, Collection<Table> tables, List<TopicUse> uses, Codecs codecs) {
         return new TopologyReport(
                 Text.dashed(status.condition().name()),
                 nodes.stream().map(StepView::of).toList(),
                 tables.stream().map(TableView::of).toList(),
                 uses.stream()
                         .map(use -> new TopicView(
-                                use.topic(), Text.dashed(use.role().name()), use.user()))
+                                use.topic(),
+                                Text.dashed(use.role().name()),
+                                use.user(),
+                                SerdeView.of(use.topic(), codecs),
+                                codecs.warnings(use.topic()).counts().byName()))
                         .distinct()
                         .toList(),
                 new Diagram(nodes, tables).toString());
@@ -91,5 +96,22 @@ public record TopologyReport(
     }
 
     /** One use of a topic. */
-    public record TopicView(String name, String role, String usedBy) {}
+    public record TopicView(
+            String name, String role, String usedBy, List<SerdeView> serdes, Map<String, Long> warnings) {}
+
+    /**
+     * The serde for a topic's keys, values or responses as one type.
+     *
+     * @param serde {@code kafka}, a format, or the name of a bean or class
+     */
+    public record SerdeView(String part, String type, String serde) {
+
+        static List<SerdeView> of(String topic, Codecs codecs) {
+            return codecs.descriptions().entrySet().stream()
+                    .filter(entry -> entry.getKey().topic().equals(topic))
+                    .map(entry ->
+                            new SerdeView(entry.getKey().part(), entry.getKey().type(), entry.getValue()))
+                    .toList();
+        }
+    }
 }

@@ -1,5 +1,6 @@
 package io.tributary.operations.internal;
 
+import io.tributary.serde.internal.Codecs;
 import io.tributary.table.internal.Tables;
 import io.tributary.topology.internal.streams.StreamsStatus;
 import io.tributary.topology.internal.streams.TopologyAssembly;
@@ -17,8 +18,11 @@ public class TributaryEndpoint {
     private final StepWiring steps;
     private final Tables tables;
     private final TopologyAssembly assembly;
+    private final Codecs codecs;
 
-    public TributaryEndpoint(StreamsStatus status, StepWiring steps, Tables tables, TopologyAssembly assembly) {
+    public TributaryEndpoint(
+            StreamsStatus status, StepWiring steps, Tables tables, TopologyAssembly assembly, Codecs codecs) {
+        this.codecs = codecs;
         this.status = status;
         this.steps = steps;
         this.tables = tables;
@@ -27,7 +31,7 @@ public class TributaryEndpoint {
 
     @ReadOperation
     public TopologyReport report() {
-        return TopologyReport.of(status, steps.nodes(), tables.all(), assembly.topics());
+        return TopologyReport.of(status, steps.nodes(), tables.all(), assembly.topics(), codecs);
     }
 
     /** The diagram alone, as {@code tributary/mermaid}. */

@@ -11,10 +11,14 @@ import org.jspecify.annotations.Nullable;
 public final class Codec {
 
     private final String topic;
+    private final Origin origin;
+    private final String description;
     private final Serializer<Object> serializer;
     private final Deserializer<Object> deserializer;
 
-    Codec(String topic, Serde<Object> serde) {
+    Codec(String topic, Serde<Object> serde, Origin origin, String description) {
+        this.origin = origin;
+        this.description = description;
         this.topic = topic;
         this.serializer = serde.serializer();
         this.deserializer = serde.deserializer();
@@ -36,6 +40,22 @@ public final class Codec {
     /** The deserializer may remove from the headers. */
     public @Nullable Object decode(byte @Nullable [] bytes, Headers headers) {
         return bytes == null ? null : deserializer.deserialize(topic, headers, bytes);
+    }
+
+    Origin origin() {
+        return origin;
+    }
+
+    /** Which serde this is, as the endpoint shows it. */
+    String description() {
+        return description;
+    }
+
+    /** Where a serde comes from. */
+    enum Origin {
+        APPLICATION,
+        KAFKA,
+        JSON
     }
 
     /** A serde that a producer may close and configure without harm to the steps. */

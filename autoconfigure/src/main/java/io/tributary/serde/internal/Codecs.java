@@ -2,54 +2,43 @@ package io.tributary.serde.internal;
 
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
+import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TopicSettings;
 import io.tributary.serde.TopicSerdes;
-import java.nio.ByteBuffer;
+import io.tributary.serde.internal.format.Format;
+import io.tributary.serde.internal.format.SerdeRequest;
+import io.tributary.serde.internal.format.TopicWarnings;
+import io.tributary.serde.internal.json.JsonSerde;
+import io.tributary.serde.internal.json.JsonTextFormat;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.UUID;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.apache.kafka.common.serialization.Serde;
-import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.core.ResolvableType;
+import tools.jackson.databind.JavaType;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Chooses the serde for a topic and a type, in the order that {@link TopicSerdes} states. */
+/** The codecs of each topic, under that topic's settings. */
 public final class Codecs implements TopicSerdes {
 
-    private static final Set<Class<?>> KAFKAS_OWN = Set.of(
-            String.class,
-            byte[].class,
-            Bytes.class,
-            ByteBuffer.class,
-            Short.class,
-            Integer.class,
-            Long.class,
-            Float.class,
-            Double.class,
-            UUID.class);
-
     private final Settings settings;
-    private final SerdeBeans beans;
-    private final Json json;
-    private final Map<String, Codec> chosen = new ConcurrentHashMap<>();
+    private final SerdeChooser chooser;
+    private final Map<Use, Codec> chosen = new ConcurrentHashMap<>();
+    private final Map<String, TopicWarnings> warnings = new ConcurrentSkipListMap<>();
 
-    public Codecs(
-            Settings settings,
-            ConfigurableListableBeanFactory beans,
-            JsonMapper mapper,
-            Supplier<Map<String, Object>> kafkaConfig) {
+    public Codecs(Settings settings, SerdeChooser chooser) {
         this.settings = settings;
-        this.beans = new SerdeBeans(beans, kafkaConfig);
-        this.json = new Json(mapper, settings);
+        this.chooser = chooser;
     }
 
     @Override
@@ -63,43 +52,98 @@ public final class Codecs implements TopicSerdes {
     }
 
     public Codec keys(String topic, ResolvableType type) {
-        return choose(topic, topic, "key-serde", TopicSettings::keySerde, type);
+        return cached(
+                topic,
+                "key",
+                type,
+                set -> chooser.choose(topic, request(topic, type, true), "key-serde", set.keySerde(), set.format()));
     }
 
     public Codec values(String topic, ResolvableType type) {
-        return choose(topic, topic, "value-serde", TopicSettings::valueSerde, type);
+        return cached(
+                topic,
+                "value",
+                type,
+                set -> chooser.choose(
+                        topic, request(topic, type, false), "value-serde", set.valueSerde(), set.format()));
     }
 
     /** Responses travel through several topics, so a serde that looks at the topic is given one fixed name. */
     public Codec responses(String commandTopic, ResolvableType type) {
-        return choose(commandTopic, commandTopic + "-responses", "response-serde", TopicSettings::responseSerde, type);
+        return cached(
+                commandTopic,
+                "response",
+                type,
+                set -> chooser.choose(
+                        commandTopic + "-responses",
+                        new SerdeRequest(
+                                type,
+                                false,
+                                set.epochUnit(),
+                                SerdeRequest.Strictness.AS_CONFIGURED,
+                                warnings(commandTopic)),
+                        "response-serde",
+                        set.responseSerde(),
+                        isWritable(commandTopic) ? set.format() : null));
     }
 
-    /** For values that a step stores and reads back. Fails if their serde could not. */
-    public Codec stored(String owner, String changelog, ResolvableType type) {
-        if (!KAFKAS_OWN.contains(type.toClass())
-                && beans.forType(changelog, type).isEmpty()) {
-            String reason = json.whyUnreadable(type);
-            if (reason != null) {
-                throw new StartupException(
-                        owner + " stores values of type " + type + ", but could not read them back: " + reason + ".",
-                        "Use a record or another type that Jackson can construct, or declare a Serde bean for it.");
-            }
+    public RowCodec rows(String topic, ResolvableType type) {
+        return new RowCodec(values(topic, type), type.toClass());
+    }
+
+    public TableKeys tableKeys(String topic, ResolvableType type) {
+        Codec ofTopic = keys(topic, type);
+        SerdeRequest request = request(topic, type, true);
+        boolean hasFormat = ofTopic.origin() == Codec.Origin.JSON
+                && TopicSettings.of(settings, topic).format() != null;
+        return new TableKeys(
+                request,
+                ofTopic,
+                hasFormat ? chooser.choose(topic, request, "key-serde", null, JsonTextFormat.NAME) : ofTopic);
+    }
+
+    public StoredRows storedRows(String topic, ResolvableType type) {
+        TopicSettings set = TopicSettings.of(settings, topic);
+        RowCodec current = rows(topic, type);
+        TopicWarnings muted = warnings(topic).muted();
+        Function<TopicSettings.@Nullable EpochUnit, SerdeRequest> again =
+                unit -> new SerdeRequest(type, false, unit, SerdeRequest.Strictness.TOLERANT, muted);
+        if (set.valueSerde() != null) {
+            return new StoredRows(current, set, () -> current, (format, unit) -> current);
         }
-        return new Codec(changelog, Types.checked(byType(changelog, type, false)));
+        return new StoredRows(
+                current,
+                set,
+                () -> new RowCodec(
+                        chooser.byType(
+                                topic,
+                                again.apply(null),
+                                () -> new JsonSerde(chooser.mappers().firstRelease(), type, muted)),
+                        type.toClass()),
+                (format, unit) -> new RowCodec(
+                        chooser.choose(topic, again.apply(unit), "value-serde", null, format), type.toClass()));
     }
 
-    /** For values that a step both stores and writes to a topic. */
-    public Codec storedAndWritten(String owner, String topic, ResolvableType type) {
-        return TopicSettings.of(settings, topic).valueSerde() != null
-                ? values(topic, type)
-                : stored(owner, topic, type);
+    /** For values that a step stores and reads back. */
+    public StateCodecs state() {
+        return new StateCodecs(this, chooser, settings);
+    }
+
+    /** Fails startup if the topic's format is only for reading. */
+    public void requireWritable(TopicUse use) {
+        if (!isWritable(use.topic())) {
+            throw new StartupException(
+                    use.user() + " writes to '" + use.topic() + "', but its format "
+                            + TopicSettings.of(settings, use.topic()).format() + " is only for reading.",
+                    "Write to another topic, or change " + warnings(use.topic()).setting("format") + ".");
+        }
     }
 
     /** Whether key bytes of one topic are valid in the other as they are. */
     public boolean keysAreAlike(String topic, String other) {
-        return TopicSettings.of(settings, topic).keySerde() == null
-                && TopicSettings.of(settings, other).keySerde() == null;
+        TopicSettings one = TopicSettings.of(settings, topic);
+        TopicSettings two = TopicSettings.of(settings, other);
+        return one.keySerde() == null && two.keySerde() == null && Objects.equals(one.format(), two.format());
     }
 
     /** Keys of no declared type can only be passed on as bytes. */
@@ -114,32 +158,91 @@ public final class Codecs implements TopicSerdes {
         }
     }
 
-    /** Converts a value found in a map or a JSON tree. */
-    public Object convert(Object value, ResolvableType type) {
-        return type.isInstance(value) ? value : json.convert(value, type);
+    /** Keys of no declared type can only be looked up by their bytes, which under a format would miss rows that exist. */
+    public void requireComparableKeyBytes(String user, String topic, String table) {
+        requireSameKeySerde(user, topic, table);
+        for (String one : List.of(topic, table)) {
+            TopicSettings set = TopicSettings.of(settings, one);
+            if (set.format() != null && set.keySerde() == null) {
+                throw new StartupException(
+                        user + " looks up the keys of '" + topic + "' without knowing their type, but '" + one
+                                + "' has the format " + set.format()
+                                + ", in which one key can be written in several ways.",
+                        "Declare the key type, with a ValueJoinerWithStreamAndMappedKey, or set mappedKey.");
+            }
+        }
     }
 
-    private Codec choose(
-            String topic,
-            String subject,
-            String setting,
-            Function<TopicSettings, @Nullable String> configured,
-            ResolvableType type) {
-        String id = "tributary.topics[" + topic + "]." + setting;
-        Codec codec = chosen.get(id + type);
+    /** Converts a value found in a map, a JSON tree or an Avro record. */
+    public Function<Object, Object> converter(ResolvableType type) {
+        JsonMapper mapper = chooser.mappers()
+                .forRequest(new SerdeRequest(
+                        type, true, null, SerdeRequest.Strictness.AS_CONFIGURED, new TopicWarnings("")));
+        JavaType target = JsonSerde.javaType(mapper, type);
+        return value -> type.isInstance(value) ? value : mapper.convertValue(value, target);
+    }
+
+    /** What counts and logs a record of a table or an aggregate that has no key, given its value. */
+    public Consumer<byte @Nullable []> keylessRows(String topic) {
+        String name = TopicSettings.of(settings, topic).format();
+        TopicWarnings of = warnings(topic);
+        Format format = name == null ? null : chooser.format(name, of);
+        return value -> {
+            if (format != null && value != null && format.isTruncate(value)) {
+                of.truncated();
+            } else {
+                of.add(
+                        TopicWarnings.Reason.NO_KEY,
+                        () -> "has a row without a key, which is left out. Have its producer set a key");
+            }
+        };
+    }
+
+    public TopicWarnings warnings(String topic) {
+        return warnings.computeIfAbsent(topic, TopicWarnings::new);
+    }
+
+    /** Those of every topic that has a serde. */
+    public Collection<TopicWarnings> warnings() {
+        return warnings.values();
+    }
+
+    /** The serde that each use of a topic got. */
+    public Map<Use, String> descriptions() {
+        Map<Use, String> descriptions = new TreeMap<>(Comparator.comparing(Use::toString));
+        chosen.forEach((use, codec) -> descriptions.put(use, codec.description()));
+        return descriptions;
+    }
+
+    private boolean isWritable(String topic) {
+        String format = TopicSettings.of(settings, topic).format();
+        return format == null || chooser.format(format, warnings(topic)).isWritable();
+    }
+
+    private SerdeRequest request(String topic, ResolvableType type, boolean key) {
+        TopicSettings set = TopicSettings.of(settings, topic);
+        return new SerdeRequest(
+                type,
+                key,
+                set.epochUnit(),
+                set.strict() ? SerdeRequest.Strictness.STRICT : SerdeRequest.Strictness.AS_CONFIGURED,
+                warnings(topic));
+    }
+
+    private Codec cached(String topic, String part, ResolvableType type, Function<TopicSettings, Codec> choice) {
+        Use use = new Use(topic, part, type.toString());
+        Codec codec = chosen.get(use);
         if (codec == null) { // not computeIfAbsent, as a Serde bean may itself ask for a serde
-            boolean key = setting.equals("key-serde");
-            String name = configured.apply(TopicSettings.of(settings, topic));
-            codec = new Codec(
-                    subject, Types.checked(name != null ? beans.named(id, name, type, key) : byType(topic, type, key)));
-            chosen.put(id + type, codec);
+            codec = choice.apply(TopicSettings.of(settings, topic));
+            chosen.put(use, codec);
         }
         return codec;
     }
 
-    private Serde<?> byType(String topic, ResolvableType type, boolean key) {
-        return beans.forType(topic, type)
-                .orElseGet(() ->
-                        KAFKAS_OWN.contains(type.toClass()) ? Serdes.serdeFrom(type.toClass()) : json.serde(type, key));
-    }
+    /**
+     * A topic's keys, values or responses as one type.
+     *
+     * @param part {@code key}, {@code value} or {@code response}
+     */
+    public record Use(String topic, String part, String type) {}
 }

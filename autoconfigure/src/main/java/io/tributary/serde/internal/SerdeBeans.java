@@ -11,6 +11,7 @@ import org.apache.kafka.common.serialization.Serde;
 import org.springframework.beans.BeanInstantiationException;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
@@ -51,23 +52,36 @@ final class SerdeBeans {
         return found;
     }
 
-    /** The {@code Serde<T>} bean for exactly this type. */
-    Optional<Serde<?>> forType(String topic, ResolvableType type) {
+    /** The name of the {@code Serde<T>} bean for exactly this type. */
+    Optional<String> forType(String topic, ResolvableType type) {
         List<String> names = Stream.of(beans.getBeanNamesForType(Serde.class))
                 .filter(name -> handledBy(name).resolve() != null && Types.same(handledBy(name), type))
+                .filter(this::isDefaultCandidate)
                 .toList();
         if (names.size() < 2) {
-            return names.stream().findFirst().map(name -> (Serde<?>) beans.getBean(name));
+            return names.stream().findFirst();
         }
-        Serde<?> preferred = beans.<Serde<?>>getBeanProvider(ResolvableType.forClassWithGenerics(Serde.class, type))
+        Object preferred = beans.getBeanProvider(ResolvableType.forClassWithGenerics(Serde.class, type))
                 .getIfUnique();
         // Spring also counts a raw Serde as a match, which says nothing about the type that it handles.
-        if (preferred == null || names.stream().map(beans::getBean).noneMatch(preferred::equals)) {
-            throw new StartupException(
-                    "The topic '" + topic + "' needs a serde for " + type + ", and there are several: " + names + ".",
-                    "Mark one @Primary, or name one in tributary.topics[" + topic + "].key-serde or .value-serde.");
-        }
-        return Optional.of(preferred);
+        return Optional.of(names.stream()
+                .filter(name -> get(name).equals(preferred))
+                .findFirst()
+                .orElseThrow(() -> new StartupException(
+                        "The topic '" + topic + "' needs a serde for " + type + ", and there are several: " + names
+                                + ".",
+                        "Mark one @Primary, or name one in tributary.topics[" + topic
+                                + "].key-serde or .value-serde.")));
+    }
+
+    Serde<?> get(String name) {
+        return beans.getBean(name, Serde.class);
+    }
+
+    private boolean isDefaultCandidate(String name) {
+        return !beans.containsBeanDefinition(name)
+                || !(beans.getMergedBeanDefinition(name) instanceof AbstractBeanDefinition definition)
+                || definition.isDefaultCandidate();
     }
 
     private ResolvableType handledBy(String bean) {

@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tributary.internal.Text;
-import io.tributary.serde.internal.Codec;
+import io.tributary.serde.internal.RowCodec;
 import io.tributary.table.TableNotReadyException;
 import io.tributary.table.UnreadableRowException;
+import io.tributary.table.internal.store.StoredRow;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.utils.Bytes;
@@ -24,7 +25,7 @@ public final class Rows {
 
     private final Table table;
     private final ResolvableType type;
-    private final Codec codec;
+    private final RowCodec codec;
     private final boolean shared;
     private final Cache<RowKey, @Nullable Object> cache;
     private final LongAdder lookups = new LongAdder();
@@ -32,7 +33,7 @@ public final class Rows {
     private final LongAdder unreadable = new LongAdder();
     private volatile boolean full;
 
-    Rows(Table table, ResolvableType type, Codec codec) {
+    Rows(Table table, ResolvableType type, RowCodec codec) {
         this.table = table;
         this.type = type;
         this.codec = codec;
@@ -48,7 +49,7 @@ public final class Rows {
                 .build();
     }
 
-    /** The row, or null. Throws {@link UnreadableRowException} and {@link TableNotReadyException}. */
+    /** The row for a canonical key, or null. Throws {@link UnreadableRowException} and {@link TableNotReadyException}. */
     public @Nullable Object find(Bytes key) {
         return find(key, true);
     }
@@ -140,7 +141,8 @@ public final class Rows {
 
     private Object decode(byte[] bytes) {
         try {
-            return requireNonNullElse(codec.decode(bytes), ABSENT);
+            StoredRow row = StoredRow.fromBytes(bytes);
+            return requireNonNullElse(codec.decode(row.value(), row.headers()), ABSENT);
         } catch (Exception | StackOverflowError | AssertionError ex) {
             return new Unreadable(ex);
         }

@@ -4,16 +4,21 @@ import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.settings.TopicSettings;
-import io.tributary.serde.internal.Codec;
+import io.tributary.serde.internal.Codecs;
+import io.tributary.serde.internal.RowCodec;
+import io.tributary.serde.internal.TableKeys;
+import io.tributary.serde.internal.format.TopicWarnings;
 import io.tributary.table.TableNotReadyException;
+import io.tributary.table.internal.store.RowStore;
+import io.tributary.table.internal.store.StoredRow;
 import io.tributary.topology.internal.config.ConfiguredStreams;
-import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -31,15 +36,22 @@ public final class Table {
     private final TopicUse use;
     private final TopicSettings.Table settings;
     private final TableProgress progress;
+    private final TopicWarnings warnings;
+    private final Consumer<byte @Nullable []> keyless;
     private final Map<String, Rows> views = new ConcurrentHashMap<>();
     private final List<Consumer<Bytes>> watchers = new CopyOnWriteArrayList<>();
-    private volatile @Nullable KeyValueStore<Bytes, byte[]> store;
+    private volatile @Nullable RowStore opened;
+    private volatile @Nullable RowStore loaded;
+    private volatile @Nullable TableKeys keys;
+    private volatile boolean needsHeaders;
     private @Nullable ResolvableType keyType;
 
-    Table(TopicUse use, TopicSettings.Table settings) {
+    Table(TopicUse use, TopicSettings.Table settings, Codecs codecs) {
         this.use = use;
         this.settings = settings;
         this.progress = new TableProgress(use.topic());
+        this.warnings = codecs.warnings(use.topic());
+        this.keyless = codecs.keylessRows(use.topic());
     }
 
     public String topic() {
@@ -47,14 +59,14 @@ public final class Table {
     }
 
     public boolean isLoaded() {
-        return store != null;
+        return loaded != null;
     }
 
     /** Exact in memory; RocksDB gives an estimate. */
     public long rowCount() {
-        KeyValueStore<Bytes, byte[]> current = store;
+        RowStore store = loaded;
         try {
-            return current == null ? 0 : current.approximateNumEntries();
+            return store == null ? 0 : store.size();
         } catch (InvalidStateStoreException closedMeanwhile) {
             return 0;
         }
@@ -78,6 +90,13 @@ public final class Table {
         return settings;
     }
 
+    /** What to add to the message of a miss, if the topic's keys may be its cause. */
+    public String missHint() {
+        RowStore store = loaded;
+        String hint = store == null ? null : store.hint();
+        return hint == null ? "" : ". Its topic " + hint;
+    }
+
     /** Tells the watcher each key that is written, on the global thread, until the result is run. */
     public Runnable watch(Consumer<Bytes> watcher) {
         watchers.add(watcher);
@@ -92,14 +111,31 @@ public final class Table {
         return progress;
     }
 
-    Rows view(ResolvableType type, Codec codec) {
+    @Nullable
+    TableKeys keys() {
+        return keys;
+    }
+
+    Rows view(ResolvableType type, RowCodec codec) {
+        if (codec.needsHeaders()) {
+            needsHeaders = true;
+        }
         return views.computeIfAbsent(type.toString(), unused -> new Rows(this, type, codec));
     }
 
-    /** Lookups compare bytes, so with two key types one user would only ever miss. */
-    synchronized void expectKeys(ResolvableType type, String user) {
+    /** A key's type decides which keys are the same, so a table can have only one, beside raw bytes. */
+    synchronized void expectKeys(ResolvableType type, TableKeys typed, String user) {
         if (keyType == null && type.toClass() != byte[].class) {
             keyType = type;
+            keys = typed;
+            if (!typed.matchByBytes() && !typed.isJson()) {
+                needsHeaders = true;
+            }
+            RowStore store = loaded;
+            if (store != null) {
+                store.useKeys(typed);
+                views.values().forEach(Rows::clear);
+            }
         } else if (keyType != null && type.toClass() != byte[].class && !Types.same(keyType, type)) {
             throw new StartupException(
                     user + " looks up the table '" + topic() + "' with keys of type " + type + ", but " + use.user()
@@ -120,38 +156,60 @@ public final class Table {
                         .withCachingDisabled());
     }
 
-    /** The row's bytes, without the timestamp that Kafka stores before them. */
+    /** The {@link StoredRow} for a canonical key, or null. */
     byte @Nullable [] read(Bytes key) {
         try {
-            byte[] stamped = requireLoaded().get(key);
-            return stamped == null ? null : Arrays.copyOfRange(stamped, Long.BYTES, stamped.length);
+            return requireLoaded().read(key);
         } catch (InvalidStateStoreException ex) {
             throw notReady(ex);
         }
     }
 
-    KeyValueStore<Bytes, byte[]> requireLoaded() {
-        KeyValueStore<Bytes, byte[]> current = store;
-        if (current == null) {
+    RowStore requireLoaded() {
+        RowStore store = loaded;
+        if (store == null) {
             throw notReady(null);
         }
-        return current;
+        return store;
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    void loaded(KeyValueStore<Bytes, byte[]> restored) {
-        if (store != restored) {
+    RowStore open(KeyValueStore<Bytes, byte[]> kafkas) {
+        RowStore store = new RowStore(kafkas, warnings, () -> needsHeaders);
+        opened = store;
+        return store;
+    }
+
+    /** Sees each poll's records before Kafka applies them, and returns those that it is to apply. */
+    List<ConsumerRecord<byte[], byte[]>> fetched(
+            int partition, List<ConsumerRecord<byte[], byte[]>> records, long nextOffset) {
+        for (ConsumerRecord<byte[], byte[]> record : records) {
+            if (record.key() == null) {
+                keyless.accept(record.value());
+            }
+        }
+        progress.fetched(partition, records, nextOffset);
+        RowStore store = opened;
+        if (store == null || isLoaded()) {
+            return records;
+        }
+        store.useKeys(keys);
+        return store.restore(records);
+    }
+
+    void loaded(RowStore restored) {
+        if (!restored.equals(loaded)) {
+            restored.useKeys(keys);
+            restored.restored();
             views.values().forEach(Rows::clear);
             progress.restored();
-            store = restored;
+            loaded = restored;
             progress.loaded();
         }
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    void closed(KeyValueStore<Bytes, byte[]> closing) {
-        if (store == closing) {
-            store = null;
+    void closed(RowStore closing) {
+        if (closing.equals(loaded)) {
+            loaded = null;
         }
     }
 

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.serde.internal.TableKeys;
 import io.tributary.topology.internal.config.ConfiguredStreams;
 import io.tributary.topology.internal.streams.StartContext;
 import io.tributary.topology.internal.streams.StreamsFeature;
@@ -33,6 +34,10 @@ public record TableFeature(Tables tables, DslJoins dslJoins, ConfiguredStreams s
         for (Table table : tables.all()) {
             TopicDescription topic = start.topic(table.topic());
             start.state().expectTable(topic.name(), topic.topicId());
+            TableKeys keys = table.keys();
+            if (keys != null) {
+                start.state().expectTableKeys(topic.name(), keys.meaning());
+            }
             table.progress().restoring(start.cluster(), topic);
         }
     }

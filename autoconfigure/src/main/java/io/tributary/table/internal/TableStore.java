@@ -2,11 +2,13 @@ package io.tributary.table.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.table.internal.store.RowStore;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
+import org.apache.kafka.streams.processor.RecordContext;
 import org.apache.kafka.streams.processor.StateStore;
 import org.apache.kafka.streams.processor.StateStoreContext;
 import org.apache.kafka.streams.query.Position;
@@ -22,6 +24,7 @@ final class TableStore implements KeyValueStore<Bytes, byte[]>, TimestampedBytes
     private final KeyValueStore<Bytes, byte[]> store;
     private final Table table;
     private @Nullable StateStoreContext context;
+    private @Nullable RowStore rows;
 
     private TableStore(KeyValueStore<Bytes, byte[]> store, Table table) {
         this.store = store;
@@ -50,6 +53,7 @@ final class TableStore implements KeyValueStore<Bytes, byte[]>, TimestampedBytes
     @Override
     public void init(StateStoreContext storeContext, StateStore root) {
         context = storeContext;
+        rows = table.open(store);
         store.init(storeContext, root);
     }
 
@@ -57,25 +61,33 @@ final class TableStore implements KeyValueStore<Bytes, byte[]>, TimestampedBytes
     @Override
     public void commit(Map<TopicPartition, Long> offsets) {
         store.commit(offsets);
-        table.loaded(store);
+        table.loaded(requireNonNull(rows));
     }
 
     @Override
     public void close() {
-        table.closed(store);
+        if (rows != null) {
+            table.closed(rows);
+        }
         store.close();
     }
 
     @Override
-    public void put(Bytes key, byte[] value) {
-        store.put(key, value);
-        written(key);
+    public void put(Bytes key, byte @Nullable [] value) {
+        RecordContext source =
+                (RecordContext) requireNonNull(context).recordMetadata().orElseThrow();
+        requireNonNull(rows)
+                .write(key, value, source.timestamp(), source.headers())
+                .forEach(table::changed);
+        table.progress().applied(source.partition(), source.offset());
     }
 
     @Override
     public byte[] putIfAbsent(Bytes key, byte[] value) {
-        byte[] previous = store.putIfAbsent(key, value);
-        written(key);
+        byte[] previous = store.get(key);
+        if (previous == null) {
+            put(key, value);
+        }
         return previous;
     }
 
@@ -86,16 +98,9 @@ final class TableStore implements KeyValueStore<Bytes, byte[]>, TimestampedBytes
 
     @Override
     public byte[] delete(Bytes key) {
-        byte[] previous = store.delete(key);
-        written(key);
+        byte[] previous = store.get(key);
+        put(key, null);
         return previous;
-    }
-
-    private void written(Bytes key) {
-        table.changed(key);
-        requireNonNull(context)
-                .recordMetadata()
-                .ifPresent(source -> table.progress().applied(source.partition(), source.offset()));
     }
 
     @Override

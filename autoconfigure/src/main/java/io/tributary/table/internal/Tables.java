@@ -34,11 +34,11 @@ public final class Tables {
         }
         Table table = tables.computeIfAbsent(
                 use.topic(),
-                topic -> new Table(use, TopicSettings.of(settings, topic).table()));
+                topic -> new Table(use, TopicSettings.of(settings, topic).table(), codecs));
         if (keyType != null) {
-            table.expectKeys(keyType, use.user());
+            table.expectKeys(keyType, codecs.tableKeys(use.topic(), keyType), use.user());
         }
-        return table.view(rowType, codecs.values(use.topic(), rowType));
+        return table.view(rowType, codecs.rows(use.topic(), rowType));
     }
 
     public Collection<Table> all() {

@@ -3,7 +3,7 @@ package io.tributary.table.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.Types;
-import io.tributary.serde.internal.Codec;
+import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.GlobalTable;
 import java.time.Duration;
 import java.util.Optional;
@@ -13,11 +13,11 @@ import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
 
-record TypedTable<K, V>(Rows rows, Codec keys, DslJoins joins) implements GlobalTable<K, V> {
+record TypedTable<K, V>(Rows rows, TableKeys keys, DslJoins joins) implements GlobalTable<K, V> {
 
     @Override
     public Optional<V> find(K key) {
-        byte[] bytes = keys.encode(requireNonNull(key, "key"));
+        byte[] bytes = keys.canonical(requireNonNull(key, "key"));
         return bytes == null ? Optional.empty() : Optional.ofNullable(Types.<V>checked(rows.find(Bytes.wrap(bytes))));
     }
 

@@ -70,7 +70,9 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
             ParameterizedTypeReference<K> keyType,
             ParameterizedTypeReference<C> commandType,
             ParameterizedTypeReference<R> responseType) {
-        declared.add(new TopicUse(topic, TopicUse.Role.OUTPUT, "A command client"));
+        TopicUse use = new TopicUse(topic, TopicUse.Role.OUTPUT, "A command client");
+        codecs.requireWritable(use);
+        declared.add(use);
         if (config().client().responseTopic() == null && !provisioner.mayCreateOwn()) {
             throw new StartupException(
                     "A command client needs a response topic, but tributary.create-topics is none.",

@@ -22,6 +22,7 @@ public record StepDefaults(Plan<?> plan) implements StreamsDefaultsCustomizer {
 
     @Override
     public void customize(StreamsDefaults defaults) {
+        defaults.suggest(StreamsConfig.CONSUMER_PREFIX, ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
         List<StepDeclaration> steps =
                 plan.steps().stream().map(PlannedStep::step).toList();
         if (steps.isEmpty()) {

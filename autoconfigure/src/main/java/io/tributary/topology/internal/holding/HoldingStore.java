@@ -24,7 +24,7 @@ public record HoldingStore(LoggedStore store, @Nullable Codec values) {
                 store,
                 step.previous() == null
                         ? null
-                        : codecs.stored(step.spec().toString(), store.changelog(), step.valueType()));
+                        : codecs.state().stored(step.spec().toString(), store.changelog(), step.valueType()));
     }
 
     /** Throws if the value cannot be encoded, or the changelog would refuse the result. */

@@ -56,9 +56,12 @@ public record KeySelector(ResolvableType type, @Nullable ResolvableType recordKe
         PropertyPath path = new PropertyPath(text, value, (problem, remedy) -> bean.invalid(subject + problem, remedy));
         if (path.isUntyped()) {
             ResolvableType type = wanted != null ? wanted : ResolvableType.forClass(String.class);
-            return new KeySelector(type, null, (beans, codecs) -> (key, record) -> {
-                Object found = path.read(record);
-                return found == null ? null : codecs.convert(found, type);
+            return new KeySelector(type, null, (beans, codecs) -> {
+                Function<Object, Object> converter = codecs.converter(type);
+                return (key, record) -> {
+                    Object found = path.read(record);
+                    return found == null ? null : converter.apply(found);
+                };
             });
         }
         if (wanted != null && !wanted.isAssignableFrom(path.type())) {

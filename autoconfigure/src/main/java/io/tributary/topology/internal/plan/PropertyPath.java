@@ -2,7 +2,10 @@ package io.tributary.topology.internal.plan;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.StartupException;
+import io.tributary.internal.Text;
 import io.tributary.internal.Types;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
@@ -18,12 +21,16 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 
 /** A dotted path into a value, checked against the value's type. A null along the way gives null. */
 final class PropertyPath {
+
+    private static final boolean HAS_AVRO =
+            ClassUtils.isPresent("org.apache.avro.generic.GenericRecord", PropertyPath.class.getClassLoader());
 
     private final List<Function<Object, @Nullable Object>> hops = new ArrayList<>();
     private ResolvableType type;
@@ -50,12 +57,14 @@ final class PropertyPath {
 
     /** The type at the end of the path. */
     ResolvableType type() {
-        return Types.boxed(type);
+        return isText(type.toClass()) ? ResolvableType.forClass(String.class) : Types.boxed(type);
     }
 
     /** Whether only a record can tell what the path leads to. */
     boolean isUntyped() {
-        return type.toClass() == Object.class || JsonNode.class.isAssignableFrom(type.toClass());
+        return type.toClass() == Object.class
+                || JsonNode.class.isAssignableFrom(type.toClass())
+                || (HAS_AVRO && AvroRecords.isGeneric(type.toClass()));
     }
 
     @Nullable
@@ -64,7 +73,12 @@ final class PropertyPath {
         for (int hop = 0; hop < hops.size() && value != null; hop++) {
             value = hops.get(hop).apply(value);
         }
-        return value;
+        return value != null && !(value instanceof String) && isText(value.getClass()) ? value.toString() : value;
+    }
+
+    /** Avro's strings are a {@link CharSequence} of its own, which equals no string and which no serde for one takes. */
+    private static boolean isText(Class<?> type) {
+        return type == CharSequence.class || (HAS_AVRO && AvroRecords.isText(type));
     }
 
     private void addProperty(String name, BiFunction<String, String, StartupException> error) {
@@ -111,21 +125,39 @@ final class PropertyPath {
         return properties;
     }
 
-    /** Ignores letter case if no name matches exactly, as typed JSON does. */
+    /** Matches names as typed JSON does: an exact one, or else the only one that differs just in case, "_" and "-". */
     private static @Nullable Object entry(Object container, String name) {
-        Object found = container instanceof JsonNode node
-                ? node.get(name)
-                : container instanceof Map<?, ?> map ? map.get(name) : null;
-        if (found == null) {
-            Set<? extends Map.Entry<?, ?>> entries = container instanceof JsonNode node
-                    ? node.properties()
-                    : container instanceof Map<?, ?> map ? map.entrySet() : Set.of();
-            for (Map.Entry<?, ?> entry : entries) {
-                if (name.equalsIgnoreCase(String.valueOf(entry.getKey()))) {
-                    found = entry.getValue();
-                }
-            }
+        Object found;
+        if (container instanceof JsonNode node) {
+            found = node.has(name) ? node.get(name) : inexact(node.properties(), name);
+        } else {
+            Map<?, ?> map =
+                    container instanceof Map<?, ?> given ? given : HAS_AVRO ? AvroRecords.fields(container) : Map.of();
+            found = map.containsKey(name) ? map.get(name) : inexact(map.entrySet(), name);
         }
         return found instanceof JsonNode node && node.isNull() ? null : found;
+    }
+
+    private static @Nullable Object inexact(Set<? extends Map.Entry<?, ?>> entries, String name) {
+        String folded = Text.folded(name);
+        List<Map.Entry<?, ?>> matches = new ArrayList<>();
+        for (Map.Entry<?, ?> entry : entries) {
+            String key = String.valueOf(entry.getKey());
+            if (key.equals(name)) {
+                return entry.getValue(); // the key is not a String, as in Avro's maps
+            }
+            if (Text.folded(key).equals(folded)) {
+                matches.add(entry);
+            }
+        }
+        if (matches.size() > 1) {
+            throw new RecordFailure(
+                    DeadLetterReason.UNREADABLE_RECORD,
+                    Text.line("The fields '" + matches.get(0).getKey() + "' and '"
+                            + matches.get(1).getKey() + "' could both be '" + name + "'"),
+                    null,
+                    null);
+        }
+        return matches.isEmpty() ? null : matches.get(0).getValue();
     }
 }

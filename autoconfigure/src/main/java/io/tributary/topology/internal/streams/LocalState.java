@@ -63,6 +63,14 @@ public final class LocalState {
         }
     }
 
+    /** A row replaces those whose keys mean the same, so under another meaning the store could lack some. */
+    public void expectTableKeys(String topic, String meaning) {
+        Object before = notes.setProperty("keys." + topic, meaning);
+        if (before != null && !before.equals(meaning)) {
+            wipe(GLOBAL, "the keys of the topic '" + topic + "' are now read differently");
+        }
+    }
+
     /** Task directories are named by number, and a changed topology can renumber them. */
     void expectTopology(TopologyDescription topology) {
         String fingerprint = fingerprint(topology);

@@ -49,6 +49,13 @@ public final class StepCodecs {
         return new StepRecord(source, key, value, record.timestamp(), headers);
     }
 
+    @Nullable
+    Object decodeKey(StepRecord record) {
+        return keys == null || record.key() != null
+                ? record.key()
+                : keys.decode(record.source().key(), HeaderSets.copyOf(record.headers()));
+    }
+
     Record<byte[], Object> encode(StepRecord result, Sink sink) {
         Headers headers = HeaderSets.copyOf(result.headers());
         byte[] key = resultKeys != null

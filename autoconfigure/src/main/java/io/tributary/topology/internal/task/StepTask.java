@@ -83,6 +83,12 @@ public final class StepTask {
                 DeadLetterReason.UNREADABLE_RECORD, () -> definition.codecs().decode(record));
     }
 
+    /** The key alone, for a step that reads values in a way of its own. Null if the step declares no key type. */
+    public @Nullable Object decodeKey(StepRecord record) {
+        return RecordFailure.guard(
+                DeadLetterReason.UNREADABLE_RECORD, () -> definition.codecs().decodeKey(record));
+    }
+
     /** Runs the user's code for a record: timed, in the record's trace, and with the step's retries. */
     public <T extends @Nullable Object> T call(StepRecord record, Supplier<T> code) {
         long start = System.nanoTime();

@@ -53,6 +53,9 @@ public final class StepNode {
         boolean writesResults = spec().to() != null && spec().resultType() != null;
         KStream<byte[], Object> processed = addProcessor(logic, writesResults ? sink(Output.RESULTS) : null, stores);
         for (Output declared : planned.step().outputs()) {
+            if (declared instanceof Output.Named named) {
+                codecs().requireWritable(named.use());
+            }
             Sink sink = sink(declared.name());
             addSink(processed, sink.node(), sink.topic());
         }

@@ -1,4 +1,4 @@
-package io.tributary.serde.internal;
+package io.tributary.serde.internal.json;
 
 import java.math.BigInteger;
 import java.util.Set;

@@ -1,0 +1,198 @@
+package io.tributary.serde.internal.json;
+
+import io.tributary.internal.Types;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.core.SerializableString;
+import tools.jackson.core.TreeNode;
+import tools.jackson.core.sym.PropertyNameMatcher;
+import tools.jackson.core.type.ResolvedType;
+import tools.jackson.core.type.TypeReference;
+import tools.jackson.core.util.JsonParserDelegate;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.util.TokenBuffer;
+
+/**
+ * Shows Jackson one object with its inexact names replaced by the exact ones. An object whose names are all exact
+ * streams through. At the first inexact one the rest of the object is buffered, since an exact name may yet follow.
+ */
+final class FieldMatchingParser extends JsonParserDelegate {
+
+    /** An inner object is buffered again within each outer one, so deep nesting could multiply a record's size. */
+    private static final int MAX_BUFFERED_TOKENS = 5_000_000;
+
+    private final KnownFields fields;
+    private final DeserializationContext context;
+    private final BitSet given = new BitSet();
+    private List<String> unknown = List.of();
+    private @Nullable Map<String, String> renamed;
+    private boolean atDeleteMark;
+
+    /** How far inside this object's values the parser is; -1 once the object has ended. */
+    private int depth;
+
+    private FieldMatchingParser(JsonParser parser, KnownFields fields, DeserializationContext context) {
+        super(parser);
+        this.fields = fields;
+        this.context = context;
+    }
+
+    /** The parser is at the object's start or, after a type id, further into it. */
+    static @Nullable Object read(
+            ValueDeserializer<?> bean, KnownFields fields, JsonParser parser, DeserializationContext context) {
+        if (!parser.hasToken(JsonToken.START_OBJECT)) {
+            FieldMatchingParser matching = new FieldMatchingParser(parser, fields, context);
+            matching.note(parser.currentToken());
+            return bean.deserialize(matching, context);
+        }
+        if (parser instanceof FieldMatchingParser outer) {
+            // The outer object has no interest in this one's tokens, so they need not pass through its parser too.
+            outer.depth--;
+            return bean.deserialize(new FieldMatchingParser(outer.delegate, fields, context), context);
+        }
+        return bean.deserialize(new FieldMatchingParser(parser, fields, context), context);
+    }
+
+    @Override
+    public JsonToken nextToken() {
+        JsonToken token = delegate.nextToken();
+        note(token);
+        return token;
+    }
+
+    @Override
+    public JsonToken nextValue() {
+        JsonToken token = nextToken();
+        return token == JsonToken.PROPERTY_NAME ? nextToken() : token;
+    }
+
+    @Override
+    public JsonParser skipChildren() {
+        JsonToken token = delegate.currentToken();
+        if (token != null && token.isStructStart()) {
+            delegate.skipChildren();
+            depth--;
+        }
+        return this;
+    }
+
+    @Override
+    public String currentName() {
+        String name = delegate.currentName();
+        return renamed == null || depth > 0 ? name : renamed.getOrDefault(name, name);
+    }
+
+    @Override
+    public @Nullable String nextName() {
+        return nextToken() == JsonToken.PROPERTY_NAME ? currentName() : null;
+    }
+
+    @Override
+    public boolean nextName(SerializableString expected) {
+        return expected.getValue().equals(nextName());
+    }
+
+    @Override
+    public int nextNameMatch(PropertyNameMatcher matcher) {
+        nextToken();
+        return currentNameMatch(matcher);
+    }
+
+    @Override
+    public int currentNameMatch(PropertyNameMatcher matcher) {
+        if (hasToken(JsonToken.PROPERTY_NAME)) {
+            return matcher.matchName(currentName());
+        }
+        return hasToken(JsonToken.END_OBJECT)
+                ? PropertyNameMatcher.MATCH_END_OBJECT
+                : PropertyNameMatcher.MATCH_ODD_TOKEN;
+    }
+
+    // A user's deserializer may read through these, which the superclass would pass straight to its delegate.
+
+    @Override
+    public <T> T readValueAs(Class<T> type) {
+        return context.readValue(this, type);
+    }
+
+    @Override
+    public <T> T readValueAs(TypeReference<T> type) {
+        return context.readValue(this, type);
+    }
+
+    @Override
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    public <T> T readValueAs(ResolvedType type) {
+        return context.readValue(this, type);
+    }
+
+    @Override
+    @SuppressWarnings("TypeParameterUnusedInFormals")
+    public <T extends TreeNode> T readValueAsTree() {
+        return Types.checked(context.readTree(this));
+    }
+
+    private void note(@Nullable JsonToken token) {
+        if (token == JsonToken.PROPERTY_NAME) {
+            atDeleteMark = false;
+            if (depth == 0) {
+                noteName();
+            }
+        } else if (token == JsonToken.START_OBJECT || token == JsonToken.START_ARRAY) {
+            depth++;
+        } else if ((token == JsonToken.END_OBJECT || token == JsonToken.END_ARRAY) && depth-- == 0) {
+            fields.check(given, unknown, context);
+        } else if (atDeleteMark) {
+            atDeleteMark = false;
+            fields.checkDeleteMark(delegate.getString(), context);
+        }
+    }
+
+    private void noteName() {
+        String name = currentName();
+        int number = fields.numberOf(name);
+        if (number >= 0) {
+            given.set(number);
+        } else if (renamed == null && !fields.resembling(name).isEmpty()) {
+            renamed = fields.resolve(bufferTheRest(), given, context);
+            noteName();
+        } else {
+            unknown = unknown.isEmpty() ? new ArrayList<>() : unknown;
+            unknown.add(name);
+            atDeleteMark = name.equals(KnownFields.DELETE_MARK);
+        }
+    }
+
+    /** Goes on from a buffer, at the same name, and returns the names from that one to the object's end. */
+    private List<String> bufferTheRest() {
+        List<String> names = new ArrayList<>();
+        int tokens = context.getAttribute(FieldMatchingParser.class) instanceof Integer before ? before : 0;
+        TokenBuffer buffer = context.bufferForInputBuffering(delegate);
+        buffer.writeStartObject();
+        int level = 0;
+        for (JsonToken token = delegate.currentToken(); ; token = delegate.nextToken()) {
+            if (token == JsonToken.PROPERTY_NAME && level == 0) {
+                names.add(delegate.currentName());
+            }
+            if (++tokens > MAX_BUFFERED_TOKENS) {
+                context.reportInputMismatch(
+                        Object.class, "The record is too large and deeply nested for names that are not exact");
+            }
+            buffer.copyCurrentEvent(delegate);
+            level += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+            if (level < 0) {
+                break;
+            }
+        }
+        context.setAttribute(FieldMatchingParser.class, tokens);
+        delegate = buffer.asParserOnFirstToken(context);
+        delegate.nextToken();
+        return names;
+    }
+}

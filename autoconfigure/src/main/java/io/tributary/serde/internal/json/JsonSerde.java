@@ -1,0 +1,154 @@
+package io.tributary.serde.internal.json;
+
+import io.tributary.serde.internal.format.TopicWarnings;
+import java.lang.reflect.Type;
+import java.nio.ByteBuffer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.kafka.common.serialization.Deserializer;
+import org.apache.kafka.common.serialization.Serde;
+import org.apache.kafka.common.serialization.Serializer;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonGenerator;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.exc.StreamReadException;
+import tools.jackson.databind.DatabindException;
+import tools.jackson.databind.JacksonSerializable;
+import tools.jackson.databind.JavaType;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ObjectReader;
+import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.SerializationContext;
+import tools.jackson.databind.exc.MismatchedInputException;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.jsontype.TypeSerializer;
+import tools.jackson.databind.type.TypeFactory;
+
+/** JSON for one type. */
+public final class JsonSerde implements Serde<Object> {
+
+    private static final int FRAME_BYTES = 5;
+
+    private final ObjectReader reader;
+    private final Function<Object, byte[]> writer;
+    private final TopicWarnings warnings;
+
+    public JsonSerde(JsonMapper mapper, ResolvableType type, TopicWarnings warnings) {
+        JavaType javaType = javaType(mapper, type);
+        this.reader = mapper.readerFor(javaType).withAttribute(TopicWarnings.class, warnings);
+        this.writer = writer(mapper, javaType);
+        this.warnings = warnings;
+    }
+
+    @Override
+    public Serializer<Object> serializer() {
+        return (topic, value) -> value == null ? null : writer.apply(value);
+    }
+
+    @Override
+    public Deserializer<Object> deserializer() {
+        return (topic, bytes) -> bytes == null ? null : read(bytes);
+    }
+
+    public byte[] write(Object value) {
+        return writer.apply(value);
+    }
+
+    public @Nullable Object read(byte[] bytes) {
+        try {
+            return reader.readValue(bytes);
+        } catch (JacksonException ex) {
+            rejectFrame(bytes);
+            throw withField(ex);
+        }
+    }
+
+    public @Nullable Object read(JsonNode tree) {
+        try {
+            return reader.readValue(tree);
+        } catch (JacksonException ex) {
+            throw withField(ex);
+        }
+    }
+
+    /** Throws if the bytes start as a schema registry's serializer starts them: a zero, then a schema's id. */
+    public void rejectFrame(byte[] bytes) {
+        if (bytes.length >= FRAME_BYTES && bytes[0] == 0) {
+            throw DatabindException.from(
+                    (JsonParser) null,
+                    "This is not JSON text: it starts with a zero byte, as does a schema registry's five-byte frame (here with schema id "
+                            + ByteBuffer.wrap(bytes).getInt(1) + "). Name that registry's serde in "
+                            + warnings.setting("value-serde") + " or .key-serde");
+        }
+    }
+
+    /** Built from the parts, as a type that came through a type variable has no {@link Type} of its own. */
+    public static JavaType javaType(JsonMapper mapper, ResolvableType type) {
+        TypeFactory factory = mapper.getTypeFactory();
+        if (type.isArray()) {
+            return factory.constructArrayType(javaType(mapper, type.getComponentType()));
+        }
+        if (!type.hasGenerics() || type.getType() instanceof Class) {
+            return factory.constructType(type.toClass());
+        }
+        return factory.constructParametricType(
+                type.toClass(),
+                Stream.of(type.getGenerics())
+                        .map(part -> javaType(mapper, part))
+                        .toArray(JavaType[]::new));
+    }
+
+    /** The cause is only attached, since a dead letter shows the innermost message and this one must be it. */
+    private static JacksonException withField(JacksonException failure) {
+        StringBuilder path = new StringBuilder();
+        for (JacksonException.Reference part : failure.getPath()) {
+            path.append(part.getPropertyName() != null ? "." + part.getPropertyName() : "[" + part.getIndex() + "]");
+        }
+        if (path.isEmpty()
+                || !(failure instanceof MismatchedInputException || failure instanceof StreamReadException)) {
+            return failure;
+        }
+        JacksonException named = MismatchedInputException.from(
+                null,
+                failure instanceof MismatchedInputException mismatch ? mismatch.getTargetType() : Object.class,
+                "Field '" + path.substring(path.charAt(0) == '.' ? 1 : 0) + "': " + failure.getOriginalMessage());
+        named.addSuppressed(failure);
+        return named;
+    }
+
+    private static Function<Object, byte[]> writer(JsonMapper mapper, JavaType type) {
+        boolean holdsOthers = type.isContainerType() || type.isReferenceType();
+        if (type.isFinal() && !holdsOthers) {
+            return mapper.writerFor(type)::writeValueAsBytes;
+        }
+        ObjectWriter writer = mapper.writer();
+        return holdsOthers ? value -> writer.writeValueAsBytes(new Contents(type, value)) : writer::writeValueAsBytes;
+    }
+
+    /**
+     * A container at the root. Given its declared type, Jackson would write each element as the declared class and drop
+     * a subclass's fields; given none, it would drop the elements' type ids.
+     */
+    private static final class Contents extends JacksonSerializable.Base {
+
+        private final JavaType type;
+        private final Object value;
+
+        Contents(JavaType type, Object value) {
+            this.type = type;
+            this.value = value;
+        }
+
+        @Override
+        public void serialize(JsonGenerator generator, SerializationContext context) {
+            context.findTypedValueSerializer(type, true).serialize(value, generator, context);
+        }
+
+        @Override
+        public void serializeWithType(JsonGenerator generator, SerializationContext context, TypeSerializer unused) {
+            serialize(generator, context);
+        }
+    }
+}

@@ -1,0 +1,189 @@
+package io.tributary.serde.internal.json;
+
+import io.tributary.internal.Text;
+import io.tributary.serde.internal.format.TopicWarnings;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.Nullness;
+import tools.jackson.databind.DeserializationConfig;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.deser.SettableBeanProperty;
+import tools.jackson.databind.deser.bean.BeanDeserializerBase;
+import tools.jackson.databind.introspect.AnnotatedMember;
+import tools.jackson.databind.introspect.AnnotatedParameter;
+
+/** The fields of one type, numbered, and the rules by which the names in an object match them. */
+final class KnownFields {
+
+    /** The field by which Debezium marks a flattened row as deleted. */
+    static final String DELETE_MARK = "__deleted";
+
+    /** What Debezium and Kafka Connect put around a row, apart from the fields that hold the row. */
+    private static final Set<String> METADATA = Set.of("source", "transaction", "ts_ms", "ts_us", "ts_ns", "schema");
+
+    private final Class<?> type;
+    private final boolean takesAnyName;
+    private final List<String> names = new ArrayList<>();
+    private final Map<String, Integer> exact = new HashMap<>();
+    private final Map<String, Set<Integer>> folded = new HashMap<>();
+    private final Set<String> ignored;
+    private final BitSet required = new BitSet();
+
+    KnownFields(
+            BeanDeserializerBase bean,
+            DeserializationConfig config,
+            Set<String> ignored,
+            boolean inexact,
+            boolean strict) {
+        this.type = bean.handledType();
+        this.takesAnyName = bean.hasAnySetter();
+        this.ignored = ignored;
+        for (Iterator<SettableBeanProperty> all = bean.properties(); all.hasNext(); ) {
+            SettableBeanProperty property = all.next();
+            int number = add(property.getName());
+            property.findAliases(config).forEach(alias -> exact.putIfAbsent(alias.getSimpleName(), number));
+            required.set(number, strict && !ignored.contains(property.getName()) && isNeeded(property));
+        }
+        Set<String> withUnwrapped = new TreeSet<>();
+        bean.collectAllPropertyNamesTo(withUnwrapped);
+        withUnwrapped.stream().filter(name -> !exact.containsKey(name)).forEach(this::add);
+        if (inexact) {
+            exact.forEach((name, number) -> folded.computeIfAbsent(Text.folded(name), unused -> new TreeSet<>())
+                    .add(number));
+        }
+    }
+
+    boolean isEmpty() {
+        return names.isEmpty();
+    }
+
+    /** The number of the field with just this name or alias, or -1. */
+    int numberOf(String name) {
+        Integer number = exact.get(name);
+        return number == null ? -1 : number;
+    }
+
+    /** The fields that a name which is not exact could stand for. */
+    Set<Integer> resembling(String name) {
+        return ignored.contains(name) ? Set.of() : folded.getOrDefault(Text.folded(name), Set.of());
+    }
+
+    /**
+     * Decides which inexact names stand for a field. One whose field is also given exactly stays unknown.
+     *
+     * @param given the fields that have been given so far, to which this adds those that the names give exactly
+     * @return the field's name for each inexact name that stands for one
+     */
+    Map<String, String> resolve(List<String> found, BitSet given, DeserializationContext context) {
+        found.stream().mapToInt(this::numberOf).filter(number -> number >= 0).forEach(given::set);
+        Map<String, String> renamed = new HashMap<>();
+        Map<String, String> claimedBy = new HashMap<>();
+        for (String name : found) {
+            List<String> open = numberOf(name) >= 0
+                    ? List.of()
+                    : resembling(name).stream()
+                            .filter(number -> !given.get(number))
+                            .map(names::get)
+                            .toList();
+            if (open.size() > 1) {
+                context.reportInputMismatch(
+                        type, "The field '%s' could be any of %s in %s", name, open, type.getName());
+            }
+            for (String field : open) {
+                String rival = claimedBy.put(field, name);
+                if (rival != null && !rival.equals(name)) {
+                    context.reportInputMismatch(
+                            type,
+                            "The fields '%s' and '%s' could both be '%s' in %s",
+                            rival,
+                            name,
+                            field,
+                            type.getName());
+                }
+                renamed.put(name, field);
+            }
+        }
+        return renamed;
+    }
+
+    /** Judges a whole object, before its instance is built. */
+    void check(BitSet given, List<String> unknown, DeserializationContext context) {
+        if (!unknown.isEmpty()
+                && !takesAnyName
+                && given.stream()
+                        .allMatch(number ->
+                                METADATA.contains(Text.dashed(names.get(number)).replace('-', '_')))) {
+            checkForeign(given, unknown, context);
+        }
+        for (int number = required.nextSetBit(0); number >= 0; number = required.nextSetBit(number + 1)) {
+            if (!given.get(number)) {
+                context.reportInputMismatch(
+                        type,
+                        "Found no field '%s', which %s needs since the topic is strict",
+                        names.get(number),
+                        type.getName());
+            }
+        }
+    }
+
+    /** A type that does not take the mark would make a deleted row look alive. */
+    void checkDeleteMark(@Nullable String value, DeserializationContext context) {
+        if ("true".equalsIgnoreCase(value)
+                && !takesAnyName
+                && context.getAttribute(TopicWarnings.class) instanceof TopicWarnings warnings) {
+            refuse("a row that Debezium has marked as deleted", warnings, context);
+        }
+    }
+
+    private void refuse(String found, TopicWarnings warnings, DeserializationContext context) {
+        context.reportInputMismatch(
+                type, "Found %s, but expected %s. Set %s=debezium", found, type.getName(), warnings.setting("format"));
+    }
+
+    private void checkForeign(BitSet given, List<String> unknown, DeserializationContext context) {
+        if (!(context.getAttribute(TopicWarnings.class) instanceof TopicWarnings warnings)) {
+            return;
+        }
+        boolean isWrapper = unknown.contains("payload") && (unknown.contains("schema") || exact.containsKey("schema"));
+        boolean isEnvelope = unknown.contains("op") && (unknown.contains("after") || unknown.contains("before"));
+        if (isWrapper || isEnvelope) {
+            refuse(isWrapper ? "Kafka Connect's schema and payload" : "a Debezium envelope", warnings, context);
+        }
+        if (given.isEmpty()) {
+            warnings.add(
+                    TopicWarnings.Reason.NO_SHARED_FIELD,
+                    () -> "has an object with the fields " + Text.line(unknown) + ", none of which " + type.getName()
+                            + " has, so it is read as nulls and zeros. Use the fields " + names + ", or set "
+                            + warnings.setting("strict") + " to refuse it");
+        }
+    }
+
+    private int add(String name) {
+        names.add(name);
+        exact.put(name, names.size() - 1);
+        return names.size() - 1;
+    }
+
+    private static boolean isNeeded(SettableBeanProperty property) {
+        AnnotatedMember member = property.getMember();
+        if (property.getType().isReferenceType() || property.isInjectionOnly() || member == null) {
+            return false;
+        }
+        Nullness nullness = member.getMember() instanceof Executable code
+                ? code.getParameterCount() == 0
+                        ? Nullness.NULLABLE
+                        : Nullness.forParameter(code.getParameters()[
+                                member instanceof AnnotatedParameter parameter ? parameter.getIndex() : 0])
+                : member.getMember() instanceof Field field ? Nullness.forField(field) : Nullness.UNSPECIFIED;
+        return nullness != Nullness.NULLABLE;
+    }
+}
