@@ -296,6 +296,25 @@
           <version>5.1.0</version>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>io.confluent.parallelconsumer</groupId>
+          <artifactId>parallel-consumer-core</artifactId>
+          <version>0.5.3.3</version>
+          <scope>test</scope>
+          <!-- Some of its build tools are not on Maven Central. Of its libraries, only the one below is missing. -->
+          <exclusions>
+            <exclusion>
+              <groupId>*</groupId>
+              <artifactId>*</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
+          <groupId>pl.tlinkowski.unij</groupId>
+          <artifactId>pl.tlinkowski.unij.bundle.jdk8</artifactId>
+          <version>0.1.3</version>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <directory>${project.basedir}/target/benchmark</directory>

@@ -17,6 +17,9 @@ spring:
 server:
   address: 127.0.0.1
 management:
+  endpoint:
+    health:
+      show-details: always
   endpoints:
     web:
       exposure:
@@ -33,6 +36,8 @@ spring:
       on-profile: "!client"
 tributary:
   create-topics: all
+  errors:
+    max-outage: 10m
   joins:
     with-customer:
       wait-for: 5s

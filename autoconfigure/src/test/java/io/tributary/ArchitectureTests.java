@@ -27,7 +27,7 @@ class ArchitectureTests {
 
     @Test
     void eachStageImportsOnlyThoseBeforeIt() {
-        List<String> stages = List.of("plan", "config", "task", "holding", "wiring", "streams");
+        List<String> stages = List.of("plan", "config", "pacing", "task", "calls", "holding", "wiring", "streams");
         for (int stage = 1; stage < stages.size(); stage++) {
             noClasses()
                     .that()

@@ -20,6 +20,7 @@ public final class Benchmarks {
             Arena arena = new Arena(kafka, samples);
             new JoinRuns(arena).run();
             new CommandRuns(arena).run();
+            new CallRuns(arena).run();
             new ScaleRuns(arena).run();
             assertThat(process.process().isAlive()).isTrue();
         }

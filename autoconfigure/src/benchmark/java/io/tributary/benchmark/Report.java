@@ -62,6 +62,9 @@ record Report(Samples samples) {
                 + atLeast("by hand, exactly-once, with `waitFor` set", "join.waiting", "join.by-hand-eos", 2.0)
                 + atLeast("itself, with 100,000 records parked", "join.parked", "join.waiting", 0.8)
                 + atLeast("by hand, on the flights", "flights.tributary", "flights.by-hand", 0)
+                + atLeast(
+                        "Parallel Consumer, 200 calls of 50 ms at a time", "calls.tributary-50", "calls.parallel-50", 1)
+                + atLeast("the same with calls of 1 ms", "calls.tributary-1", "calls.parallel-1", 1)
                 + atLeast("a hand-written aggregate, exactly-once", "aggregate.tributary", "aggregate.by-hand", 0.9);
     }
 
@@ -79,6 +82,12 @@ record Report(Samples samples) {
                         "the same, while joining a backlog at " + median("command.backlog.joins", 0) + " records/s",
                         median("command.backlog.p50", 1),
                         median("command.backlog.p99", 1),
+                        "",
+                        "")
+                + line(
+                        "the same, beside the backlog of a concurrent step",
+                        median("calls.beside.p50", 1),
+                        median("calls.beside.p99", 1),
                         "",
                         "")
                 + "\n| Time, against | Ratio | Rounds | Target |\n|---|--:|--:|---|\n"

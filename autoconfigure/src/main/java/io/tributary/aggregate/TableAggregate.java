@@ -37,4 +37,10 @@ public @interface TableAggregate {
 
     /** The wall-clock interval for {@link Emit#LATEST}; one second by default. */
     String interval() default "";
+
+    /**
+     * How long to hold records while a dependency is down, such as {@code 10m}. By default {@code tributary.errors.max-outage};
+     * {@code 0s} for not at all.
+     */
+    String maxOutage() default "";
 }

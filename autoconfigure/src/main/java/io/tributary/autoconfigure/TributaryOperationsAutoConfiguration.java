@@ -51,8 +51,8 @@ public final class TributaryOperationsAutoConfiguration {
 
         @Bean
         @ConditionalOnEnabledHealthIndicator("tributary")
-        StreamsHealth tributaryHealthIndicator(StreamsStatus status) {
-            return new StreamsHealth(status);
+        StreamsHealth tributaryHealthIndicator(StreamsStatus status, StepWiring steps) {
+            return new StreamsHealth(status, steps);
         }
     }
 

@@ -2,12 +2,9 @@ package io.tributary.autoconfigure;
 
 import static java.util.Objects.requireNonNull;
 
-import io.micrometer.observation.ObservationRegistry;
 import io.tributary.aggregate.internal.AggregateStep;
 import io.tributary.deadletter.internal.DeadLetterFactory;
-import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.function.internal.FunctionStep;
-import io.tributary.hook.internal.Hooks;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicProvisioner;
 import io.tributary.internal.lifecycle.Phases;
@@ -18,12 +15,15 @@ import io.tributary.join.internal.JoinStep;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.table.internal.Tables;
 import io.tributary.topology.Steps;
+import io.tributary.topology.internal.calls.CallExecutors;
 import io.tributary.topology.internal.config.ConfiguredStreams;
 import io.tributary.topology.internal.config.StepDefaults;
+import io.tributary.topology.internal.pacing.StreamThreads;
 import io.tributary.topology.internal.plan.Plan;
 import io.tributary.topology.internal.plan.StepDiscovery;
 import io.tributary.topology.internal.plan.StepKind;
 import io.tributary.topology.internal.streams.HealthProperties;
+import io.tributary.topology.internal.streams.StallWatch;
 import io.tributary.topology.internal.streams.StartupChecks;
 import io.tributary.topology.internal.streams.StreamsFeature;
 import io.tributary.topology.internal.streams.StreamsLifecycle;
@@ -42,7 +42,6 @@ import org.apache.kafka.streams.StreamsBuilder;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
-import org.springframework.beans.factory.support.DefaultListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
@@ -65,7 +64,7 @@ import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
 @AutoConfiguration(after = TributaryAutoConfiguration.class, before = KafkaAutoConfiguration.class)
 @ConditionalOnClass(StreamsBuilder.class)
 @ConditionalOnBean(Settings.class)
-@Import(TableConfiguration.class)
+@Import({TableConfiguration.class, TaskConfiguration.class})
 public final class TributaryStreamsAutoConfiguration {
 
     private TributaryStreamsAutoConfiguration() {}
@@ -108,33 +107,6 @@ public final class TributaryStreamsAutoConfiguration {
     }
 
     @Bean
-    TopicLimits tributaryTopicLimits(ConfiguredStreams streams) {
-        return streams.newTopicLimits();
-    }
-
-    @Bean
-    DeadLetterFactory tributaryDeadLetterFactory(
-            ConfiguredStreams streams, ErrorProperties errors, TopicLimits limits) {
-        return new DeadLetterFactory(streams.applicationId(), errors, limits);
-    }
-
-    @Bean
-    Hooks tributaryHooks(
-            DefaultListableBeanFactory beans, Settings settings, ConfiguredStreams streams, ShutdownBudget budget) {
-        return new Hooks(beans, settings, streams.applicationId(), budget);
-    }
-
-    @Bean
-    StepTaskFactory tributaryStepTaskFactory(
-            Hooks hooks,
-            DeadLetterFactory deadLetters,
-            ObjectProvider<ObservationRegistry> observations,
-            ConfiguredStreams streams) {
-        return new StepTaskFactory(
-                hooks, deadLetters, () -> observations.getIfUnique(() -> ObservationRegistry.NOOP), streams);
-    }
-
-    @Bean
     StepWiring tributaryStepWiring(
             Plan<Step> plan,
             @Qualifier(KafkaStreamsDefaultConfiguration.DEFAULT_STREAMS_BUILDER_BEAN_NAME) StreamsBuilder builder,
@@ -142,8 +114,10 @@ public final class TributaryStreamsAutoConfiguration {
             TopicLimits limits,
             Codecs codecs,
             DeadLetterFactory deadLetters,
-            StepTaskFactory tasks) {
-        return new StepWiring(plan, builder, new WiringContext(streams, limits, codecs, deadLetters.topicUse(), tasks));
+            StepTaskFactory tasks,
+            CallExecutors executors) {
+        return new StepWiring(
+                plan, builder, new WiringContext(streams, limits, codecs, deadLetters.topicUse(), tasks, executors));
     }
 
     @Bean
@@ -177,8 +151,23 @@ public final class TributaryStreamsAutoConfiguration {
 
     @Bean
     StreamsLifecycle tributaryStreamsLifecycle(
-            List<StreamsFeature> features, StartupChecks checks, StreamsStatus status, ShutdownBudget budget) {
-        return new StreamsLifecycle(features, checks, status, budget);
+            List<StreamsFeature> features,
+            StartupChecks checks,
+            StreamsStatus status,
+            ShutdownBudget budget,
+            StreamThreads threads,
+            StallWatch stalls) {
+        return new StreamsLifecycle(features, checks, status, budget, threads, stalls);
+    }
+
+    @Bean
+    StallWatch tributaryStallWatch(
+            StreamThreads threads,
+            CallExecutors executors,
+            StreamsStatus status,
+            HealthProperties health,
+            ConfiguredStreams streams) {
+        return new StallWatch(threads, executors, status, health.stallLimit(), streams.longestRecord());
     }
 
     @Bean

@@ -28,4 +28,10 @@ public @interface CommandHandler {
 
     /** How long a command id is remembered, by the server's clock; one hour by default, and {@code 0s} for not at all. */
     String deduplicationWindow() default "";
+
+    /**
+     * How long to hold records while a dependency is down, such as {@code 10m}. By default {@code tributary.errors.max-outage};
+     * {@code 0s} for not at all.
+     */
+    String maxOutage() default "";
 }

@@ -28,4 +28,19 @@ public @interface StreamFunction {
 
     /** The output topic. Optional if another step or {@code Steps.output} consumes the results. */
     String to() default "";
+
+    /**
+     * How many calls may be in flight in one instance. Any number but 0 takes them off the stream thread. Records with one key
+     * are still called, and come out, in order.
+     */
+    int concurrency() default 0;
+
+    /** How long one attempt may take, such as {@code 5s}. It takes calls off the stream thread, and interrupts one that is late. */
+    String timeout() default "";
+
+    /**
+     * How long to hold records while a dependency is down, such as {@code 10m}. By default {@code tributary.errors.max-outage};
+     * {@code 0s} for not at all.
+     */
+    String maxOutage() default "";
 }

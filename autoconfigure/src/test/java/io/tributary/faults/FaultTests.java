@@ -35,7 +35,10 @@ class FaultTests {
                 true,
                 Evidence::breachesOfExactlyOnce,
                 "tributary.joins.with-customer.wait-for=5s",
-                "tributary.joins.with-product.wait-for=300ms");
+                "tributary.joins.with-product.wait-for=300ms",
+                "tributary.functions.checked.concurrency=64",
+                "tributary.functions.checked.max-outage=10m");
+        assertThat(evidence.deadLetters()).extracting(Message::reason).containsOnly("miss");
         assertThat(evidence.events()).hasSizeGreaterThan(500);
 
         // The checker can fail.

@@ -4,17 +4,23 @@ import io.tributary.aggregate.TableAggregate;
 import io.tributary.aggregate.TableAggregator;
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
+import io.tributary.function.StreamFunction;
 import io.tributary.join.GlobalJoin;
 import io.tributary.join.JoinType;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.GlobalTables;
+import java.io.UncheckedIOException;
+import java.net.ConnectException;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
 
 /** The application that faults are done to. Run as a process. */
 @EnableAutoConfiguration
@@ -45,14 +51,23 @@ class Workload {
     }
 
     @Bean
-    @GlobalJoin(
-            after = "withCustomer",
-            table = "products",
-            mappedKey = "item.product",
-            type = JoinType.LEFT,
-            to = "enriched")
+    @GlobalJoin(after = "withCustomer", table = "products", mappedKey = "item.product", type = JoinType.LEFT)
     ValueJoiner<Joined, String, Joined> withProduct() {
         return (joined, product) -> new Joined(joined.item(), joined.customer(), product);
+    }
+
+    /** Calls a dependency that is down for three seconds in every twenty, on all instances at once. */
+    @Bean
+    @StreamFunction(after = "withProduct", to = "enriched")
+    Function<Joined, Joined> checked(Environment settings) {
+        boolean flaky = settings.containsProperty("tributary.functions.checked.max-outage");
+        return joined -> {
+            if (flaky && System.currentTimeMillis() % 20_000 < 3_000) {
+                throw new UncheckedIOException(new ConnectException("Connection refused"));
+            }
+            LockSupport.parkNanos(flaky ? joined.item().number() % 20 * 1_000_000L : 0);
+            return joined;
+        };
     }
 
     @Bean

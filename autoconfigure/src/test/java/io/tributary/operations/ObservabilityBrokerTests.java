@@ -23,6 +23,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.support.KafkaHeaders;
 
@@ -96,9 +98,13 @@ class ObservabilityBrokerTests {
         }
     }
 
-    @Test
-    void aTracePassesFromTheClientThroughHandlerAndJoinAndCallsAreMetered() {
-        try (App app = App.on(kafka, Desk.class, Following.class).complete().start()) {
+    @ParameterizedTest
+    @ValueSource(ints = {0, 2})
+    void aTracePassesFromTheClientThroughHandlerAndJoinAndCallsAreMetered(int concurrency) {
+        try (App app = App.on(kafka, Desk.class, Following.class)
+                .with("tributary.joins.traced.concurrency=" + concurrency)
+                .complete()
+                .start()) {
             Tracer tracer = app.bean(Tracer.class);
             String trace = Observation.createNotStarted("request", app.bean(ObservationRegistry.class))
                     .observe(() -> {

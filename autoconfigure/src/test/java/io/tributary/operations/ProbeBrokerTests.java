@@ -15,9 +15,7 @@ import io.tributary.testing.Logs;
 import io.tributary.testing.Message;
 import io.tributary.testing.Shop;
 import io.tributary.testing.Waits;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.FutureTask;
@@ -31,9 +29,6 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Scope;
 
 class ProbeBrokerTests {
-
-    private static final String READY = "/actuator/health/readiness";
-    private static final String LIVE = "/actuator/health/liveness";
 
     @Test
     void probesAnswerDuringARestoreAndFollowTheBrokerAndShutdownNeedsNoBroker() throws Exception {
@@ -53,23 +48,22 @@ class ProbeBrokerTests {
             new Thread(starting).start();
 
             Waits.block(SlowRestore.STALLED);
-            assertThat(statuses(app)).containsExactly(200, 503);
+            assertThat(app.probes()).containsExactly(200, 503);
             assertThat(logs.containing("Loading table '" + app.topic("customers") + "': 1000 rows, 25%"))
                     .hasSize(1);
-            Waits.steadily(
-                    Duration.ofSeconds(5), () -> assertThat(statuses(app)).containsExactly(200, 503));
+            Waits.steadily(Duration.ofSeconds(5), () -> assertThat(app.probes()).containsExactly(200, 503));
             SlowRestore.LET_GO.countDown();
             starting.get();
             assertThat(logs.containing("Loading table '" + app.topic("customers") + "': 2000 rows, 50%"))
                     .singleElement()
                     .asString()
                     .matches(".*about \\d+ s left");
-            eventually(() -> assertThat(statuses(app)).containsExactly(200, 200));
+            eventually(() -> assertThat(app.probes()).containsExactly(200, 200));
 
             broker.close();
-            eventually(() -> assertThat(statuses(app)).containsExactly(200, 503));
+            eventually(() -> assertThat(app.probes()).containsExactly(200, 503));
             broker.start();
-            eventually(() -> assertThat(statuses(app)).containsExactly(200, 200));
+            eventually(() -> assertThat(app.probes()).containsExactly(200, 200));
 
             Desk.answer(Desk.client(app, app).send("k", new Desk.Ask("hello")));
             broker.close();
@@ -87,25 +81,20 @@ class ProbeBrokerTests {
                 .complete()
                 .with("tributary.health.rebalance-grace=6s", "tributary.errors.on-failure=stop")
                 .start()) {
-            eventually(() -> assertThat(statuses(app)).containsExactly(200, 200));
+            eventually(() -> assertThat(app.probes()).containsExactly(200, 200));
             app.bean(Gated.class).closed.set(true);
             app.factory().getKafkaStreams().addStreamThread();
 
             Waits.block(app.bean(Gated.class).held);
-            Waits.steadily(
-                    Duration.ofSeconds(1), () -> assertThat(statuses(app)).containsExactly(200, 200));
+            Waits.steadily(Duration.ofSeconds(1), () -> assertThat(app.probes()).containsExactly(200, 200));
             assertThat(app.state()).isEqualTo(KafkaStreams.State.REBALANCING);
-            eventually(() -> assertThat(statuses(app)).containsExactly(200, 503));
+            eventually(() -> assertThat(app.probes()).containsExactly(200, 503));
             app.bean(Gated.class).letGo.countDown();
-            eventually(() -> assertThat(statuses(app)).containsExactly(200, 200));
+            eventually(() -> assertThat(app.probes()).containsExactly(200, 200));
 
             kafka.send(app.topic("in"), "k", "not a long");
-            eventually(() -> assertThat(statuses(app)).containsExactly(503, 503));
+            eventually(() -> assertThat(app.probes()).containsExactly(503, 503));
         }
-    }
-
-    private static List<Integer> statuses(App app) throws IOException, InterruptedException {
-        return List.of(app.get(LIVE).statusCode(), app.get(READY).statusCode());
     }
 
     /** Holds up the opening of a task, and so the rebalance. */

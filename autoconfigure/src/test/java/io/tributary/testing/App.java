@@ -212,4 +212,18 @@ public final class App implements AutoCloseable {
     @Configuration(proxyBeanMethods = false)
     @EnableAutoConfiguration
     static class FullyConfigured {}
+
+    /** Adds settings under {@code tributary.functions.step}. */
+    public App step(String... settings) {
+        return with(Stream.of(settings)
+                .map(setting -> "tributary.functions.step." + setting)
+                .toArray(String[]::new));
+    }
+
+    /** The statuses of liveness and readiness. */
+    public List<Integer> probes() throws IOException, InterruptedException {
+        return List.of(
+                get("/actuator/health/liveness").statusCode(),
+                get("/actuator/health/readiness").statusCode());
+    }
 }

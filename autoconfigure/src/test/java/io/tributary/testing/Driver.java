@@ -1,7 +1,10 @@
 package io.tributary.testing;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
@@ -75,5 +78,24 @@ public final class Driver implements AutoCloseable {
         try (app) {
             driver.close();
         }
+    }
+
+    /** Moves the clock in small steps, as punctuators would see it. */
+    public void run(Duration time) {
+        for (long millis = 0; millis < time.toMillis(); millis += 50) {
+            advance(Duration.ofMillis(50));
+        }
+    }
+
+    /** Runs punctuators until calls on other threads have given that many records. */
+    public List<Message> await(String topic, int count) {
+        List<Message> found = new ArrayList<>();
+        Waits.patiently().pollInterval(Duration.ofMillis(2)).until(() -> {
+            advance(Duration.ofMillis(20));
+            found.addAll(read(topic));
+            return found.size() >= count;
+        });
+        assertThat(found).hasSize(count);
+        return found;
     }
 }

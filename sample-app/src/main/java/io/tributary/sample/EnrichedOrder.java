@@ -11,18 +11,20 @@ record EnrichedOrder(
         Customer customer,
         @Nullable String product,
         @Nullable BigDecimal net,
-        @Nullable BigDecimal tax) {
+        @Nullable BigDecimal tax,
+        @Nullable String risk) {
 
     static EnrichedOrder of(String orderId, CustomerOrder joined, @Nullable Product product) {
         Order order = joined.order();
         return product == null
-                ? new EnrichedOrder(orderId, order, joined.customer(), null, null, null)
+                ? new EnrichedOrder(orderId, order, joined.customer(), null, null, null, null)
                 : new EnrichedOrder(
                         orderId,
                         order,
                         joined.customer(),
                         product.title(),
                         product.price().multiply(BigDecimal.valueOf(order.quantity())),
+                        null,
                         null);
     }
 
@@ -33,6 +35,11 @@ record EnrichedOrder(
                 customer,
                 product,
                 net,
-                net == null ? null : net.multiply(rate).setScale(2, RoundingMode.HALF_EVEN));
+                net == null ? null : net.multiply(rate).setScale(2, RoundingMode.HALF_EVEN),
+                risk);
+    }
+
+    EnrichedOrder rated(@Nullable String rating) {
+        return new EnrichedOrder(orderId, order, customer, product, net, tax, rating);
     }
 }

@@ -19,6 +19,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Profile;
 import org.springframework.context.annotation.Scope;
+import org.springframework.web.client.RestClient;
 
 /** The service's topology. */
 @Configuration(proxyBeanMethods = false)
@@ -59,7 +60,17 @@ class OrderSteps {
     }
 
     @Bean
-    @StreamFunction(after = "withTax", to = "orders-enriched")
+    @StreamFunction(after = "withTax", concurrency = 32, timeout = "5s")
+    Function<EnrichedOrder, EnrichedOrder> withRisk(RiskService service) {
+        RestClient http = RestClient.create(service.address());
+        return order -> order.rated(http.get()
+                .uri("/risk?quantity={quantity}", order.order().quantity())
+                .retrieve()
+                .body(String.class));
+    }
+
+    @Bean
+    @StreamFunction(after = "withRisk", to = "orders-enriched")
     Function<Record<String, EnrichedOrder>, Record<String, EnrichedOrder>> publish() {
         return record -> {
             log.info("{}", record.value().toString().replaceAll("\\p{Cntrl}", " "));

@@ -38,9 +38,13 @@ class OrderServiceTests {
         assertThat(receipt).startsWith("201");
         String order = "/orders/" + receipt.split("'", -1)[3];
 
-        awaitGet(order, "'product':'Tea','net':20,'tax':3.80");
+        awaitGet(order, "'product':'Tea','net':20,'tax':3.80,'risk':'low'");
         awaitGet("/customers/c-1/totals", "{'orders':1,'items':2}");
+        call(port, "PUT /risk-service", "{'up':false}");
         call(port, "PUT " + order, "{'customerId':'c-1','productId':'p-1','quantity':5}");
+        awaitGet("/actuator/health", "'outages':{'withRisk'");
+        call(port, "PUT /risk-service", "{'up':true}");
+        awaitGet(order, "'net':50");
         awaitGet("/customers/c-1/totals", "{'orders':1,'items':5}");
         call(port, "DELETE " + order, "");
         awaitGet("/customers/c-1/totals", "{'orders':0,'items':0}");

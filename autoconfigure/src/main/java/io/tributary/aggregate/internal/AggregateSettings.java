@@ -18,6 +18,7 @@ public record AggregateSettings(
         @Nullable String to,
         @DefaultValue("each") Emit emit,
         @Nullable Duration interval,
+        @Nullable Duration maxOutage,
         @DefaultValue RetrySettings retry)
         implements StepSettings {
 

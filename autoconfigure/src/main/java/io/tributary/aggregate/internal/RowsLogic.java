@@ -16,7 +16,6 @@ import io.tributary.topology.internal.task.LoggedStore;
 import io.tributary.topology.internal.task.Sink;
 import io.tributary.topology.internal.task.StepLogic;
 import io.tributary.topology.internal.task.StepRecord;
-import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
 import java.util.Arrays;
 import java.util.function.Consumer;
@@ -96,7 +95,7 @@ final class RowsLogic implements StepLogic {
         if (row != null && group == null) {
             task.drop(DropReason.NULL_GROUP_KEY);
         } else {
-            task.stats().events().add(StepStats.Event.OUT);
+            task.passed();
         }
     }
 

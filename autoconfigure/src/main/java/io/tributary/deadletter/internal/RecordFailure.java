@@ -26,6 +26,15 @@ public final class RecordFailure extends RuntimeException {
                 mappedKey == null ? null : Text.line(mappedKey instanceof byte[] bytes ? Bytes.wrap(bytes) : mappedKey);
     }
 
+    /** For what was caught on another thread. It throws an {@link Error} that {@link #guard} would let through. */
+    public static RecordFailure of(DeadLetterReason reason, Throwable thrown) {
+        if (thrown instanceof Error error
+                && !(error instanceof StackOverflowError || error instanceof AssertionError)) {
+            throw error;
+        }
+        return thrown instanceof RecordFailure failure ? failure : new RecordFailure(reason, thrown);
+    }
+
     /** Runs code that one record's content can make fail. */
     public static <T extends @Nullable Object> T guard(DeadLetterReason reason, Supplier<T> code) {
         try {

@@ -3,6 +3,7 @@ package io.tributary.function.internal;
 import io.tributary.function.StreamFunction;
 import io.tributary.topology.internal.plan.RetrySettings;
 import io.tributary.topology.internal.plan.StepSettings;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -12,5 +13,8 @@ public record FunctionSettings(
         @Nullable String from,
         @Nullable String after,
         @Nullable String to,
+        @DefaultValue("0") int concurrency,
+        @Nullable Duration timeout,
+        @Nullable Duration maxOutage,
         @DefaultValue RetrySettings retry)
         implements StepSettings {}

@@ -1,5 +1,7 @@
 package io.tributary.function.internal;
 
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.function.StreamFunction;
 import io.tributary.internal.Types;
 import io.tributary.topology.internal.plan.StepBean;
@@ -29,7 +31,9 @@ public record FunctionStep(StepSpec spec, Shape shape) implements Step {
     }
 
     private static FunctionStep declare(StepBean bean) {
-        ResolvableType[] types = bean.as(Function.class, BiFunction.class).getGenerics();
+        ResolvableType[] types =
+                bean.as(Function.class, BiFunction.class).getGenerics().clone();
+        types[types.length - 1] = bean.awaited(types[types.length - 1]);
         FunctionSettings settings = bean.settings(FunctionSettings.class);
         if (Stream.of(types).noneMatch(FunctionStep::isRecord)) {
             return types.length == 2
@@ -56,18 +60,19 @@ public record FunctionStep(StepSpec spec, Shape shape) implements Step {
     @Override
     public void wire(StepNode node) {
 
-        node.process(task -> {
-            Object function = task.bean();
-            return arrived -> {
-                StepRecord record = task.decode(arrived);
-                StepRecord result =
-                        record.value() == null ? null : task.call(record, () -> shape.apply(function, record));
-                if (result != null) {
-                    task.emit(result);
+        node.processCalls((task, caller) -> arrived -> {
+            StepRecord record = task.decode(arrived);
+            if (record.value() == null) {
+                task.drop(DropReason.NULL_VALUE);
+                return;
+            }
+            caller.call(record, function -> shape.apply(function, record), returned -> {
+                if (returned == null) {
+                    task.drop(DropReason.FILTERED);
                 } else {
-                    task.drop(record.value() == null ? DropReason.NULL_VALUE : DropReason.FILTERED);
+                    task.emit(RecordFailure.guard(DeadLetterReason.STEP_FAILED, () -> shape.result(record, returned)));
                 }
-            };
+            });
         });
     }
 
@@ -78,8 +83,8 @@ public record FunctionStep(StepSpec spec, Shape shape) implements Step {
         RECORD;
 
         @Nullable
-        StepRecord apply(Object function, StepRecord record) {
-            Object result = this == KEY_AND_VALUE
+        Object apply(Object function, StepRecord record) {
+            return this == KEY_AND_VALUE
                     ? Types.<BiFunction<@Nullable Object, @Nullable Object, Object>>checked(function)
                             .apply(record.key(), record.value())
                     : Types.<Function<@Nullable Object, Object>>checked(function)
@@ -91,14 +96,22 @@ public record FunctionStep(StepSpec spec, Shape shape) implements Step {
                                                     record.value(),
                                                     record.timestamp(),
                                                     record.headers()));
+        }
+
+        StepRecord result(StepRecord record, Object result) {
             if (this != RECORD || !(result instanceof Record<?, ?> returned)) {
-                return result == null ? null : record.withValue(result);
+                return record.withValue(result);
             }
             Assert.state(
                     Objects.deepEquals(returned.key(), record.key()),
                     "A function may not change the key. Do that in hand-written DSL, on Steps.output");
             return new StepRecord(
-                    record.source(), record.key(), returned.value(), returned.timestamp(), returned.headers());
+                    record.source(),
+                    record.keyBytes(),
+                    record.key(),
+                    returned.value(),
+                    returned.timestamp(),
+                    returned.headers());
         }
     }
 }

@@ -90,12 +90,14 @@ public final class Hooks implements SmartLifecycle {
     @Override
     public void stop() {
         tasks.forEach(TaskBeans::refuseNewWork);
+        tasks.stream().filter(task -> !task.isOnItsThread()).forEach(TaskBeans::close); // which ends their calls
         if (!stepEnded.await(budget.deadline(), () -> tasks.stream().noneMatch(TaskBeans::isBusy))) {
             log.warn(
                     "Cleaning up although steps still run after tributary.shutdown-timeout: {}",
                     tasks.stream().filter(TaskBeans::isBusy).toList());
         }
         tasks.forEach(TaskBeans::close);
+        tasks.forEach(TaskBeans::cleanUp);
         Cleanup.runAll(singletons);
         running = false;
     }

@@ -2,6 +2,7 @@ package io.tributary.hook.internal;
 
 import java.util.Deque;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.kafka.streams.processor.TaskId;
 
 /** The beans that one processor of one stream task uses, and whether it is using them now. */
@@ -12,7 +13,10 @@ public final class TaskBeans {
     private final TaskId task;
     private final Thread thread = Thread.currentThread();
     private final Deque<Cleanup> cleanups = new ConcurrentLinkedDeque<>();
+    private final Deque<Cleanup> closers = new ConcurrentLinkedDeque<>();
+    private final AtomicInteger calls = new AtomicInteger();
     private volatile boolean busy;
+    private volatile boolean closed;
     private volatile boolean refusing;
 
     TaskBeans(Hooks hooks, String processor, TaskId task) {
@@ -33,14 +37,33 @@ public final class TaskBeans {
 
     /** Runs once when this closes, before the beans obtained so far are cleaned up. */
     public void onClose(Runnable action) {
-        cleanups.push(new Cleanup(processor, action::run));
+        closers.push(new Cleanup(processor, action::run));
+    }
+
+    /** As {@link #get}, from within a call on another thread. */
+    public Object getDuringCall(String bean) {
+        return hooks.obtain(bean, task, cleanups);
+    }
+
+    /** Holds off the cleanup of beans until {@link #endCall()}, which must follow. False if the call must not begin. */
+    public boolean beginCall() {
+        calls.incrementAndGet();
+        return !refusing;
+    }
+
+    public void endCall() {
+        if (calls.decrementAndGet() == 0 && closed) {
+            cleanUp();
+        }
     }
 
     /** Holds off cleanup until {@link #leave()}, which must follow even if this throws because cleanup has begun. */
     public void enter() {
         busy = true;
         if (refusing) {
-            throw new IllegalStateException(this + " cannot run, as its hooks are being cleaned up");
+            throw new IllegalStateException(
+                    this
+                            + " was still given records after tributary.shutdown-timeout; they are read again at the next start");
         }
     }
 
@@ -51,9 +74,18 @@ public final class TaskBeans {
         }
     }
 
-    /** Synchronized, so that singletons are cleaned up only after a cleanup under way on the task's thread. */
-    public synchronized void close() {
+    /** The beans are cleaned up now, or by the last call that is still running. */
+    public void close() {
         refusing = true;
+        Cleanup.runAll(closers);
+        closed = true;
+        if (calls.get() == 0) {
+            cleanUp();
+        }
+    }
+
+    /** Synchronized, so that singletons are cleaned up only after a cleanup under way on another thread. */
+    synchronized void cleanUp() {
         Cleanup.runAll(cleanups);
         hooks.forget(this);
     }
@@ -63,7 +95,7 @@ public final class TaskBeans {
     }
 
     boolean isBusy() {
-        return busy;
+        return busy || calls.get() > 0;
     }
 
     boolean belongsTo(TaskId other) {
@@ -81,5 +113,9 @@ public final class TaskBeans {
     @Override
     public String toString() {
         return "'" + processor + "' in task " + task;
+    }
+
+    boolean isOnItsThread() {
+        return busy;
     }
 }

@@ -1,6 +1,7 @@
 package io.tributary.internal.settings;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** Range checks for settings records. {@link Settings} turns a failure into a startup error. */
@@ -14,5 +15,9 @@ public final class Require {
 
     public static void atLeast(String setting, long minimum, long value) {
         Assert.isTrue(value >= minimum, () -> setting + " must be at least " + minimum + ", but is " + value);
+    }
+
+    public static void notNegative(String setting, @Nullable Duration value) {
+        Assert.isTrue(value == null || !value.isNegative(), () -> setting + " must not be negative");
     }
 }

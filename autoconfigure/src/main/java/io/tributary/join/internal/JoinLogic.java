@@ -8,6 +8,7 @@ import io.tributary.join.OnMiss;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.UnreadableRowException;
 import io.tributary.table.internal.Rows;
+import io.tributary.topology.internal.task.Caller;
 import io.tributary.topology.internal.task.DropReason;
 import io.tributary.topology.internal.task.StepLogic;
 import io.tributary.topology.internal.task.StepRecord;
@@ -15,7 +16,6 @@ import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
-import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +29,8 @@ record JoinLogic(
         Rows rows,
         @Nullable TableKeys keys,
         KeyValueMapper<Object, Object, Object> mapper,
-        ValueJoinerWithStreamAndMappedKey<Object, Object, Object, Object, Object> joiner)
+        JoinStep.Shape shape,
+        Caller caller)
         implements StepLogic {
 
     @Override
@@ -102,8 +103,12 @@ record JoinLogic(
         }
     }
 
-    static boolean isRow(@Nullable Object found) {
-        return found != null && !(found instanceof UnreadableRowException);
+    /** Whether a record is better off waiting. A row whose deserializer is down will not be written again, so that is probed. */
+    boolean lacksRow(@Nullable Bytes key, @Nullable Object found) {
+        return key != null
+                && (found == null
+                        || (found instanceof UnreadableRowException ex
+                                && !task.failures().isOutage(ex)));
     }
 
     void end(Mapped mapped, @Nullable Object found) {
@@ -113,8 +118,10 @@ record JoinLogic(
         task.stats().events().add(found != null ? StepStats.Event.HIT : StepStats.Event.MISS);
         StepRecord record = mapped.record();
         if (found != null || settings.type() == JoinType.LEFT) {
-            task.emit(record.withValue(
-                    task.call(record, () -> joiner.apply(record.key(), mapped.key(), record.value(), found))));
+            caller.call(
+                    record,
+                    joiner -> shape.apply(joiner, record.key(), mapped.key(), record.value(), found),
+                    result -> task.emit(record.withValue(result)));
         } else if (settings.onMiss() == OnMiss.DROP) {
             task.drop(DropReason.MISS);
         } else {

@@ -9,7 +9,6 @@ import io.tributary.topology.internal.plan.StepSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.util.Assert;
 
 /** The settings under {@code tributary.joins.<bean-name>}; see {@link GlobalJoin}. */
 public record JoinSettings(
@@ -24,11 +23,14 @@ public record JoinSettings(
         @Nullable Duration waitFor,
         @DefaultValue("100000") int maxWaiting,
         @Nullable String to,
+        @DefaultValue("0") int concurrency,
+        @Nullable Duration timeout,
+        @Nullable Duration maxOutage,
         @DefaultValue RetrySettings retry)
         implements StepSettings {
 
     public JoinSettings {
-        Assert.isTrue(waitFor == null || !waitFor.isNegative(), "wait-for must not be negative");
+        Require.notNegative("wait-for", waitFor);
         Require.atLeast("max-waiting", 1, maxWaiting);
     }
 }

@@ -6,18 +6,18 @@ import io.tributary.join.GlobalJoin;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Tables;
-import io.tributary.topology.internal.holding.HoldingStore;
 import io.tributary.topology.internal.plan.KeySelector;
 import io.tributary.topology.internal.plan.StepBean;
 import io.tributary.topology.internal.plan.StepKind;
 import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.task.Caller;
 import io.tributary.topology.internal.task.StepTask;
 import io.tributary.topology.internal.wiring.Step;
 import io.tributary.topology.internal.wiring.StepNode;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.apache.kafka.streams.kstream.ValueJoinerWithKey;
@@ -80,7 +80,7 @@ public record JoinStep(
                     "looks up the stream key, of type " + key + ", but its table's keys are of type " + tableKey + ".",
                     "Set mappedKey or keyMapper, or change one of the two types.");
         }
-        StepSpec spec = bean.spec(settings, key, types[last - 2], types[last]);
+        StepSpec spec = bean.spec(settings, key, types[last - 2], bean.awaited(types[last]));
         TopicUse table = spec.use(bean.required("table", settings.table()), TopicUse.Role.TABLE);
         return new JoinStep(spec, settings, table, shape, selector, tableKey, types[last - 1], tables);
     }
@@ -101,20 +101,19 @@ public record JoinStep(
         }
         Rows rows = declaredTables.rows(table, keyType, rowType);
         TableKeys keys = keyType == null ? null : node.codecs().tableKeys(table.topic(), keyType);
-        Function<StepTask, JoinLogic> join = task -> new JoinLogic(
+        BiFunction<StepTask, Caller, JoinLogic> join = (task, caller) -> new JoinLogic(
                 task,
                 settings,
                 rows,
                 keys,
                 selector != null ? selector.factory().create(task::bean, node.codecs()) : (key, value) -> key,
-                shape.adapt(task.bean()));
+                shape,
+                caller);
         if (settings.waitFor() == null) {
-            node.process(join::apply);
+            node.processCalls(join::apply);
         } else {
-            HoldingStore waiting = HoldingStore.of(node.planned(), node.store("waiting"), node.codecs());
-            node.process(
-                    task -> new WaitingJoinLogic(task, join.apply(task), waiting, settings),
-                    waiting.store().onDisk());
+            node.processAwaiting(
+                    (task, holder) -> new WaitingJoinLogic(task, join.apply(task, holder.caller()), holder, settings));
         }
     }
 
@@ -125,7 +124,7 @@ public record JoinStep(
 
     @Override
     public @Nullable String atLeastOnceRisk() {
-        return settings.waitFor() == null ? null : "can lose parked records";
+        return settings.waitFor() == null ? Step.super.atLeastOnceRisk() : "can lose parked records";
     }
 
     @Override
@@ -139,15 +138,22 @@ public record JoinStep(
         STREAM_KEY,
         NO_KEY;
 
-        ValueJoinerWithStreamAndMappedKey<Object, Object, Object, Object, Object> adapt(Object bean) {
+        @Nullable
+        Object apply(
+                Object joiner,
+                @Nullable Object key,
+                @Nullable Object mapped,
+                @Nullable Object value,
+                @Nullable Object row) {
             return switch (this) {
-                case BOTH_KEYS -> Types.checked(bean);
+                case BOTH_KEYS ->
+                    Types.<ValueJoinerWithStreamAndMappedKey<Object, Object, Object, Object, Object>>checked(joiner)
+                            .apply(key, mapped, value, row);
                 case STREAM_KEY ->
-                    (key, mapped, value, row) -> Types.<ValueJoinerWithKey<Object, Object, Object, Object>>checked(bean)
+                    Types.<ValueJoinerWithKey<Object, Object, Object, Object>>checked(joiner)
                             .apply(key, value, row);
                 case NO_KEY ->
-                    (key, mapped, value, row) -> Types.<ValueJoiner<Object, Object, Object>>checked(bean)
-                            .apply(value, row);
+                    Types.<ValueJoiner<Object, Object, Object>>checked(joiner).apply(value, row);
             };
         }
     }

@@ -2,21 +2,40 @@ package io.tributary.operations.internal;
 
 import io.tributary.internal.Text;
 import io.tributary.topology.internal.streams.StreamsStatus;
+import io.tributary.topology.internal.wiring.StepNode;
+import io.tributary.topology.internal.wiring.StepWiring;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 
-/** Tells why the probes say what they say. */
-public record StreamsHealth(StreamsStatus status) implements HealthIndicator {
+/** Tells why the probes say what they say, and which steps sit out an outage, which fails neither. */
+public record StreamsHealth(StreamsStatus status, StepWiring steps) implements HealthIndicator {
 
     @Override
     public Health health() {
         StreamsStatus.Condition condition = status.condition();
-        Status verdict = condition.isReady()
-                ? Status.UP
-                : condition == StreamsStatus.Condition.DEAD ? Status.DOWN : Status.OUT_OF_SERVICE;
-        return Health.status(verdict)
-                .withDetail("condition", Text.dashed(condition.name()))
-                .build();
+        Status verdict = condition.isReady() ? Status.UP : condition.isAlive() ? Status.OUT_OF_SERVICE : Status.DOWN;
+        Health.Builder health = Health.status(verdict).withDetail("condition", Text.dashed(condition.name()));
+        String stall = status.stall();
+        if (stall != null) {
+            health.withDetail("stuck", stall);
+        }
+        Map<String, Object> outages = new TreeMap<>();
+        for (StepNode step : steps.nodes()) {
+            Duration outage = step.stats().outage();
+            if (!outage.isZero()) {
+                outages.put(
+                        step.spec().name(),
+                        Map.of(
+                                "seconds",
+                                outage.toSeconds(),
+                                "held",
+                                step.stats().waiting().sum()));
+            }
+        }
+        return (outages.isEmpty() ? health : health.withDetail("outages", outages)).build();
     }
 }

@@ -5,6 +5,7 @@ import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
+import io.micrometer.core.instrument.TimeGauge;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.tributary.command.internal.ResponseStats;
 import io.tributary.internal.Counts;
@@ -74,6 +75,13 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
         counters(registry, "tributary.step.drops", tags, "reason", stats.drops());
         counters(registry, "tributary.step.dead.letters", tags, "reason", stats.deadLetters());
         Gauge.builder("tributary.step.waiting", stats, one -> one.waiting().doubleValue())
+                .tags(tags)
+                .register(registry);
+        Gauge.builder("tributary.step.in.flight", stats, one -> one.inFlight().doubleValue())
+                .tags(tags)
+                .register(registry);
+        TimeGauge.builder("tributary.step.outage", stats, TimeUnit.MILLISECONDS, one ->
+                        (double) one.outage().toMillis())
                 .tags(tags)
                 .register(registry);
         FunctionTimer.builder(

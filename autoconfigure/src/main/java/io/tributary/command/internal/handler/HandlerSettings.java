@@ -2,12 +2,12 @@ package io.tributary.command.internal.handler;
 
 import io.tributary.command.CommandHandler;
 import io.tributary.internal.Text;
+import io.tributary.internal.settings.Require;
 import io.tributary.topology.internal.plan.RetrySettings;
 import io.tributary.topology.internal.plan.StepSettings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.util.Assert;
 
 /** The settings under {@code tributary.command-handlers.<bean-name>}; see {@link CommandHandler}. */
 public record HandlerSettings(
@@ -15,11 +15,12 @@ public record HandlerSettings(
         @Nullable String from,
         @Nullable String events,
         @DefaultValue("1h") Duration deduplicationWindow,
+        @Nullable Duration maxOutage,
         @DefaultValue RetrySettings retry)
         implements StepSettings {
 
     public HandlerSettings {
         events = Text.orNull(events);
-        Assert.isTrue(!deduplicationWindow.isNegative(), "deduplication-window must not be negative");
+        Require.notNegative("deduplication-window", deduplicationWindow);
     }
 }

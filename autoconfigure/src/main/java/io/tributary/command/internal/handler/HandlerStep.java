@@ -59,6 +59,7 @@ public record HandlerStep(
             ResolvableType[] types = bean.as(CommandFunction.class).getGenerics();
             HandlerSettings settings = bean.settings(HandlerSettings.class);
             bean.required("from", settings.from());
+            bean.rejectFuture(types[3], "Wait for the value in the handler, and return that.");
             if ((settings.events() == null) != (types[2].toClass() == Void.class)) {
                 throw bean.invalid(
                         "has events of type " + types[2] + ", and " + (settings.events() == null ? "no" : "an")

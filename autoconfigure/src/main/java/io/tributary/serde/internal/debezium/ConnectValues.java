@@ -35,11 +35,13 @@ final class ConnectValues extends ValueDeserializerModifier {
     private static final Pattern DIGITS = Pattern.compile("[0-9]+");
 
     static void requireAvailable(JsonNode row) {
-        row.forEachEntry((name, value) -> {
-            if (isPlaceholder(value.stringValue(""))) {
-                throw new SerializationException("Field '" + name + "': " + UNAVAILABLE_REMEDY);
-            }
-        });
+        row.forEachEntry((name, value) -> requireAvailable(name, value.stringValue("")));
+    }
+
+    static void requireAvailable(String field, String text) {
+        if (isPlaceholder(text)) {
+            throw new SerializationException("Field '" + field + "': " + UNAVAILABLE_REMEDY);
+        }
     }
 
     @Override

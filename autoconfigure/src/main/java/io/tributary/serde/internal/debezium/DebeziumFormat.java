@@ -65,7 +65,9 @@ public final class DebeziumFormat implements Format {
     private static @Nullable Object readKey(byte[] bytes, JsonSerde json, Class<?> type) {
         boolean isScalar = BeanUtils.isSimpleValueType(type);
         if (isScalar && !new String(bytes, UTF_8).matches("(?s)\uFEFF?\\s*\\{.*")) {
-            return JsonTextFormat.readScalar(json, type, bytes); // as Connect's StringConverter writes it
+            Object bare = JsonTextFormat.readScalar(json, type, bytes); // as Connect's StringConverter writes it
+            ConnectValues.requireAvailable("key", String.valueOf(bare));
+            return bare;
         }
         json.rejectFrame(bytes);
         JsonNode key = ConnectRecord.parse(bytes).converted();

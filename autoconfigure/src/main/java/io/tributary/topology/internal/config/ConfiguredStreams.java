@@ -2,7 +2,9 @@ package io.tributary.topology.internal.config;
 
 import io.tributary.internal.StartupException;
 import io.tributary.internal.cluster.TopicLimits;
+import java.time.Duration;
 import java.util.Properties;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.serialization.Serde;
@@ -13,11 +15,13 @@ import org.apache.kafka.streams.kstream.Consumed;
 public final class ConfiguredStreams {
 
     private final StreamsConfig config;
+    private final Properties properties;
     private final int maxRequest;
 
     public ConfiguredStreams(Properties properties) {
         // The constructor that does not log every setting once more is protected.
         this.config = new StreamsConfig(properties, false) {};
+        this.properties = properties;
         this.maxRequest = (int) new StreamsDefaults(properties)
                 .number(
                         StreamsConfig.PRODUCER_PREFIX,
@@ -64,5 +68,14 @@ public final class ConfiguredStreams {
                 ? consumed
                 : consumed.withTimestampExtractor((record, partitionTime) ->
                         record.timestamp() >= 0 ? record.timestamp() : System.currentTimeMillis());
+    }
+
+    /** How long a stream thread can spend on one record before its work is thrown away and done again. */
+    public Duration longestRecord() {
+        StreamsDefaults set = new StreamsDefaults(properties);
+        long betweenPolls =
+                set.number(StreamsConfig.MAIN_CONSUMER_PREFIX, ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 300_000);
+        long transaction = set.number(StreamsConfig.PRODUCER_PREFIX, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 10_000);
+        return Duration.ofMillis(isExactlyOnce() ? Math.min(betweenPolls, transaction) : betweenPolls);
     }
 }

@@ -3,6 +3,7 @@ package io.tributary.topology.internal.config;
 import io.tributary.topology.internal.plan.Plan;
 import io.tributary.topology.internal.plan.PlannedStep;
 import io.tributary.topology.internal.plan.StepDeclaration;
+import io.tributary.topology.internal.plan.StepSpec;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -42,6 +43,10 @@ public record StepDefaults(Plan<?> plan) implements StreamsDefaultsCustomizer {
 
         Map<String, Integer> latency = new HashMap<>();
         steps.forEach(step -> step.latencySettings().forEach((key, value) -> latency.merge(key, value, Math::min)));
+        steps.stream()
+                .map(StepDeclaration::spec)
+                .filter(spec -> spec.calls().holds())
+                .forEach(spec -> suitPausing(spec, defaults));
         if (defaults.isExactlyOnce()) {
             suitTransactions(steps, defaults);
             // Output is visible only after a commit, which sends all of it at once, so sending it sooner gains nothing.
@@ -62,6 +67,18 @@ public record StepDefaults(Plan<?> plan) implements StreamsDefaultsCustomizer {
         suitThroughput(defaults);
     }
 
+    private static void suitPausing(StepSpec step, StreamsDefaults defaults) {
+        if ("streams".equalsIgnoreCase(defaults.get(StreamsConfig.GROUP_PROTOCOL_CONFIG))) {
+            throw step.invalid(
+                    "must be able to pause its source, which group.protocol=streams does not allow.",
+                    "Remove that setting, or the step's concurrency, timeout and max-outage.");
+        }
+        if (step.calls().isOffThread()) {
+            // A partition that is resumed waits for the fetch of the other partitions to end.
+            defaults.suggest(StreamsConfig.MAIN_CONSUMER_PREFIX, ConsumerConfig.FETCH_MAX_WAIT_MS_CONFIG, 50);
+        }
+    }
+
     private static void suitThroughput(StreamsDefaults defaults) {
         defaults.suggest(PRODUCER, ProducerConfig.BATCH_SIZE_CONFIG, 131_072);
 
@@ -70,12 +87,14 @@ public record StepDefaults(Plan<?> plan) implements StreamsDefaultsCustomizer {
         defaults.suggest(StreamsConfig.CONSUMER_PREFIX, ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
     }
 
-    private static void suitTransactions(List<StepDeclaration> steps, StreamsDefaults defaults) {
+    private static void suitTransactions(List<StepDeclaration> all, StreamsDefaults defaults) {
         // Streams would otherwise wait 24 days for a send, and report RUNNING all the while.
         long oneRequest = defaults.number(PRODUCER, ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 30_000)
                 + defaults.number(PRODUCER, ProducerConfig.LINGER_MS_CONFIG, 100);
         defaults.suggest(PRODUCER, ProducerConfig.DELIVERY_TIMEOUT_MS_CONFIG, Math.max(120_000, oneRequest));
 
+        List<StepDeclaration> steps =
+                all.stream().filter(step -> !step.spec().calls().isOffThread()).toList();
         // Several records may be retried within one transaction.
         if (steps.stream().anyMatch(step -> step.spec().settings().retry().maxRetries() > 0)) {
             defaults.suggest(PRODUCER, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 60_000);

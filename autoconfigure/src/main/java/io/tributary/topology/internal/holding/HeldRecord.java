@@ -1,25 +1,40 @@
 package io.tributary.topology.internal.holding;
 
+import java.util.Comparator;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** What is kept in memory of a held record. The rest stays in the store until the record is released. */
+/** What is kept in memory of a held record. The rest stays in the store until the record's turn. */
 public final class HeldRecord {
 
-    private final long number;
-    private final long deadline;
-    private final @Nullable Bytes streamKey;
-    private final @Nullable Bytes awaitedKey;
+    static final Comparator<HeldRecord> BY_AGE = Comparator.comparingLong(record -> record.number);
+
+    /** Counts up in order of arrival. */
+    final long number;
+
+    final long storeKey;
+    final int size;
+    final KeyOrder.Line line;
+    long deadline;
+
+    @Nullable
+    Awaited awaited;
 
     /** The next held record with the same stream key. */
     @Nullable
     HeldRecord next;
 
-    HeldRecord(long number, long deadline, @Nullable Bytes streamKey, @Nullable Bytes awaitedKey) {
+    /** Null until an attempt has failed. */
+    @Nullable
+    Setbacks setbacks;
+
+    HeldRecord(long number, long storeKey, int size, KeyOrder.Line line, long deadline, @Nullable Awaited awaited) {
         this.number = number;
+        this.storeKey = storeKey;
+        this.size = size;
+        this.line = line;
         this.deadline = deadline;
-        this.streamKey = streamKey;
-        this.awaitedKey = awaitedKey;
+        this.awaited = awaited;
     }
 
     /** The wall-clock time at which the step gives up waiting. */
@@ -27,18 +42,15 @@ public final class HeldRecord {
         return deadline;
     }
 
-    /** The key of what the record waits for, or null if it only waits for its turn. */
-    public @Nullable Bytes awaitedKey() {
-        return awaitedKey;
+    /** Null if the step has not said yet what the record waits for. */
+    public @Nullable Awaited awaited() {
+        return awaited;
     }
 
-    /** Its key in the store, which counts up in order of arrival. */
-    long number() {
-        return number;
-    }
-
-    @Nullable
-    Bytes streamKey() {
-        return streamKey;
-    }
+    /**
+     * What a record waits for, such as a table's row.
+     *
+     * @param key null if it only waits for its turn
+     */
+    public record Awaited(@Nullable Bytes key) {}
 }

@@ -2,125 +2,144 @@ package io.tributary.topology.internal.holding;
 
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
-import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.topology.internal.task.StepRecord;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
 import java.nio.ByteBuffer;
-import java.time.Duration;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
-import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The records that one step holds back in one stream task. A held record is in a changelogged store, so its source
- * offset can be committed, and later records with its key queue behind it. It is deleted and forwarded in one call,
- * which only a transaction makes atomic: a step that holds records must ask for exactly-once.
- *
- * <p>The step decides when a record may go. Everything here runs on the task's thread.
+ * The records that one step holds in one stream task. A held record is in a changelogged store, so its source offset can be
+ * committed, and later records with its key queue behind it. It is forwarded and deleted in one call, which only a
+ * transaction makes atomic: a step that holds records must ask for exactly-once.
  */
-public final class HeldRecords {
+final class HeldRecords {
 
-    private final StepTask task;
+    private final StepStats stats;
     private final HoldingStore holding;
     private final KeyValueStore<byte[], byte[]> store;
-    private final Duration interval;
-    private final LongConsumer releaseDue;
-    private final KeyOrder order = new KeyOrder();
-    private long nextNumber;
-    private @Nullable Cancellable punctuator;
+    private final KeyOrder order;
+    private final Consumer<HeldRecord> firstOfKey;
 
-    /** While any record is held, {@code releaseDue} is given the wall-clock time at each interval. */
-    public HeldRecords(StepTask task, HoldingStore holding, Duration interval, LongConsumer releaseDue) {
-        this.task = task;
+    /**
+     * Where every record passes through the store, its keys are used again, or the changelog would keep a day's tombstones
+     * for each restore to read. Such keys are negative; any other is the record's number.
+     */
+    private final @Nullable BitSet slots;
+
+    private long nextNumber;
+
+    /** Each record is given to {@code firstOfKey} once, when no earlier one has its key. */
+    HeldRecords(StepTask task, HoldingStore holding, KeyOrder order, Consumer<HeldRecord> firstOfKey) {
+        this.stats = task.stats();
         this.holding = holding;
         this.store = holding.store().in(task.context());
-        this.interval = interval;
-        this.releaseDue = releaseDue;
+        this.order = order;
+        this.firstOfKey = firstOfKey;
+        this.slots = task.spec().calls().isOffThread() ? new BitSet() : null;
         task.onClose(() -> {
-            task.stats().events().add(StepStats.Event.SUSPENDED, order.size());
-            task.stats().waiting().add(-order.size());
+            stats.events().add(StepStats.Event.SUSPENDED, order.size());
+            stats.waiting().add(-order.size());
         });
     }
 
     /** Takes over what an earlier owner of the task left, with no deadline later than the one given. */
-    public void restore(long latestDeadline) {
+    void restore(long latestDeadline) {
+        List<HeldRecord> found = new ArrayList<>();
         try (KeyValueIterator<byte[], byte[]> all = store.all()) {
             all.forEachRemaining(entry -> {
                 StoredRecord stored = StoredRecord.fromBytes(entry.value);
-                nextNumber = ByteBuffer.wrap(entry.key).getLong();
-                task.stats().events().add(StepStats.Event.RESUMED);
-                enqueue(stored.source(), Math.min(stored.deadline(), latestDeadline), Bytes.wrap(stored.awaitedKey()));
+                long storeKey = ByteBuffer.wrap(entry.key).getLong();
+                found.add(new HeldRecord(
+                        storeKey < 0 ? stored.number() : storeKey,
+                        storeKey,
+                        entry.value.length,
+                        order.lineOf(stored.key()),
+                        Math.min(stored.deadline(), latestDeadline),
+                        stored.awaited()));
             });
         }
-    }
-
-    /** Whether an earlier record with this one's key is held, so that this one must be held too. */
-    public boolean blocks(StepRecord record) {
-        return order.hasKey(Bytes.wrap(record.source().key()));
+        found.sort(HeldRecord.BY_AGE);
+        stats.events().add(StepStats.Event.RESUMED, found.size());
+        for (HeldRecord held : found) {
+            if (add(held)) {
+                firstOfKey.accept(held);
+            }
+        }
     }
 
     /** Throws a {@link RecordFailure} if the record cannot be stored. */
-    public void hold(StepRecord record, long deadline, @Nullable Bytes awaitedKey) {
+    void enqueue(StepRecord record, long deadline, HeldRecord.@Nullable Awaited awaited) {
+        boolean isFirst = !order.hasKey(record.keyBytes());
+        HeldRecord held = hold(record, deadline, awaited);
+        if (isFirst) {
+            firstOfKey.accept(held);
+        }
+    }
+
+    /** As {@link #enqueue}, for a record that is the first of its key and whose turn the caller sees to. */
+    HeldRecord hold(StepRecord record, long deadline, HeldRecord.@Nullable Awaited awaited) {
+        long storeKey = slots == null ? nextNumber : ~(long) slots.nextClearBit(0);
+        int size = write(storeKey, nextNumber, record, deadline, awaited);
+        HeldRecord held =
+                new HeldRecord(nextNumber, storeKey, size, order.lineOf(record.keyBytes()), deadline, awaited);
+        add(held);
+        return held;
+    }
+
+    void setAwaited(HeldRecord held, StepRecord record, HeldRecord.Awaited awaited) {
+        write(held.storeKey, held.number, record, held.deadline, awaited);
+        held.awaited = awaited;
+    }
+
+    StoredRecord read(HeldRecord held) {
+        return StoredRecord.fromBytes(store.get(bytes(held.storeKey)));
+    }
+
+    StepRecord decode(StoredRecord stored) {
+        return RecordFailure.guard(DeadLetterReason.UNREADABLE_RECORD, () -> holding.decode(stored));
+    }
+
+    /** Comes after the record has been forwarded, so that it stays if a later step stops the thread. */
+    void remove(HeldRecord held) {
+        store.put(bytes(held.storeKey), null);
+        useSlot(held, false);
+        stats.waiting().decrement();
+        HeldRecord next = order.remove(held);
+        if (next != null) {
+            firstOfKey.accept(next);
+        }
+    }
+
+    private int write(
+            long storeKey, long number, StepRecord record, long deadline, HeldRecord.@Nullable Awaited awaited) {
         byte[] stored = RecordFailure.guard(
-                DeadLetterReason.UNWRITABLE_OUTPUT, () -> holding.encode(record, deadline, awaitedKey));
-        store.put(storeKey(nextNumber), stored);
-        enqueue(record.source(), deadline, awaitedKey);
+                DeadLetterReason.UNWRITABLE_OUTPUT,
+                () -> holding.encode(record, deadline, awaited, storeKey < 0 ? number : -1));
+        store.put(bytes(storeKey), stored);
+        return stored.length;
     }
 
-    public int size() {
-        return order.size();
+    private boolean add(HeldRecord held) {
+        nextNumber = held.number + 1;
+        useSlot(held, true);
+        stats.waiting().increment();
+        return order.add(held);
     }
 
-    /** The record that has been held longest, which is necessarily the first of its key. */
-    public @Nullable HeldRecord oldest() {
-        return order.oldest();
-    }
-
-    /** A record that has become the first of its key. Each is returned once. */
-    public @Nullable HeldRecord pollNewlyFirst() {
-        return order.pollNewlyFirst();
-    }
-
-    /** Deletes a record that is the first of its key, and has it ended. A {@link RecordFailure} makes it a dead letter. */
-    public void release(HeldRecord held, Consumer<StepRecord> end) {
-        StoredRecord stored = StoredRecord.fromBytes(store.delete(storeKey(held.number())));
-        order.remove(held);
-        task.stats().waiting().decrement();
-        try {
-            end.accept(
-                    task.decode(RecordFailure.guard(DeadLetterReason.UNREADABLE_RECORD, () -> holding.decode(stored))));
-        } catch (RecordFailure failure) {
-            task.deadLetter(stored.source(), failure);
+    private void useSlot(HeldRecord held, boolean used) {
+        if (slots != null && held.storeKey < 0) {
+            slots.set((int) ~held.storeKey, used);
         }
     }
 
-    /** The punctuator runs only while something is held, since Streams commits after every punctuation. */
-    private void enqueue(SourceRecord source, long deadline, @Nullable Bytes awaitedKey) {
-        order.add(new HeldRecord(nextNumber++, deadline, Bytes.wrap(source.key()), awaitedKey));
-        task.stats().waiting().increment();
-        if (punctuator == null) {
-            punctuator = task.schedule(interval, this::punctuate);
-        }
-    }
-
-    private void punctuate(long now) {
-        int before = order.size();
-        releaseDue.accept(now);
-        if (order.size() < before) {
-            task.context().commit(); // so that the results are not held back by a transaction or by linger.ms
-        }
-        if (order.size() == 0 && punctuator != null) {
-            punctuator.cancel();
-            punctuator = null;
-        }
-    }
-
-    private static byte[] storeKey(long number) {
-        return ByteBuffer.allocate(Long.BYTES).putLong(number).array();
+    private static byte[] bytes(long storeKey) {
+        return ByteBuffer.allocate(Long.BYTES).putLong(storeKey).array();
     }
 }

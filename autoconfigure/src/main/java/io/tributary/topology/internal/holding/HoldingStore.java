@@ -1,15 +1,12 @@
 package io.tributary.topology.internal.holding;
 
-import static java.util.Objects.requireNonNull;
-
-import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.topology.internal.plan.PlannedStep;
 import io.tributary.topology.internal.task.LoggedStore;
 import io.tributary.topology.internal.task.StepRecord;
-import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /**
  * Where a step holds records, and how they are turned into bytes and back.
@@ -28,24 +25,32 @@ public record HoldingStore(LoggedStore store, @Nullable Codec values) {
     }
 
     /** Throws if the value cannot be encoded, or the changelog would refuse the result. */
-    byte[] encode(StepRecord record, long deadline, @Nullable Bytes awaitedKey) {
+    byte[] encode(StepRecord record, long deadline, HeldRecord.@Nullable Awaited awaited, long number) {
         StoredRecord stored = new StoredRecord(
                 deadline,
-                awaitedKey == null ? null : awaitedKey.get(),
+                awaited,
                 record.source(),
                 record.timestamp(),
                 record.headers(),
-                values == null ? null : values.encode(record.value()));
+                values == null ? null : values.encode(record.value()),
+                record.keyBytes(),
+                number,
+                values == null);
         return store.checked(new byte[Long.BYTES], stored.toBytes());
     }
 
     /** The record as it arrived at the step, before the step decoded it. */
     StepRecord decode(StoredRecord stored) {
-        SourceRecord source = stored.source();
         if (values == null) {
-            return new StepRecord(source, null, null, stored.timestamp(), source.headers());
+            return StepRecord.of(stored.source());
         }
-        Object value = requireNonNull(values.decode(stored.value()), "The record was held when this step read a topic");
-        return new StepRecord(source, null, value, stored.timestamp(), stored.headers());
+        Assert.state(!stored.isSource(), "The record was held when this step read a topic");
+        return new StepRecord(
+                stored.source(),
+                stored.key(),
+                null,
+                values.decode(stored.value()),
+                stored.timestamp(),
+                stored.headers());
     }
 }

@@ -1,62 +1,96 @@
 package io.tributary.topology.internal.holding;
 
-import java.util.ArrayDeque;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.Map;
-import java.util.Queue;
-import java.util.Set;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** The order among a task's held records. Each operation takes constant time. Records without a key have no order. */
+/** The line of held records for each key. Only the first of a line can be tried. Records without a key have no order. */
 final class KeyOrder {
 
-    private final Set<HeldRecord> byAge = new LinkedHashSet<>();
-    private final Map<Bytes, HeldRecord> lastOfKey = new HashMap<>();
-    private final Queue<HeldRecord> newlyFirst = new ArrayDeque<>();
+    private final Map<Bytes, Line> lines = new HashMap<>();
+    private int size;
+    private long bytes;
+    private int waiting;
+    private long waitingBytes;
 
     int size() {
-        return byAge.size();
+        return size;
     }
 
-    boolean hasKey(@Nullable Bytes streamKey) {
-        return streamKey != null && lastOfKey.containsKey(streamKey);
+    /** The records in lines whose first waits for something that only time will bring. */
+    int waiting() {
+        return waiting;
     }
 
-    void add(HeldRecord record) {
-        byAge.add(record);
-        Bytes key = record.streamKey();
-        HeldRecord before = key == null ? null : lastOfKey.put(key, record);
-        if (before == null) {
-            newlyFirst.add(record);
-        } else {
+    /** The other records, which the step has yet to work through. */
+    int backlog() {
+        return size - waiting;
+    }
+
+    long backlogBytes() {
+        return bytes - waitingBytes;
+    }
+
+    boolean hasKey(byte @Nullable [] key) {
+        return size > 0 && key != null && lines.containsKey(Bytes.wrap(key));
+    }
+
+    Line lineOf(byte @Nullable [] key) {
+        return key == null ? new Line(null) : lines.computeIfAbsent(Bytes.wrap(key), Line::new);
+    }
+
+    /** Whether the record is the first of its line. */
+    boolean add(HeldRecord record) {
+        HeldRecord before = record.line.last;
+        if (before != null) {
             before.next = record;
         }
+        record.line.last = record;
+        count(record, 1);
+        return before == null;
     }
 
+    /** Removes the first of a line, and returns the one that now is. */
     @Nullable
-    HeldRecord oldest() {
-        return byAge.isEmpty() ? null : byAge.iterator().next();
-    }
-
-    @Nullable
-    HeldRecord pollNewlyFirst() {
-        HeldRecord record = newlyFirst.poll();
-        while (record != null && !byAge.contains(record)) {
-            record = newlyFirst.poll();
+    HeldRecord remove(HeldRecord first) {
+        count(first, -1);
+        if (first.next == null) {
+            lines.remove(first.line.key);
         }
-        return record;
+        return first.next;
     }
 
-    /** Removes a record that is the first of its key. */
-    void remove(HeldRecord first) {
-        byAge.remove(first);
-        Bytes key = first.streamKey();
-        if (first.next != null) {
-            newlyFirst.add(first.next);
-        } else if (key != null) {
-            lastOfKey.remove(key);
+    void setWaiting(Line line, boolean waits) {
+        if (line.waits != waits) {
+            line.waits = waits;
+            waiting += waits ? line.size : -line.size;
+            waitingBytes += waits ? line.bytes : -line.bytes;
+        }
+    }
+
+    private void count(HeldRecord record, int sign) {
+        long weight = (long) sign * record.size;
+        size += sign;
+        bytes += weight;
+        record.line.size += sign;
+        record.line.bytes += weight;
+        if (record.line.waits) {
+            waiting += sign;
+            waitingBytes += weight;
+        }
+    }
+
+    /** The held records with one key. */
+    static final class Line {
+        private final @Nullable Bytes key;
+        private @Nullable HeldRecord last;
+        private int size;
+        private long bytes;
+        private boolean waits;
+
+        private Line(@Nullable Bytes key) {
+            this.key = key;
         }
     }
 }

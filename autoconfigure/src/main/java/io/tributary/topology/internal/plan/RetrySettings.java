@@ -2,13 +2,14 @@ package io.tributary.topology.internal.plan;
 
 import io.tributary.internal.settings.Require;
 import java.time.Duration;
+import java.util.function.Predicate;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.core.retry.RetryPolicy;
 import org.springframework.core.retry.RetryTemplate;
 import org.springframework.util.Assert;
 
 /**
- * How often a step's code is tried again before its record fails. The stream thread waits meanwhile.
+ * How often a step's code is tried again before its record fails. Unless calls are off the stream thread, that waits meanwhile.
  *
  * @param maxRetries Number of further attempts.
  * @param delay Pause before the first of them.
@@ -30,8 +31,14 @@ public record RetrySettings(
         Assert.isTrue(multiplier >= 1, "multiplier must be at least 1");
     }
 
-    public RetryTemplate template() {
+    /** The pause before a retry, the first being number 0. */
+    public long pauseMillis(int retry) {
+        return (long) Math.min((double) maxDelay.toMillis(), delay.toMillis() * Math.pow(multiplier, retry));
+    }
+
+    public RetryTemplate template(Predicate<Throwable> worthRetrying) {
         return new RetryTemplate(RetryPolicy.builder()
+                .predicate(worthRetrying)
                 .maxRetries(maxRetries)
                 .delay(delay)
                 .multiplier(multiplier)
@@ -41,11 +48,9 @@ public record RetrySettings(
 
     /** Whether the pauses for one record add up to this limit. */
     public boolean canPauseFor(Duration limit) {
-        double total = 0;
-        double pause = delay.toMillis();
-        for (int retry = 0; retry < maxRetries && pause > 0 && total < limit.toMillis(); retry++) {
-            total += Math.min(pause, (double) maxDelay.toMillis());
-            pause *= multiplier;
+        long total = 0;
+        for (int retry = 0; retry < maxRetries && !delay.isZero() && total < limit.toMillis(); retry++) {
+            total += pauseMillis(retry);
         }
         return total >= limit.toMillis();
     }

@@ -1,14 +1,20 @@
 package io.tributary.topology.internal.plan;
 
+import static java.util.Objects.requireNonNullElse;
+
+import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
 import io.tributary.internal.Types;
 import io.tributary.internal.settings.Settings;
 import java.lang.annotation.Annotation;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -25,6 +31,7 @@ public final class StepBean {
     private final ConfigurableListableBeanFactory beans;
     private final Settings settings;
     private final List<String> collaborators = new ArrayList<>();
+    private boolean returnsStage;
 
     StepBean(
             String name,
@@ -74,7 +81,22 @@ public final class StepBean {
             StepSettings bound, @Nullable ResolvableType key, ResolvableType value, @Nullable ResolvableType result) {
         List<String> used =
                 Stream.concat(Stream.of(name), collaborators.stream()).toList();
-        return new StepSpec(name, kind.label(), bound, key, value, result, used);
+        return new StepSpec(name, kind.label(), bound, key, value, result, used, calls(bound));
+    }
+
+    /** What the bean's code gives in the end: its declared result, or what that completes with. */
+    public ResolvableType awaited(ResolvableType result) {
+        returnsStage = CompletionStage.class.isAssignableFrom(result.toClass());
+        ResolvableType awaited = returnsStage ? result.as(CompletionStage.class).getGeneric(0) : result;
+        rejectFuture(awaited, "Return a CompletableFuture of the value itself, or wait for it and set concurrency.");
+        return awaited;
+    }
+
+    /** A future that nothing waits for would be written as JSON. */
+    public void rejectFuture(ResolvableType type, String remedy) {
+        if (Future.class.isAssignableFrom(type.toClass()) || CompletionStage.class.isAssignableFrom(type.toClass())) {
+            throw invalid("gives a " + type + ", which would be written in place of its value.", remedy);
+        }
     }
 
     /** The value of an attribute that this kind of step cannot do without. */
@@ -104,6 +126,20 @@ public final class StepBean {
         }
         collaborators.add(bean);
         return complete(type, "has " + attribute + " \"" + bean + "\", which is");
+    }
+
+    private CallPolicy calls(StepSettings bound) {
+        Duration maxOutage = bound.maxOutage() != null
+                ? bound.maxOutage()
+                : settings.bind(ErrorProperties.class).maxOutage();
+        try {
+            return new CallPolicy(
+                    bound.concurrency(), bound.timeout(), returnsStage, requireNonNullElse(maxOutage, Duration.ZERO));
+        } catch (IllegalArgumentException ex) {
+            throw invalid(
+                    "has a setting that is not valid: " + ex.getMessage() + ".",
+                    "Correct it in the annotation, or under " + Settings.ofBean(kind.section(), name) + ".");
+        }
     }
 
     private ResolvableType complete(ResolvableType type, String subject) {

@@ -30,7 +30,7 @@ public interface StepDeclaration {
 
     /** What the step could suffer in a crash under at-least-once, or null if no more than duplicates. */
     default @Nullable String atLeastOnceRisk() {
-        return null;
+        return spec().calls().holds() ? "can lose held records" : null;
     }
 
     /** Upper bounds for Streams settings such as {@code poll.ms}. They are defaults; the lowest among the steps applies. */

@@ -1,5 +1,6 @@
 package io.tributary.topology.internal.plan;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /** The settings that the kinds of step have in common. */
@@ -17,6 +18,20 @@ public interface StepSettings {
     }
 
     default @Nullable String to() {
+        return null;
+    }
+
+    /** Zero if it is not set. */
+    default int concurrency() {
+        return 0;
+    }
+
+    default @Nullable Duration timeout() {
+        return null;
+    }
+
+    /** Null to follow {@code tributary.errors.max-outage}. */
+    default @Nullable Duration maxOutage() {
         return null;
     }
 }

@@ -21,7 +21,8 @@ public record StepSpec(
         @Nullable ResolvableType keyType,
         ResolvableType valueType,
         @Nullable ResolvableType resultType,
-        List<String> beans) {
+        List<String> beans,
+        CallPolicy calls) {
 
     public @Nullable String from() {
         return Text.orNull(settings.from());

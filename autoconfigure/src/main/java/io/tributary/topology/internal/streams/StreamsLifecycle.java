@@ -1,7 +1,9 @@
 package io.tributary.topology.internal.streams;
 
 import io.tributary.internal.cluster.Cluster;
+import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.lifecycle.ShutdownBudget;
+import io.tributary.topology.internal.pacing.StreamThreads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -20,18 +22,29 @@ public final class StreamsLifecycle {
 
     private static final Logger log = LoggerFactory.getLogger(StreamsLifecycle.class);
     private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
+    private static final int TOLERATED_FAILURES = 3;
     private static final Duration WATCH_TIMEOUT = Duration.ofSeconds(2);
 
     private final List<StreamsFeature> features;
     private final StartupChecks checks;
     private final StreamsStatus status;
     private final ShutdownBudget budget;
+    private final StreamThreads threads;
+    private final StallWatch stalls;
     private volatile @Nullable Running running;
     private @Nullable LocalState openState;
     private volatile boolean restartDue;
+    private int failedRestarts;
 
     public StreamsLifecycle(
-            List<StreamsFeature> features, StartupChecks checks, StreamsStatus status, ShutdownBudget budget) {
+            List<StreamsFeature> features,
+            StartupChecks checks,
+            StreamsStatus status,
+            ShutdownBudget budget,
+            StreamThreads threads,
+            StallWatch stalls) {
+        this.threads = threads;
+        this.stalls = stalls;
         this.features = features;
         this.checks = checks;
         this.status = status;
@@ -57,25 +70,35 @@ public final class StreamsLifecycle {
         ThreadPoolTaskScheduler watch = new ThreadPoolTaskScheduler();
         watch.setThreadNamePrefix("tributary-watch-");
         watch.setDaemon(true);
+        watch.setPoolSize(2);
         watch.initialize();
         running = new Running(cluster, watch);
         watch.scheduleWithFixedDelay(
                 () -> watch(factory, cluster), Instant.now().plus(WATCH_INTERVAL), WATCH_INTERVAL);
+        watch.scheduleWithFixedDelay(
+                () -> {
+                    stalls.sample();
+                    status.publishLiveness();
+                },
+                StallWatch.INTERVAL);
     }
 
-    synchronized void stop(StreamsFactory factory) {
+    void stop(StreamsFactory factory) {
         Running stopping = running;
         if (stopping != null) {
-            stopping.watch().shutdown();
-            running = null;
-            stopStreams(factory);
-            stopping.cluster().close();
+            stopping.watch().shutdown(); // interrupts a restart, which has the lock for as long as tables are loading
+            synchronized (this) {
+                running = null;
+                stopStreams(factory);
+                stopping.cluster().close();
+            }
         }
     }
 
     private void startStreams(StreamsFactory factory, Cluster cluster) {
         budget.renew();
         status.starting();
+        threads.resume();
         try {
             StartContext start = checks.run(cluster, factory.describe());
             features.forEach(feature -> feature.beforeStart(start));
@@ -90,9 +113,10 @@ public final class StreamsLifecycle {
     }
 
     private void stopStreams(StreamsFactory factory) {
-        budget.deadline(); // starts the clock that all stages of the shutdown share
+        Deadline deadline = budget.deadline(); // starts the clock that all stages of the shutdown share
         status.stopping();
-        boolean clean = factory.stopStreams();
+        threads.drain(Deadline.after(deadline.remaining().dividedBy(2)));
+        boolean clean = factory.stopStreams(deadline.remaining());
         features.forEach(StreamsFeature::afterStop);
         if (openState != null && clean) {
             openState.markClosed();
@@ -121,14 +145,23 @@ public final class StreamsLifecycle {
         if (restartDue) {
             restart(factory, cluster);
         }
-        status.publishDeath();
     }
 
     private synchronized void restart(StreamsFactory factory, Cluster cluster) {
         // A stop that took the lock first has interrupted this thread, and Streams must stay stopped.
         if (!Thread.currentThread().isInterrupted()) {
             stopStreams(factory);
-            startStreams(factory, cluster);
+            try {
+                startStreams(factory, cluster);
+                failedRestarts = 0;
+            } catch (RuntimeException ex) {
+                if (!Thread.currentThread().isInterrupted()) {
+                    log.error("Streams could not be restarted, and will be tried again", ex);
+                }
+                if (++failedRestarts >= TOLERATED_FAILURES) {
+                    status.relaunchKeepsFailing();
+                }
+            }
         }
     }
 
@@ -143,6 +176,6 @@ public final class StreamsLifecycle {
         KafkaStreams startStreams();
 
         /** Whether Streams closed its stores in time. */
-        boolean stopStreams();
+        boolean stopStreams(Duration timeLeft);
     }
 }

@@ -22,6 +22,8 @@ public final class StreamsStatus {
     private volatile @Nullable Deadline rebalanceTolerated;
     private volatile Deadline silenceTolerated = Deadline.after(Duration.ZERO);
 
+    private volatile @Nullable String stall;
+    private volatile boolean relaunchKeepsFailing;
     private volatile Deadline impaired = Deadline.after(Duration.ZERO);
 
     public StreamsStatus(
@@ -36,11 +38,14 @@ public final class StreamsStatus {
     public Condition condition() {
         KafkaStreams current = streams;
         if (current == null) {
-            return withoutStreams;
+            return relaunchKeepsFailing ? Condition.DEAD : withoutStreams;
         }
         KafkaStreams.State state = current.state();
         if (state.hasStartedOrFinishedShuttingDown()) {
             return Condition.DEAD;
+        }
+        if (stall != null) {
+            return Condition.STALLED;
         }
         if (state == KafkaStreams.State.RUNNING) {
             rebalanceTolerated = Deadline.after(properties.rebalanceGrace());
@@ -58,6 +63,11 @@ public final class StreamsStatus {
         return state != KafkaStreams.State.RUNNING && tolerated.hasPassed() ? Condition.REBALANCING : Condition.RUNNING;
     }
 
+    /** What has been stuck for longer than the limit, or null. */
+    public @Nullable String stall() {
+        return stall;
+    }
+
     /** Takes readiness down for a while, on behalf of a feature that has failed and will try again. */
     public void impairedFor(Duration time) {
         impaired = Deadline.after(time);
@@ -69,12 +79,13 @@ public final class StreamsStatus {
         ApplicationAvailability current = availability.get();
         AvailabilityChangeEvent<LivenessState> last =
                 current == null ? null : current.getLastChangeEvent(LivenessState.class);
-        if (last == null || equals(last.getSource())) {
+        if (!relaunchKeepsFailing && (last == null || equals(last.getSource()))) {
             AvailabilityChangeEvent.publish(events, this, LivenessState.CORRECT);
         }
     }
 
     void started(KafkaStreams started) {
+        relaunchKeepsFailing = false;
         rebalanceTolerated = null;
         brokerAnswered();
         streams = started;
@@ -89,13 +100,35 @@ public final class StreamsStatus {
         silenceTolerated = Deadline.after(properties.brokerGrace());
     }
 
-    void publishDeath() {
+    boolean brokerAnswers() {
+        return !silenceTolerated.hasPassed();
+    }
+
+    void setStall(@Nullable String stuck) {
+        stall = stuck;
+    }
+
+    void relaunchKeepsFailing() {
+        relaunchKeepsFailing = true;
+    }
+
+    /** Liveness comes back if a stall or a failing relaunch ends, unless something else has broken it since. */
+    void publishLiveness() {
         ApplicationAvailability current = availability.get();
-        if (condition() == Condition.DEAD && current != null && current.getLivenessState() != LivenessState.BROKEN) {
+        AvailabilityChangeEvent<LivenessState> last =
+                current == null ? null : current.getLastChangeEvent(LivenessState.class);
+        Condition condition = condition();
+        if (last != null && last.getState() != LivenessState.BROKEN && !condition.isAlive()) {
             LoggerFactory.getLogger(StreamsStatus.class)
                     .error(
-                            "Streams has died, so liveness is now broken. The cause is logged above; a restart goes on from the last commit.");
+                            "{}, so liveness is now broken. The cause is logged above; a restart goes on from the last commit.",
+                            condition == Condition.STALLED ? stall + " is stuck" : "Streams has died");
             AvailabilityChangeEvent.publish(events, this, LivenessState.BROKEN);
+        } else if (last != null
+                && last.getState() == LivenessState.BROKEN
+                && equals(last.getSource())
+                && condition == Condition.RUNNING) {
+            AvailabilityChangeEvent.publish(events, this, LivenessState.CORRECT);
         }
     }
 
@@ -110,7 +143,12 @@ public final class StreamsStatus {
         BROKER_UNREACHABLE,
         IMPAIRED,
         STOPPED,
+        STALLED,
         DEAD;
+
+        public boolean isAlive() {
+            return this != STALLED && this != DEAD;
+        }
 
         public boolean isReady() {
             return this == IDLE || this == RUNNING;

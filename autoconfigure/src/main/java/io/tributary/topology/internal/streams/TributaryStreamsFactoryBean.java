@@ -4,7 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.topology.internal.config.StreamsDefaults;
 import io.tributary.topology.internal.config.StreamsDefaultsCustomizer;
+import io.tributary.topology.internal.pacing.PlainClients;
+import io.tributary.topology.internal.pacing.StreamThreads;
+import java.time.Duration;
 import java.util.List;
+import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.TopologyDescription;
 import org.jspecify.annotations.Nullable;
@@ -25,7 +29,9 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
     private final ObjectProvider<TopologyAssembly> assembly;
     private final ObjectProvider<StreamsLifecycle> lifecycle;
     private final StreamsLifecycle.StreamsFactory springKafka = new SpringKafka();
+    private final StreamThreads threads;
     private volatile @Nullable StreamsLifecycle assembled;
+    private int closeSeconds = (int) DEFAULT_CLOSE_TIMEOUT.toSeconds();
 
     /**
      * Applies the configurers as Spring Kafka does, and then adds Tributary's defaults. The assembly and the lifecycle
@@ -37,14 +43,27 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
             List<StreamsBuilderFactoryBeanConfigurer> configurers,
             List<StreamsDefaultsCustomizer> customizers,
             ObjectProvider<TopologyAssembly> assembly,
-            ObjectProvider<StreamsLifecycle> lifecycle) {
+            ObjectProvider<StreamsLifecycle> lifecycle,
+            StreamThreads threads) {
         super(config);
+        this.threads = threads;
+        setClientSupplier(new PlainClients());
         this.assembly = assembly;
         this.lifecycle = lifecycle;
         configurers.forEach(configurer -> configurer.configure(this));
         StreamsDefaults defaults = new StreamsDefaults(requireNonNull(getStreamsConfiguration()));
         customizers.forEach(customizer -> customizer.customize(defaults));
         setStreamsConfiguration(defaults.properties());
+    }
+
+    @Override
+    public void setClientSupplier(KafkaClientSupplier clients) {
+        super.setClientSupplier(threads.pacing(clients));
+    }
+
+    @Override
+    public void setCloseTimeout(int seconds) {
+        closeSeconds = seconds;
     }
 
     @Override
@@ -101,7 +120,8 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
         }
 
         @Override
-        public boolean stopStreams() {
+        public boolean stopStreams(Duration timeLeft) {
+            TributaryStreamsFactoryBean.super.setCloseTimeout((int) Math.min(closeSeconds, timeLeft.toSeconds() + 1));
             KafkaStreams streams = getKafkaStreams();
             TributaryStreamsFactoryBean.super.stop();
             return streams != null && streams.state() == KafkaStreams.State.NOT_RUNNING;

@@ -4,6 +4,8 @@ import io.tributary.internal.HeaderSets;
 import io.tributary.internal.cluster.TopicLimit;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.topology.internal.config.ConfiguredStreams;
+import java.util.Map;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.streams.state.KeyValueStore;
@@ -24,6 +26,11 @@ public record LoggedStore(String name, String changelog, TopicLimits limits) {
 
     public StoreBuilder<?> inMemory() {
         return Stores.keyValueStoreBuilder(Stores.inMemoryKeyValueStore(name), Serdes.ByteArray(), Serdes.ByteArray());
+    }
+
+    /** For a store that stays small while much passes through it. Short segments let the changelog be compacted soon. */
+    public StoreBuilder<?> passedThrough() {
+        return inMemory().withLoggingEnabled(Map.of(TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(16 << 20)));
     }
 
     /** The task's instance of the store. */

@@ -2,7 +2,10 @@ package io.tributary.topology.internal.task;
 
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.internal.Counts;
+import io.tributary.internal.lifecycle.Deadline;
+import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /** One step's counts on this instance: in + resumed = out + dead letters + drops + waiting + suspended. */
 public final class StepStats {
@@ -11,8 +14,10 @@ public final class StepStats {
     private final Counts<DropReason> drops = new Counts<>(DropReason.class);
     private final Counts<DeadLetterReason> deadLetters = new Counts<>(DeadLetterReason.class);
     private final LongAdder waiting = new LongAdder();
+    private final LongAdder inFlight = new LongAdder();
     private final LongAdder calls = new LongAdder();
     private final LongAdder callNanos = new LongAdder();
+    private volatile @Nullable Deadline outageBegan;
 
     public Counts<Event> events() {
         return events;
@@ -28,6 +33,26 @@ public final class StepStats {
 
     public LongAdder waiting() {
         return waiting;
+    }
+
+    /** Calls that are running off the stream thread. */
+    public LongAdder inFlight() {
+        return inFlight;
+    }
+
+    /** How long the outage that the step is sitting out has lasted, or zero. */
+    public Duration outage() {
+        Deadline began = outageBegan;
+        return began == null ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - began.nanos());
+    }
+
+    public void setOutage(boolean begins) {
+        outageBegan = begins ? Deadline.after(Duration.ZERO) : null;
+    }
+
+    public void called(long nanos) {
+        calls.increment();
+        callNanos.add(nanos);
     }
 
     public LongAdder calls() {

@@ -3,12 +3,13 @@ package io.tributary.topology.internal.task;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.deadletter.DeadLetterReason;
-import io.tributary.deadletter.internal.DeadLetterFactory;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.hook.internal.TaskBeans;
 import io.tributary.internal.lifecycle.Deadline;
-import io.tributary.topology.internal.plan.RetrySettings;
+import io.tributary.topology.internal.pacing.ThreadState;
+import io.tributary.topology.internal.pacing.Work;
+import io.tributary.topology.internal.plan.StepSpec;
 import java.time.Duration;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
@@ -28,31 +29,31 @@ public final class StepTask {
     private final ProcessorContext<byte[], Object> context;
     private final TaskBeans beans;
     private final StepTracing tracing;
-    private final DeadLetterFactory deadLetters;
-    private final PunctuationBudget budget;
+    private final StepFailures failures;
+    private final ThreadState thread;
     private final boolean hasExceptionHandler;
     private final StepStats stats;
     private final @Nullable RetryTemplate retry;
+    private long successes;
 
     StepTask(
             ProcessorDefinition definition,
             ProcessorContext<byte[], Object> context,
             TaskBeans beans,
             StepTracing tracing,
-            DeadLetterFactory deadLetters,
-            PunctuationBudget budget,
+            StepFailures failures,
+            ThreadState thread,
             boolean hasExceptionHandler) {
         this.definition = definition;
         this.context = context;
         this.beans = beans;
         this.tracing = tracing;
-        this.deadLetters = deadLetters;
-        this.budget = budget;
+        this.failures = failures;
+        this.thread = thread;
         this.hasExceptionHandler = hasExceptionHandler;
         this.stats = definition.stats();
-        RetrySettings settings = definition.spec().settings().retry();
-        this.retry = settings.maxRetries() > 0 ? settings.template() : null;
-        onClose(budget.join());
+        this.retry = failures.retries();
+        onClose(thread.join());
     }
 
     /** The step's own bean. Ask once for each task, as each answer for a prototype is a new instance. */
@@ -62,6 +63,27 @@ public final class StepTask {
 
     public Object bean(String name) {
         return beans.get(name);
+    }
+
+    public TaskBeans beans() {
+        return beans;
+    }
+
+    public StepSpec spec() {
+        return definition.spec();
+    }
+
+    public StepFailures failures() {
+        return failures;
+    }
+
+    public ThreadState thread() {
+        return thread;
+    }
+
+    /** Grows whenever the step's code has returned or a record has passed, which shows that its dependencies are up. */
+    public long successes() {
+        return successes;
     }
 
     public ProcessorContext<byte[], Object> context() {
@@ -93,11 +115,17 @@ public final class StepTask {
     public <T extends @Nullable Object> T call(StepRecord record, Supplier<T> code) {
         long start = System.nanoTime();
         try {
-            return attempt(tracing.around(record.headers(), code));
+            T result = attempt(traced(record, code));
+            successes++;
+            return result;
         } finally {
-            stats.calls().increment();
-            stats.callNanos().add(System.nanoTime() - start);
+            stats.called(System.nanoTime() - start);
         }
+    }
+
+    /** The code, made to run in the record's trace on whichever thread calls it. */
+    public <T extends @Nullable Object> Supplier<T> traced(StepRecord record, Supplier<T> code) {
+        return tracing.around(record.headers(), code);
     }
 
     /** As {@link #call}, but neither timed nor traced. */
@@ -116,11 +144,21 @@ public final class StepTask {
                             DeadLetterReason.UNWRITABLE_OUTPUT,
                             () -> definition.codecs().encode(result, sink)));
         }
-        stats.events().add(StepStats.Event.OUT);
+        passed();
         for (String follower : definition.followers()) {
-            context.forward(
-                    new Record<>(result.source().key(), result, result.timestamp(), result.headers()), follower);
+            context.forward(new Record<>(result.keyBytes(), result, result.timestamp(), result.headers()), follower);
         }
+    }
+
+    /** For a call that has returned on another thread. */
+    public void succeeded() {
+        successes++;
+    }
+
+    /** Counts a record that has ended well. */
+    public void passed() {
+        stats.events().add(StepStats.Event.OUT);
+        successes++;
     }
 
     public void send(Sink sink, Record<byte[], Object> record) {
@@ -131,11 +169,17 @@ public final class StepTask {
         stats.drops().add(reason);
     }
 
-    public void deadLetter(SourceRecord source, RecordFailure failure) {
-        Record<byte[], Object> letter =
-                deadLetters.create(definition.spec().name(), source, failure, context.currentSystemTimeMs());
+    /** Ends a record as a dead letter. */
+    public void fail(StepRecord record, RecordFailure failure, StepLogic logic) {
+        Record<byte[], Object> letter = failures.deadLetter(record.source(), failure, context.currentSystemTimeMs());
         stats.deadLetters().add(failure.reason());
         context.forward(letter, requireNonNull(definition.deadLetters()));
+        logic.failed(record, failure);
+    }
+
+    /** Shows the watch on stalls which record the thread is busy with, until the action or the input ends. */
+    public void workOn(SourceRecord source) {
+        thread.setWork(new Work(definition.spec().name(), source, failures.overlong()));
     }
 
     /** Repeats on the wall clock, on the task's thread. */
@@ -147,6 +191,7 @@ public final class StepTask {
             } catch (RuntimeException ex) {
                 throw fatal(ex);
             } finally {
+                thread.setWork(null);
                 beans.leave();
             }
         });
@@ -154,17 +199,19 @@ public final class StepTask {
 
     /** When a scheduled action that starts now must pause, and leave the rest to its next run. */
     public Deadline timeSlice() {
-        return budget.share();
+        return thread.timeSlice();
     }
 
     void accept(Record<byte[], Object> input, StepLogic logic) {
         StepRecord record = input.value() instanceof StepRecord fromStep ? fromStep : fromTopic(input);
+        Work interrupted = thread.setWork(new Work(definition.spec().name(), record.source(), failures.overlong()));
         try {
             beans.enter();
             process(record, logic);
         } catch (RuntimeException ex) {
             throw fatal(ex);
         } finally {
+            thread.setWork(interrupted);
             beans.leave();
         }
     }
@@ -178,11 +225,13 @@ public final class StepTask {
             stats.events().add(StepStats.Event.IN);
         }
         try {
+            if (definition.deadLetters() != null) {
+                failures.overlong().check(record.source());
+            }
             logic.process(record);
         } catch (RecordFailure failure) {
             // This is this step's own failure: a step that it forwards to has caught its own in this same method.
-            deadLetter(record.source(), failure);
-            logic.failed(record, failure);
+            fail(record, failure, logic);
         }
     }
 
@@ -204,6 +253,6 @@ public final class StepTask {
                 record.key(),
                 (byte[]) record.value(),
                 record.headers());
-        return new StepRecord(source, null, null, record.timestamp(), record.headers());
+        return StepRecord.of(source);
     }
 }

@@ -2,8 +2,10 @@ package io.tributary.topology.internal.task;
 
 import io.micrometer.observation.ObservationRegistry;
 import io.tributary.deadletter.internal.DeadLetterFactory;
+import io.tributary.failure.OutageClassifier;
 import io.tributary.hook.internal.Hooks;
 import io.tributary.topology.internal.config.ConfiguredStreams;
+import io.tributary.topology.internal.pacing.StreamThreads;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -19,13 +21,18 @@ public final class StepTaskFactory {
     private final DeadLetterFactory deadLetters;
     private final Supplier<ObservationRegistry> observations;
     private final boolean hasExceptionHandler;
-    private final PunctuationBudget budget = new PunctuationBudget();
+    private final StreamThreads threads;
+    private final Supplier<OutageClassifier> classifier;
 
     public StepTaskFactory(
             Hooks hooks,
             DeadLetterFactory deadLetters,
             Supplier<ObservationRegistry> observations,
+            Supplier<OutageClassifier> classifier,
+            StreamThreads threads,
             ConfiguredStreams streams) {
+        this.classifier = classifier;
+        this.threads = threads;
         this.hooks = hooks;
         this.deadLetters = deadLetters;
         this.observations = observations;
@@ -39,13 +46,14 @@ public final class StepTaskFactory {
             definition.spec().beans().forEach(hooks::expect);
         }
         StepTracing tracing = new StepTracing(definition.spec().name(), observations.get());
+        StepFailures failures = new StepFailures(definition.spec(), classifier.get(), deadLetters);
         Function<ProcessorContext<byte[], Object>, StepTask> open = context -> new StepTask(
                 definition,
                 context,
                 hooks.open(definition.name(), context.taskId()),
                 tracing,
-                deadLetters,
-                budget,
+                failures,
+                threads.current(),
                 hasExceptionHandler);
         return new ProcessorSupplier<>() {
             @Override

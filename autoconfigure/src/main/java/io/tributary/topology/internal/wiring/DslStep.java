@@ -1,6 +1,7 @@
 package io.tributary.topology.internal.wiring;
 
 import io.tributary.internal.Types;
+import io.tributary.topology.internal.plan.CallPolicy;
 import io.tributary.topology.internal.plan.RetrySettings;
 import io.tributary.topology.internal.plan.StepSettings;
 import io.tributary.topology.internal.plan.StepSpec;
@@ -25,7 +26,8 @@ record DslStep(StepSpec spec) implements Step {
                 key,
                 value,
                 value,
-                List.of()));
+                List.of(),
+                CallPolicy.PLAIN));
     }
 
     @Override

@@ -4,9 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.Types;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.topology.internal.holding.Awaiting;
+import io.tributary.topology.internal.holding.Holder;
+import io.tributary.topology.internal.holding.Holding;
+import io.tributary.topology.internal.holding.HoldingStore;
 import io.tributary.topology.internal.plan.Output;
 import io.tributary.topology.internal.plan.PlannedStep;
 import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.task.Caller;
 import io.tributary.topology.internal.task.LoggedStore;
 import io.tributary.topology.internal.task.ProcessorDefinition;
 import io.tributary.topology.internal.task.Sink;
@@ -16,6 +21,7 @@ import io.tributary.topology.internal.task.StepRecord;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
@@ -50,8 +56,25 @@ public final class StepNode {
 
     /** Adds the step's only or last processor, and a sink for each of its declared outputs. */
     public void process(Function<StepTask, StepLogic> logic, StoreBuilder<?>... stores) {
+        addOutputs(held(logic, stores));
+    }
+
+    /** The same, for logic that leaves the calls of its bean to a {@link Caller}. */
+    public void processCalls(BiFunction<StepTask, Caller, StepLogic> logic) {
+        addOutputs(
+                spec().calls().holds()
+                        ? holding((task, holder) -> logic.apply(task, holder.caller()), false)
+                        : new Processing(task -> logic.apply(task, Caller.onThread(task)), Set.of()));
+    }
+
+    /** The same, for logic that has records wait. */
+    public void processAwaiting(BiFunction<StepTask, Holder, Awaiting> logic) {
+        addOutputs(holding(logic::apply, true));
+    }
+
+    private void addOutputs(Processing processing) {
         boolean writesResults = spec().to() != null && spec().resultType() != null;
-        KStream<byte[], Object> processed = addProcessor(logic, writesResults ? sink(Output.RESULTS) : null, stores);
+        KStream<byte[], Object> processed = addProcessor(processing, writesResults ? sink(Output.RESULTS) : null);
         for (Output declared : planned.step().outputs()) {
             if (declared instanceof Output.Named named) {
                 codecs().requireWritable(named.use());
@@ -73,7 +96,7 @@ public final class StepNode {
         // Kafka puts a filter for null keys before the topic, so that is the child to forward to.
         Sink sink = new Sink(
                 next + "-repartition-filter", context.streams().internalTopic(next + "-repartition"), context.limits());
-        KStream<byte[], Object> repartitioned = addProcessor(task -> logic.apply(task, sink), null, stores)
+        KStream<byte[], Object> repartitioned = addProcessor(held(task -> logic.apply(task, sink), stores), null)
                 .repartition(Repartitioned.with(Serdes.ByteArray(), bytes()).withName(next));
         return new StepNode(next, planned, repartitioned, stats, context);
     }
@@ -128,13 +151,33 @@ public final class StepNode {
         return Types.checked(Serdes.ByteArray());
     }
 
-    private KStream<byte[], Object> addProcessor(
-            Function<StepTask, StepLogic> logic, @Nullable Sink results, StoreBuilder<?>... stores) {
-        String deadLetters = name.equals(spec().id()) ? name + ".dead-letters" : null;
+    private boolean isFirst() {
+        return name.equals(spec().id());
+    }
+
+    private Processing held(Function<StepTask, StepLogic> logic, StoreBuilder<?>... stores) {
+        return isFirst() && spec().calls().holds()
+                ? holding((task, holder) -> logic.apply(task), false, stores)
+                : new Processing(logic, Set.of(stores));
+    }
+
+    /** Records that wait can be many. Any others are bounded by pausing the source, and so are kept in memory. */
+    private Processing holding(
+            BiFunction<StepTask, Holder, StepLogic> logic, boolean waits, StoreBuilder<?>... others) {
+        LoggedStore store = store("waiting");
+        Holding holding = new Holding(
+                spec(), stats, HoldingStore.of(planned, store, codecs()), planned.sourceTopic(), context.executors());
+        Set<StoreBuilder<?>> stores = new HashSet<>(List.of(others));
+        stores.add(waits ? store.onDisk() : store.passedThrough());
+        return new Processing(task -> holding.open(task, logic), stores);
+    }
+
+    private KStream<byte[], Object> addProcessor(Processing processing, @Nullable Sink results) {
+        String deadLetters = isFirst() ? name + ".dead-letters" : null;
         ProcessorDefinition definition = new ProcessorDefinition(
                 name, spec(), new StepCodecs(planned, codecs()), stats, deadLetters, results, followers);
-        KStream<byte[], Object> processed =
-                input.process(context.tasks().processor(definition, logic, Set.of(stores)), Named.as(name));
+        KStream<byte[], Object> processed = input.process(
+                context.tasks().processor(definition, processing.logic(), processing.stores()), Named.as(name));
         if (deadLetters != null) {
             addSink(processed, deadLetters, context.deadLetters().topic());
         }
@@ -144,4 +187,6 @@ public final class StepNode {
     private static void addSink(KStream<byte[], Object> stream, String node, String topic) {
         stream.to(topic, Produced.with(Serdes.ByteArray(), bytes()).withName(node));
     }
+
+    private record Processing(Function<StepTask, StepLogic> logic, Set<StoreBuilder<?>> stores) {}
 }

@@ -22,7 +22,7 @@ class StoredRecordTests {
         assertThat(parked.timestamp()).isEqualTo(Driver.START.toEpochMilli());
         assertThat(parked.source()).hasToString("app-orders-0@0");
         assertThat(Stream.of(
-                                parked.awaitedKey(),
+                                parked.awaited().key().get(),
                                 parked.source().key(),
                                 parked.source().value(),
                                 HeaderSets.bytes(parked.headers(), "h"),

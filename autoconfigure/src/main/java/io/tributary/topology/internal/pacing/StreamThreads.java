@@ -1,0 +1,74 @@
+package io.tributary.topology.internal.pacing;
+
+import io.tributary.internal.lifecycle.Deadline;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.LockSupport;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.streams.KafkaClientSupplier;
+
+/** The threads that steps run on. */
+public final class StreamThreads {
+
+    private static final Duration LOOK_AGAIN = Duration.ofMillis(10);
+
+    private final Map<Thread, ThreadState> threads = new ConcurrentHashMap<>();
+    private volatile boolean draining;
+
+    public ThreadState current() {
+        return threads.computeIfAbsent(Thread.currentThread(), thread -> new ThreadState(thread, () -> draining));
+    }
+
+    public Collection<ThreadState> alive() {
+        threads.keySet().removeIf(thread -> !thread.isAlive());
+        return threads.values();
+    }
+
+    /** Has every thread take no more records, and waits until the calls that have begun have ended and been collected. */
+    public void drain(Deadline deadline) {
+        draining = true;
+        while (!deadline.hasPassed()
+                && !Thread.currentThread().isInterrupted()
+                && alive().stream().anyMatch(ThreadState::hasCallsInFlight)) {
+            LockSupport.parkNanos(LOOK_AGAIN.toNanos());
+        }
+    }
+
+    public void resume() {
+        draining = false;
+    }
+
+    /** The same clients, but for a main consumer that keeps to its thread's pace. */
+    public KafkaClientSupplier pacing(KafkaClientSupplier clients) {
+        return new KafkaClientSupplier() {
+            @Override
+            public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
+                return PacedConsumer.around(clients.getConsumer(config), StreamThreads.this);
+            }
+
+            @Override
+            public Admin getAdmin(Map<String, Object> config) {
+                return clients.getAdmin(config);
+            }
+
+            @Override
+            public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
+                return clients.getProducer(config);
+            }
+
+            @Override
+            public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> config) {
+                return clients.getRestoreConsumer(config);
+            }
+
+            @Override
+            public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> config) {
+                return clients.getGlobalConsumer(config);
+            }
+        };
+    }
+}
