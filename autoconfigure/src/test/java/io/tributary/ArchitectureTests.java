@@ -27,7 +27,8 @@ class ArchitectureTests {
 
     @Test
     void eachStageImportsOnlyThoseBeforeIt() {
-        List<String> stages = List.of("plan", "config", "pacing", "task", "calls", "holding", "wiring", "streams");
+        List<String> stages =
+                List.of("plan", "config", "clients", "pacing", "task", "calls", "holding", "wiring", "streams");
         for (int stage = 1; stage < stages.size(); stage++) {
             noClasses()
                     .that()

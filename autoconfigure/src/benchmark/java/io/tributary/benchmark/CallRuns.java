@@ -83,7 +83,7 @@ record CallRuns(Arena arena) {
                 return count;
             };
             Waits.patiently().until(() -> read.applyAsLong(Duration.ofMillis(100)) > 0);
-            read.applyAsLong(Duration.ofSeconds(15));
+            Assert.state(read.applyAsLong(Duration.ofSeconds(15)) > 0, "no results");
             return read.applyAsLong(Duration.ofSeconds(10)) / 10.0;
         }
     }

@@ -1,15 +1,19 @@
 package io.tributary.autoconfigure;
 
 import io.tributary.deadletter.internal.DeadLetterFactory;
+import io.tributary.failure.OutageClassifier;
 import io.tributary.internal.settings.Settings;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.table.GlobalTables;
 import io.tributary.table.internal.DefaultGlobalTables;
 import io.tributary.table.internal.DslJoins;
-import io.tributary.table.internal.TableDefaults;
-import io.tributary.table.internal.TableFeature;
 import io.tributary.table.internal.Tables;
+import io.tributary.table.internal.loading.TableFeature;
 import io.tributary.topology.internal.config.ConfiguredStreams;
+import io.tributary.topology.internal.config.StreamsDefaultsCustomizer;
+import io.tributary.topology.internal.wiring.StepWiring;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.streams.StreamsConfig;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -19,8 +23,11 @@ import org.springframework.context.annotation.Configuration;
 class TableConfiguration {
 
     @Bean
-    Tables tributaryTables(Settings settings, Codecs codecs) {
-        return new Tables(settings, codecs);
+    Tables tributaryTables(Settings settings, Codecs codecs, ObjectProvider<OutageClassifier> classifier) {
+        return new Tables(
+                settings,
+                codecs,
+                failure -> classifier.getIfAvailable(OutageClassifier::defaults).isOutage(failure));
     }
 
     @Bean
@@ -34,12 +41,13 @@ class TableConfiguration {
     }
 
     @Bean
-    TableDefaults tributaryTableDefaults(Tables tables) {
-        return new TableDefaults(tables);
+    StreamsDefaultsCustomizer tributaryTableDefaults() {
+        return defaults -> defaults.suggest(
+                StreamsConfig.GLOBAL_CONSUMER_PREFIX, ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
     }
 
     @Bean
-    TableFeature tributaryTableFeature(Tables tables, DslJoins joins, ConfiguredStreams streams) {
-        return new TableFeature(tables, joins, streams);
+    TableFeature tributaryTableFeature(Tables tables, DslJoins joins, StepWiring steps, ConfiguredStreams streams) {
+        return new TableFeature(tables, joins, steps, streams);
     }
 }

@@ -40,7 +40,6 @@ class StartupErrorTests {
             joins.with-product.to= | Join 'withProduct' has no 'to', and nothing consumes it, so its output goes nowhere. | Set 'to', add a step with after = "withProduct"
             joins.with-product.to=app-orders | Join 'withProduct' writes to 'app-orders', which is also the source of its chain | Write to another topic.
             joins.with-product.to=no good | Join 'withProduct' names "no good" as its output, which is not a legal topic name. | 1 to 249 letters
-            joins.with-product.table=app-orders | The topic 'app-orders' has two roles: Join 'withCustomer' uses it as its source, and Join 'withProduct' as its table. | read a copy
             joins.with-product.to=app.dead-letters | The topic 'app.dead-letters' has two roles | Tributary's own
             joins.with-custmer.to=x | The setting tributary.joins.with-custmer.to | Under tributary.joins: Use one of: with-customer, with-product.
             joins.with-customer.wait=5s | The setting tributary.joins.with-customer.wait | wait-for

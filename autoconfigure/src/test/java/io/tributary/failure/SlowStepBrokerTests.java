@@ -169,7 +169,7 @@ class SlowStepBrokerTests {
         try (App app = App.on(kafka, Parked.class)
                 .withBean(service)
                 .guarantee("at_least_once")
-                .streams("commit.interval.ms=100")
+                .streams("commit.interval.ms=100", "session.timeout.ms=3000")
                 .with("tributary.errors.on-failure=stop")
                 .start()) {
             kafka.send(app.topic("in"), "k", "once");

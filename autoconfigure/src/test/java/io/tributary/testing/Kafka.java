@@ -4,6 +4,11 @@ import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.internal.cluster.Cluster;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.Socket;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -21,6 +26,13 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.compress.Compression;
+import org.apache.kafka.common.message.ProduceRequestData;
+import org.apache.kafka.common.protocol.ApiKeys;
+import org.apache.kafka.common.record.internal.MemoryRecords;
+import org.apache.kafka.common.record.internal.SimpleRecord;
+import org.apache.kafka.common.requests.ProduceRequest;
+import org.apache.kafka.common.requests.RequestHeader;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 
@@ -177,5 +189,35 @@ public final class Kafka implements AutoCloseable {
         closed = true;
         producer.close(Duration.ZERO);
         cluster.close();
+    }
+
+    /** Sends with the timestamp -1, as old clients do. Java's producer takes no such record, so this writes the request itself. */
+    public void sendUnstamped(String topic, String key, String value) {
+        ProduceRequestData.TopicProduceDataCollection topics = new ProduceRequestData.TopicProduceDataCollection();
+        topics.add(new ProduceRequestData.TopicProduceData()
+                .setName(topic)
+                .setPartitionData(List.of(new ProduceRequestData.PartitionProduceData()
+                        .setIndex(0)
+                        .setRecords(MemoryRecords.withRecords(
+                                Compression.NONE, new SimpleRecord(-1L, Message.bytes(key), Message.bytes(value)))))));
+        short version = 9;
+        ByteBuffer request = new ProduceRequest(
+                        new ProduceRequestData()
+                                .setAcks((short) 1)
+                                .setTimeoutMs(10_000)
+                                .setTopicData(topics),
+                        version)
+                .serializeWithHeader(new RequestHeader(ApiKeys.PRODUCE, version, "old", 1));
+        try (Socket socket = new Socket(
+                InetAddress.getLoopbackAddress(), Integer.parseInt(address().split(":", -1)[1]))) {
+            socket.getOutputStream()
+                    .write(ByteBuffer.allocate(Integer.BYTES + request.remaining())
+                            .putInt(request.remaining())
+                            .put(request)
+                            .array());
+            assertThat(socket.getInputStream().read()).isNotNegative();
+        } catch (IOException ex) {
+            throw new UncheckedIOException(ex);
+        }
     }
 }

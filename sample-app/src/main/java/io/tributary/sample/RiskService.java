@@ -38,9 +38,7 @@ class RiskService implements DisposableBean {
     }
 
     @PutMapping("/risk-service")
-    void setUp(@RequestBody State state) {
-        up = state.up();
-    }
+    State set(@RequestBody State state) { up = state.up(); return state; }
 
     @Override
     public void destroy() {

@@ -51,23 +51,24 @@ record JoinLogic(
         }
         TableKeys codec = keys;
         if (codec == null) {
-            return new Mapped(
-                    record, record.source().key(), Bytes.wrap(record.source().key()));
+            return new Mapped(record, record.keyBytes(), rows.table().lookupKey(null, record.keyBytes()));
         }
         return task.attempt(() -> {
             Object key = mapper.apply(record.key(), record.value());
-            return new Mapped(record, key, Bytes.wrap(codec.canonical(key)));
+            return new Mapped(record, key, rows.table().lookupKey(codec, codec.canonical(key)));
         });
     }
 
     /** The mapped key as it is stored with a held record. */
     @Nullable
     Bytes storedKey(Mapped mapped) {
-        return keys == null || !keys.isJson()
-                ? mapped.keyBytes()
-                : RecordFailure.guard(
-                        DeadLetterReason.UNWRITABLE_OUTPUT,
-                        () -> Bytes.wrap(keys.own().encode(mapped.key())));
+        return keys == null
+                ? Bytes.wrap((byte[]) mapped.key())
+                : !keys.isJson()
+                        ? mapped.keyBytes()
+                        : RecordFailure.guard(
+                                DeadLetterReason.UNWRITABLE_OUTPUT,
+                                () -> Bytes.wrap(keys.own().encode(mapped.key())));
     }
 
     /** What to look a stored key up by. One that cannot be read fails its record when that is released. */
@@ -75,7 +76,7 @@ record JoinLogic(
     Bytes canonicalKey(@Nullable Bytes stored) {
         try {
             return keys == null || !keys.isJson() || stored == null
-                    ? stored
+                    ? rows.table().lookupKey(keys, stored == null ? null : stored.get())
                     : Bytes.wrap(keys.canonical(keys.own().decode(stored.get())));
         } catch (RuntimeException unreadable) {
             return null;

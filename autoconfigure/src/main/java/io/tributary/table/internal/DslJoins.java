@@ -54,7 +54,7 @@ public final class DslJoins {
         return stats;
     }
 
-    List<TopicUse> topics() {
+    public List<TopicUse> topics() {
         return stats.isEmpty() ? List.of() : List.of(deadLetters.get().topicUse());
     }
 

@@ -4,54 +4,42 @@ import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.settings.TopicSettings;
-import io.tributary.serde.internal.Codecs;
 import io.tributary.serde.internal.RowCodec;
 import io.tributary.serde.internal.TableKeys;
-import io.tributary.serde.internal.format.TopicWarnings;
 import io.tributary.table.TableNotReadyException;
+import io.tributary.table.internal.store.RowReading;
 import io.tributary.table.internal.store.RowStore;
 import io.tributary.table.internal.store.StoredRow;
-import io.tributary.topology.internal.config.ConfiguredStreams;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
-import org.apache.kafka.streams.kstream.Materialized;
-import org.apache.kafka.streams.state.KeyValueBytesStoreSupplier;
-import org.apache.kafka.streams.state.KeyValueStore;
-import org.apache.kafka.streams.state.Stores;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
-/** One topic's GlobalKTable, and the typed views of it. */
+/** One topic's rows, and the typed views of them. */
 public final class Table {
 
     private final TopicUse use;
     private final TopicSettings.Table settings;
     private final TableProgress progress;
-    private final TopicWarnings warnings;
-    private final Consumer<byte @Nullable []> keyless;
+    private final RowReading reading;
     private final Map<String, Rows> views = new ConcurrentHashMap<>();
     private final List<Consumer<Bytes>> watchers = new CopyOnWriteArrayList<>();
-    private volatile @Nullable RowStore opened;
     private volatile @Nullable RowStore loaded;
-    private volatile @Nullable TableKeys keys;
-    private volatile boolean needsHeaders;
     private @Nullable ResolvableType keyType;
 
-    Table(TopicUse use, TopicSettings.Table settings, Codecs codecs) {
+    Table(TopicUse use, TopicSettings.Table settings, RowReading reading) {
         this.use = use;
         this.settings = settings;
+        this.reading = reading;
         this.progress = new TableProgress(use.topic());
-        this.warnings = codecs.warnings(use.topic());
-        this.keyless = codecs.keylessRows(use.topic());
     }
 
     public String topic() {
@@ -92,33 +80,54 @@ public final class Table {
 
     /** What to add to the message of a miss, if the topic's keys may be its cause. */
     public String missHint() {
-        RowStore store = loaded;
-        String hint = store == null ? null : store.hint();
+        String hint = reading.hint();
         return hint == null ? "" : ". Its topic " + hint;
     }
 
-    /** Tells the watcher each key that is written, on the global thread, until the result is run. */
+    /** Tells the watcher each key that is written, on the loader's thread, until the result is run. */
     public Runnable watch(Consumer<Bytes> watcher) {
         watchers.add(watcher);
         return () -> watchers.remove(watcher);
     }
 
-    TopicUse use() {
+    /** What to look up for a key's bytes. A user with no key type has the topic's own bytes, and any other the canonical form. */
+    public @Nullable Bytes lookupKey(@Nullable TableKeys user, byte @Nullable [] key) {
+        return key != null && reading.hasSpellings() && (user == null || user.matchByBytes())
+                ? reading.canonicalOrSame(key)
+                : Bytes.wrap(key);
+    }
+
+    public TopicUse use() {
         return use;
     }
 
-    TableProgress progress() {
+    public TableProgress progress() {
         return progress;
     }
 
-    @Nullable
-    TableKeys keys() {
-        return keys;
+    public RowReading reading() {
+        return reading;
+    }
+
+    /** Makes the table answer from this store, or with null from none. */
+    public void serve(@Nullable RowStore store) {
+        views.values().forEach(Rows::clear);
+        loaded = store;
+        progress.changed();
+    }
+
+    /** Stores one partition's records, and only then tells those who have cached or await their rows. */
+    public void write(RowStore store, int partition, List<ConsumerRecord<byte[], byte[]>> records, long nextOffset) {
+        Set<Bytes> changed = store.write(partition, records, nextOffset);
+        if (isLoaded()) {
+            changed.forEach(this::changed);
+        }
+        progress.applied(partition, records.size(), nextOffset);
     }
 
     Rows view(ResolvableType type, RowCodec codec) {
         if (codec.needsHeaders()) {
-            needsHeaders = true;
+            reading.keepHeaders();
         }
         return views.computeIfAbsent(type.toString(), unused -> new Rows(this, type, codec));
     }
@@ -127,13 +136,11 @@ public final class Table {
     synchronized void expectKeys(ResolvableType type, TableKeys typed, String user) {
         if (keyType == null && type.toClass() != byte[].class) {
             keyType = type;
-            keys = typed;
-            if (!typed.matchByBytes() && !typed.isJson()) {
-                needsHeaders = true;
-            }
             RowStore store = loaded;
-            if (store != null) {
-                store.useKeys(typed);
+            if (store == null || typed.matchByBytes()) {
+                reading.useKeys(typed);
+            } else {
+                store.rekey(() -> reading.useKeys(typed));
                 views.values().forEach(Rows::clear);
             }
         } else if (keyType != null && type.toClass() != byte[].class && !Types.same(keyType, type)) {
@@ -142,18 +149,6 @@ public final class Table {
                             + " with " + keyType + ".",
                     "Use the topic's key type in both.");
         }
-    }
-
-    void addTo(StreamsBuilder builder, ConfiguredStreams streams) {
-        String name = "table_" + topic();
-        KeyValueBytesStoreSupplier kafkas = settings.store() == TopicSettings.Store.MEMORY
-                ? Stores.inMemoryKeyValueStore(name)
-                : Stores.persistentTimestampedKeyValueStore(name);
-        builder.globalTable(
-                topic(),
-                streams.consumed(name, Serdes.ByteArray(), Serdes.ByteArray()),
-                Materialized.<byte[], byte[]>as(TableStore.supplier(kafkas, this))
-                        .withCachingDisabled());
     }
 
     /** The {@link StoredRow} for a canonical key, or null. */
@@ -173,47 +168,7 @@ public final class Table {
         return store;
     }
 
-    RowStore open(KeyValueStore<Bytes, byte[]> kafkas) {
-        RowStore store = new RowStore(kafkas, warnings, () -> needsHeaders);
-        opened = store;
-        return store;
-    }
-
-    /** Sees each poll's records before Kafka applies them, and returns those that it is to apply. */
-    List<ConsumerRecord<byte[], byte[]>> fetched(
-            int partition, List<ConsumerRecord<byte[], byte[]>> records, long nextOffset) {
-        for (ConsumerRecord<byte[], byte[]> record : records) {
-            if (record.key() == null) {
-                keyless.accept(record.value());
-            }
-        }
-        progress.fetched(partition, records, nextOffset);
-        RowStore store = opened;
-        if (store == null || isLoaded()) {
-            return records;
-        }
-        store.useKeys(keys);
-        return store.restore(records);
-    }
-
-    void loaded(RowStore restored) {
-        if (!restored.equals(loaded)) {
-            restored.useKeys(keys);
-            restored.restored();
-            views.values().forEach(Rows::clear);
-            progress.restored();
-            loaded = restored;
-            progress.loaded();
-        }
-    }
-
-    void closed(RowStore closing) {
-        if (closing.equals(loaded)) {
-            loaded = null;
-        }
-    }
-
-    void changed(Bytes key) {
+    private void changed(Bytes key) {
         for (Rows view : views.values()) {
             view.invalidate(key);
         }

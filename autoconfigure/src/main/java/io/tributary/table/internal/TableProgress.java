@@ -11,90 +11,64 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** How far a table has come in its topic. The store cannot tell: it sees no restore, marker or record without a key. */
-final class TableProgress {
+/** How far a table has come in its topic. */
+public final class TableProgress {
 
     private static final Logger log = LoggerFactory.getLogger(TableProgress.class);
     private static final Duration LOG_PAUSE = Duration.ofSeconds(5);
 
     private final String topic;
-    private final Map<Integer, Partition> partitions = new ConcurrentHashMap<>();
-    private volatile @Nullable Restore restore;
+    private final Map<Integer, Long> positions = new ConcurrentHashMap<>();
+    private final Signal advanced = new Signal();
+    private volatile @Nullable Load load;
     private volatile @Nullable Uuid topicId;
     private volatile @Nullable Cluster cluster;
-    private final Signal advanced = new Signal();
 
     TableProgress(String topic) {
         this.topic = topic;
     }
 
-    /** Notes where the restore that is about to begin will at least get to. */
-    void restoring(Cluster connection, TopicDescription description) {
-        Map<Integer, Long> starts =
-                connection.offsets(description, OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
-        Map<Integer, Long> ends = connection.offsets(description, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
-        partitions.clear();
-        ends.forEach((number, end) -> {
-            Partition partition = new Partition(end);
-            partition.start = starts.getOrDefault(number, 0L);
-            partitions.put(number, partition);
-        });
-        restore = new Restore();
-        topicId = description.topicId();
+    /** Notes from which offsets to which the load that is about to begin must get. */
+    public void loading(Cluster connection, Uuid id, Map<Integer, Long> starts, Map<Integer, Long> ends) {
+        positions.clear();
+        positions.putAll(starts);
+        load = new Load(ends);
+        topicId = id;
         cluster = connection;
     }
 
+    /** Whether the load has got to its end, which is logged once. */
+    public boolean finishLoading() {
+        Load current = load;
+        if (current != null && hasReached(current.ends)) {
+            load = null;
+            log.info("Loaded table '{}': {} rows read", topic, current.rows);
+        }
+        return load == null;
+    }
+
     /** Whether the table was loaded from this very topic, and not from an earlier one of the same name. */
-    boolean isOf(Uuid id) {
+    public boolean isOf(Uuid id) {
         return id.equals(topicId);
     }
 
-    /** Called with each poll's records before they are applied. */
-    void fetched(int number, List<? extends ConsumerRecord<?, ?>> records, long nextOffset) {
-        Partition partition = partition(number);
-        if (partition.fetchedTo == 0 && !records.isEmpty()) {
-            partition.start = records.get(0).offset();
-        }
-        for (int index = records.size() - 1; index >= 0; index--) {
-            if (records.get(index).key() != null) {
-                partition.lastRow = records.get(index).offset();
-                break;
-            }
-        }
-        partition.fetchedTo = nextOffset; // after lastRow, so that a reader who sees this sees that
-        Restore current = restore;
+    void applied(int partition, int rows, long nextOffset) {
+        positions.put(partition, nextOffset);
+        Load current = load;
         if (current != null) {
-            current.advance(records.size());
+            current.advance(rows);
         }
         advanced.send();
     }
 
-    void applied(int number, long offset) {
-        partition(number).applied = offset;
-        advanced.send();
-    }
-
-    void restored() {
-        partitions.values().forEach(partition -> partition.applied = partition.lastRow);
-        Restore ended = restore;
-        restore = null;
-        if (ended != null) {
-            log.info("Loaded table '{}': {} rows read", topic, ended.rows);
-        }
-    }
-
-    /** Wakes those who wait, once the table can be read. */
-    void loaded() {
+    void changed() {
         advanced.send();
     }
 
@@ -128,61 +102,42 @@ final class TableProgress {
         }
     }
 
-    /** Whether a loaded table shows every keyed record before these offsets. */
     private boolean hasReached(Map<Integer, Long> ends) {
-        return ends.entrySet().stream().allMatch(end -> {
-            Partition partition = partition(end.getKey());
-            return Math.max(partition.fetchedTo, partition.restoreEnd) >= end.getValue()
-                    && partition.applied >= Math.min(partition.lastRow, end.getValue() - 1);
-        });
+        return offsetsLeft(ends) == 0;
     }
 
-    private Partition partition(int number) {
-        return partitions.computeIfAbsent(number, unused -> new Partition(0));
+    private long offsetsLeft(Map<Integer, Long> ends) {
+        return ends.entrySet().stream()
+                .mapToLong(end -> Math.max(0, end.getValue() - positions.getOrDefault(end.getKey(), 0L)))
+                .sum();
     }
 
-    private static final class Partition {
-
-        final long restoreEnd;
-        volatile long start;
-        volatile long fetchedTo;
-        volatile long lastRow = -1;
-        volatile long applied = -1;
-
-        Partition(long restoreEnd) {
-            this.restoreEnd = restoreEnd;
-        }
-    }
-
-    /** Touched only by the global thread. */
-    private final class Restore {
-
+    /** Touched only by the thread that loads. */
+    private final class Load {
+        private final Map<Integer, Long> ends;
+        private final long total;
+        private final long beganNanos = System.nanoTime();
         private long rows;
-        private long beganNanos;
-        private Deadline nextLog = Deadline.after(LOG_PAUSE);
+        private Deadline nextLog = Deadline.after(Duration.ZERO);
+
+        Load(Map<Integer, Long> ends) {
+            this.ends = ends;
+            this.total = offsetsLeft(ends);
+        }
 
         void advance(int count) {
-            if (rows == 0) { // tables load one after another, so this one's clock starts with its first rows
-                beganNanos = System.nanoTime();
-                nextLog = Deadline.after(Duration.ZERO);
-            }
             rows += count;
             if (!nextLog.hasPassed()) {
                 return;
             }
             nextLog = Deadline.after(LOG_PAUSE);
-            long done = partitions.values().stream()
-                    .mapToLong(partition -> Math.max(0, partition.fetchedTo - partition.start))
-                    .sum();
-            long left = partitions.values().stream()
-                    .mapToLong(partition ->
-                            Math.max(0, partition.restoreEnd - Math.max(partition.fetchedTo, partition.start)))
-                    .sum();
-            if (done > 0 && left > 0) {
+            long left = offsetsLeft(ends);
+            if (left > 0 && left < total) {
                 String timeLeft = rows == count
                         ? "time left not known yet"
-                        : "about " + Math.round((System.nanoTime() - beganNanos) / 1e9 * left / done) + " s left";
-                log.info("Loading table '{}': {} rows, {}%, {}", topic, rows, 100 * done / (done + left), timeLeft);
+                        : "about " + Math.round((System.nanoTime() - beganNanos) / 1e9 * left / (total - left))
+                                + " s left";
+                log.info("Loading table '{}': {} rows, {}%, {}", topic, rows, 100 * (total - left) / total, timeLeft);
             }
         }
     }

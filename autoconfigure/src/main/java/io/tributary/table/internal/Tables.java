@@ -5,9 +5,11 @@ import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TopicSettings;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.table.internal.store.RowReading;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
@@ -17,9 +19,11 @@ public final class Tables {
     private final Settings settings;
     private final Codecs codecs;
     private final Map<String, Table> tables = new ConcurrentSkipListMap<>();
+    private final Predicate<Throwable> outages;
     private volatile boolean complete;
 
-    public Tables(Settings settings, Codecs codecs) {
+    public Tables(Settings settings, Codecs codecs, Predicate<Throwable> outages) {
+        this.outages = outages;
         this.settings = settings;
         this.codecs = codecs;
     }
@@ -34,7 +38,10 @@ public final class Tables {
         }
         Table table = tables.computeIfAbsent(
                 use.topic(),
-                topic -> new Table(use, TopicSettings.of(settings, topic).table(), codecs));
+                topic -> new Table(
+                        use,
+                        TopicSettings.of(settings, topic).table(),
+                        new RowReading(codecs.warnings(topic), codecs.keylessRows(topic), outages)));
         if (keyType != null) {
             table.expectKeys(keyType, codecs.tableKeys(use.topic(), keyType), use.user());
         }
@@ -46,12 +53,7 @@ public final class Tables {
     }
 
     /** Takes no more tables, since the topology is being built. */
-    void complete() {
+    public void complete() {
         complete = true;
-    }
-
-    @Nullable
-    Table find(String topic) {
-        return tables.get(topic);
     }
 }

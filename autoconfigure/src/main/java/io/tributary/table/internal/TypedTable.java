@@ -17,8 +17,8 @@ record TypedTable<K, V>(Rows rows, TableKeys keys, DslJoins joins) implements Gl
 
     @Override
     public Optional<V> find(K key) {
-        byte[] bytes = keys.canonical(requireNonNull(key, "key"));
-        return bytes == null ? Optional.empty() : Optional.ofNullable(Types.<V>checked(rows.find(Bytes.wrap(bytes))));
+        Bytes bytes = rows.table().lookupKey(keys, keys.canonical(requireNonNull(key, "key")));
+        return bytes == null ? Optional.empty() : Optional.ofNullable(Types.<V>checked(rows.find(bytes)));
     }
 
     @Override

@@ -1,4 +1,4 @@
-/** A table's store of raw rows: how they are written, restored and found by the meaning of their keys. */
+/** Where the rows of one table are kept, and which record of a key stands. */
 @NullMarked
 package io.tributary.table.internal.store;
 

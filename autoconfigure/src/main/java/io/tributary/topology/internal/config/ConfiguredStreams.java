@@ -3,6 +3,8 @@ package io.tributary.topology.internal.config;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.cluster.TopicLimits;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -77,5 +79,12 @@ public final class ConfiguredStreams {
                 set.number(StreamsConfig.MAIN_CONSUMER_PREFIX, ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 300_000);
         long transaction = set.number(StreamsConfig.PRODUCER_PREFIX, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 10_000);
         return Duration.ofMillis(isExactlyOnce() ? Math.min(betweenPolls, transaction) : betweenPolls);
+    }
+
+    /** Every setting: parsed if Kafka knows it, and otherwise as it was given. */
+    public Map<String, Object> values() {
+        Map<String, Object> values = new HashMap<>(config.originals());
+        values.putAll(config.values());
+        return values;
     }
 }

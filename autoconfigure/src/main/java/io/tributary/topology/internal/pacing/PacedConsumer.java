@@ -1,13 +1,8 @@
 package io.tributary.topology.internal.pacing;
 
-import static java.util.Objects.requireNonNullElse;
-
-import io.tributary.internal.Types;
 import io.tributary.internal.lifecycle.Deadline;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
+import io.tributary.topology.internal.clients.ForwardingHandler;
 import java.lang.reflect.Method;
-import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashSet;
@@ -24,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  * Stands between Streams and its main consumer. It gives Streams no more records than it can soon be done with, and none of
  * a partition whose steps are full. To Streams, the records that are kept back have not been fetched yet.
  */
-final class PacedConsumer implements InvocationHandler {
+final class PacedConsumer extends ForwardingHandler<Consumer<byte[], byte[]>> {
 
     /** Asking the consumer at every turn would cost quick steps time. */
     private static final Duration BETWEEN_FETCHES = Duration.ofMillis(5);
@@ -36,21 +31,14 @@ final class PacedConsumer implements InvocationHandler {
     private final Set<TopicPartition> pausedHere = new HashSet<>();
     private Deadline nextFetch = Deadline.after(Duration.ZERO);
 
-    private PacedConsumer(Consumer<byte[], byte[]> consumer, StreamThreads threads) {
+    PacedConsumer(Consumer<byte[], byte[]> consumer, StreamThreads threads) {
+        super(consumer, Consumer.class);
         this.consumer = consumer;
         this.threads = threads;
     }
 
-    static Consumer<byte[], byte[]> around(Consumer<byte[], byte[]> consumer, StreamThreads threads) {
-        return Types.checked(Proxy.newProxyInstance(
-                Consumer.class.getClassLoader(),
-                new Class<?>[] {Consumer.class},
-                new PacedConsumer(consumer, threads)));
-    }
-
     @Override
-    public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] given) throws Throwable {
-        Object[] arguments = requireNonNullElse(given, new Object[0]);
+    protected @Nullable Object handle(Method method, Object[] arguments) throws Throwable {
         switch (method.getName()) {
             case "poll" -> {
                 return poll((Duration) arguments[0]);
@@ -82,11 +70,7 @@ final class PacedConsumer implements InvocationHandler {
                 ((Collection<?>) arguments[0]).forEach(pausedHere::remove); // from a rebalance within a poll
             default -> {}
         }
-        try {
-            return method.invoke(consumer, arguments);
-        } catch (InvocationTargetException ex) {
-            throw ex.getTargetException();
-        }
+        return forward(method, arguments);
     }
 
     private ConsumerRecords<byte[], byte[]> poll(Duration timeout) {

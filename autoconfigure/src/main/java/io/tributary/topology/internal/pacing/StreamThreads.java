@@ -1,14 +1,13 @@
 package io.tributary.topology.internal.pacing;
 
 import io.tributary.internal.lifecycle.Deadline;
+import io.tributary.topology.internal.clients.ForwardingClients;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
-import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.Consumer;
-import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 
 /** The threads that steps run on. */
@@ -44,30 +43,10 @@ public final class StreamThreads {
 
     /** The same clients, but for a main consumer that keeps to its thread's pace. */
     public KafkaClientSupplier pacing(KafkaClientSupplier clients) {
-        return new KafkaClientSupplier() {
+        return new ForwardingClients(clients) {
             @Override
             public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
-                return PacedConsumer.around(clients.getConsumer(config), StreamThreads.this);
-            }
-
-            @Override
-            public Admin getAdmin(Map<String, Object> config) {
-                return clients.getAdmin(config);
-            }
-
-            @Override
-            public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-                return clients.getProducer(config);
-            }
-
-            @Override
-            public Consumer<byte[], byte[]> getRestoreConsumer(Map<String, Object> config) {
-                return clients.getRestoreConsumer(config);
-            }
-
-            @Override
-            public Consumer<byte[], byte[]> getGlobalConsumer(Map<String, Object> config) {
-                return clients.getGlobalConsumer(config);
+                return new PacedConsumer(super.getConsumer(config), StreamThreads.this).proxy();
             }
         };
     }

@@ -3,6 +3,7 @@ package io.tributary.topology.internal.streams;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.cluster.TopicUse;
 import java.util.List;
+import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.TopologyDescription;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,11 @@ public interface StreamsFeature extends Ordered {
     }
 
     default void verify(TopologyDescription topology) {}
+
+    /** Lets the feature stand between Streams and its clients. */
+    default KafkaClientSupplier decorate(KafkaClientSupplier clients) {
+        return clients;
+    }
 
     /** Called on each start, once the topics exist and before any state is opened. */
     default void beforeStart(StartContext start) {}

@@ -8,8 +8,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.TopologyDescription;
 import org.jspecify.annotations.Nullable;
@@ -103,13 +105,21 @@ public final class StreamsLifecycle {
             StartContext start = checks.run(cluster, factory.describe());
             features.forEach(feature -> feature.beforeStart(start));
             start.state().markOpen(start.exactlyOnce());
-            status.started(factory.startStreams());
+            status.started(factory.startStreams(this::decorate));
             openState = start.state();
             restartDue = false;
         } catch (RuntimeException | Error ex) {
             stopStreams(factory);
             throw ex;
         }
+    }
+
+    private KafkaClientSupplier decorate(KafkaClientSupplier plain) {
+        KafkaClientSupplier clients = threads.pacing(plain);
+        for (StreamsFeature feature : features) {
+            clients = feature.decorate(clients);
+        }
+        return clients;
     }
 
     private void stopStreams(StreamsFactory factory) {
@@ -173,7 +183,7 @@ public final class StreamsLifecycle {
 
         TopologyDescription describe();
 
-        KafkaStreams startStreams();
+        KafkaStreams startStreams(UnaryOperator<KafkaClientSupplier> decorate);
 
         /** Whether Streams closed its stores in time. */
         boolean stopStreams(Duration timeLeft);

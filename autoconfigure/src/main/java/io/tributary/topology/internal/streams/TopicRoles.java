@@ -25,9 +25,7 @@ final class TopicRoles {
     }
 
     private static @Nullable String remedy(TopicUse.Role one, TopicUse.Role other) {
-        if (one == TopicUse.Role.SOURCE && other == TopicUse.Role.TABLE) {
-            return "Kafka Streams reads a topic only once. Have the table read a copy, which a @StreamFunction can write.";
-        }
+
         return one.isOwn() && other != one
                 ? "That topic is Tributary's own. Use another, or read it with a @KafkaListener."
                 : null;

@@ -2,12 +2,12 @@ package io.tributary.topology.internal.streams;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.topology.internal.clients.PlainClients;
 import io.tributary.topology.internal.config.StreamsDefaults;
 import io.tributary.topology.internal.config.StreamsDefaultsCustomizer;
-import io.tributary.topology.internal.pacing.PlainClients;
-import io.tributary.topology.internal.pacing.StreamThreads;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.TopologyDescription;
@@ -29,7 +29,7 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
     private final ObjectProvider<TopologyAssembly> assembly;
     private final ObjectProvider<StreamsLifecycle> lifecycle;
     private final StreamsLifecycle.StreamsFactory springKafka = new SpringKafka();
-    private final StreamThreads threads;
+    private KafkaClientSupplier clients = new PlainClients();
     private volatile @Nullable StreamsLifecycle assembled;
     private int closeSeconds = (int) DEFAULT_CLOSE_TIMEOUT.toSeconds();
 
@@ -43,11 +43,9 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
             List<StreamsBuilderFactoryBeanConfigurer> configurers,
             List<StreamsDefaultsCustomizer> customizers,
             ObjectProvider<TopologyAssembly> assembly,
-            ObjectProvider<StreamsLifecycle> lifecycle,
-            StreamThreads threads) {
+            ObjectProvider<StreamsLifecycle> lifecycle) {
         super(config);
-        this.threads = threads;
-        setClientSupplier(new PlainClients());
+
         this.assembly = assembly;
         this.lifecycle = lifecycle;
         configurers.forEach(configurer -> configurer.configure(this));
@@ -57,8 +55,8 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
     }
 
     @Override
-    public void setClientSupplier(KafkaClientSupplier clients) {
-        super.setClientSupplier(threads.pacing(clients));
+    public void setClientSupplier(KafkaClientSupplier supplier) {
+        clients = supplier;
     }
 
     @Override
@@ -106,7 +104,8 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
         }
 
         @Override
-        public KafkaStreams startStreams() {
+        public KafkaStreams startStreams(UnaryOperator<KafkaClientSupplier> decorate) {
+            TributaryStreamsFactoryBean.super.setClientSupplier(decorate.apply(clients));
             try {
                 TributaryStreamsFactoryBean.super.start();
                 return requireNonNull(getKafkaStreams());

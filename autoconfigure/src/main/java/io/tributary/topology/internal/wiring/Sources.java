@@ -31,6 +31,10 @@ final class Sources {
                         topic, config.consumed("source_" + topic, Serdes.ByteArray(), StepNode.bytes())));
     }
 
+    boolean has(String topic) {
+        return streams.containsKey(topic);
+    }
+
     KStream<byte[], Object> feed(String topic, String reader) {
         readers.add(reader);
         return register(topic);

@@ -17,6 +17,7 @@ import java.util.function.Function;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.TopologyDescription;
 import org.apache.kafka.streams.kstream.KStream;
+import org.jspecify.annotations.Nullable;
 
 /** Turns the plan into processors on the shared builder. */
 public final class StepWiring {
@@ -46,6 +47,11 @@ public final class StepWiring {
             }
         }
         complete = true;
+    }
+
+    /** A topic's records for one more processor, or null if no step reads that topic. */
+    public @Nullable KStream<byte[], Object> sharedSource(String topic, String reader) {
+        return sources.has(topic) ? sources.feed(topic, reader) : null;
     }
 
     /** Fails if hand-written DSL reads a topic that a step reads too. */

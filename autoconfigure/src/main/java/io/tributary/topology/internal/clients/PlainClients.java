@@ -1,4 +1,4 @@
-package io.tributary.topology.internal.pacing;
+package io.tributary.topology.internal.clients;
 
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;

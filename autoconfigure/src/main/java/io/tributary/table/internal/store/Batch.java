@@ -1,0 +1,32 @@
+package io.tributary.table.internal.store;
+
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.kafka.common.utils.Bytes;
+import org.jspecify.annotations.Nullable;
+
+/** Writes that are stored together, and can be read back before that. */
+public final class Batch {
+
+    private final Storage storage;
+    private final Map<Storage.Space, Map<Bytes, byte @Nullable []>> writes = new EnumMap<>(Storage.Space.class);
+
+    Batch(Storage storage) {
+        this.storage = storage;
+    }
+
+    /** A null value deletes. */
+    void put(Storage.Space space, Bytes key, byte @Nullable [] value) {
+        writes.computeIfAbsent(space, unused -> new LinkedHashMap<>()).put(key, value);
+    }
+
+    byte @Nullable [] get(Storage.Space space, Bytes key) {
+        Map<Bytes, byte @Nullable []> written = writesTo(space);
+        return written.containsKey(key) ? written.get(key) : storage.get(space, key.get());
+    }
+
+    Map<Bytes, byte @Nullable []> writesTo(Storage.Space space) {
+        return writes.getOrDefault(space, Map.of());
+    }
+}

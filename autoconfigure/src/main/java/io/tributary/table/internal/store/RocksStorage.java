@@ -1,0 +1,204 @@
+package io.tributary.table.internal.store;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.locks.StampedLock;
+import java.util.function.BiPredicate;
+import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
+import org.apache.kafka.streams.errors.ProcessorStateException;
+import org.apache.kafka.streams.state.RocksDBConfigSetter;
+import org.jspecify.annotations.Nullable;
+import org.rocksdb.BlockBasedTableConfig;
+import org.rocksdb.BloomFilter;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompactionStyle;
+import org.rocksdb.CompressionType;
+import org.rocksdb.DBOptions;
+import org.rocksdb.FlushOptions;
+import org.rocksdb.InfoLogLevel;
+import org.rocksdb.LRUCache;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+import org.springframework.beans.BeanUtils;
+import org.springframework.util.function.ThrowingConsumer;
+
+/**
+ * A table in RocksDB, with the options that Kafka gives its own stores. There is no write-ahead log: a crash loses the last
+ * batches whole, with the offsets that they noted, and the topic has them.
+ */
+public final class RocksStorage implements Storage {
+
+    private final Deque<AutoCloseable> resources = new ArrayDeque<>();
+    private final Map<Space, ColumnFamilyHandle> families = new EnumMap<>(Space.class);
+    private final WriteOptions writing;
+    private final RocksDB db;
+
+    /** Using RocksDB after it has closed would crash the process. */
+    private final StampedLock open = new StampedLock();
+
+    private boolean closed;
+
+    /** The user's {@code rocksdb.config.setter} is among the Streams settings. */
+    public RocksStorage(Path directory, String name, Map<String, Object> streamsSettings) {
+        RocksDB.loadLibrary();
+        try {
+            Options options = options(name, streamsSettings);
+            ColumnFamilyOptions family = own(new ColumnFamilyOptions(options));
+            List<ColumnFamilyHandle> handles = new ArrayList<>();
+            Files.createDirectories(directory);
+            db = own(RocksDB.open(
+                    own(new DBOptions(options)).setAtomicFlush(true),
+                    directory.toString(),
+                    Stream.of(Space.values())
+                            .map(space -> new ColumnFamilyDescriptor(familyName(space), family))
+                            .toList(),
+                    handles));
+            Stream.of(Space.values()).forEach(space -> families.put(space, own(handles.remove(0))));
+            writing = own(new WriteOptions()).setDisableWAL(true);
+        } catch (RocksDBException | IOException ex) {
+            release();
+            throw new ProcessorStateException("Cannot open " + directory + ": " + ex.getMessage(), ex);
+        }
+    }
+
+    @Override
+    public byte @Nullable [] get(Space space, byte[] key) {
+        return use(() -> db.get(families.get(space), key));
+    }
+
+    @Override
+    public void write(Batch batch) {
+        use(() -> {
+            try (WriteBatch writes = new WriteBatch()) {
+                for (Map.Entry<Space, ColumnFamilyHandle> family : families.entrySet()) {
+                    for (Map.Entry<Bytes, byte @Nullable []> write :
+                            batch.writesTo(family.getKey()).entrySet()) {
+                        if (write.getValue() == null) {
+                            writes.delete(family.getValue(), write.getKey().get());
+                        } else {
+                            writes.put(family.getValue(), write.getKey().get(), write.getValue());
+                        }
+                    }
+                }
+                db.write(writing, writes);
+                return writes;
+            }
+        });
+    }
+
+    @Override
+    public void scan(Space space, byte[] from, BiPredicate<byte[], byte[]> visitor) {
+        use(() -> {
+            try (RocksIterator entries = db.newIterator(families.get(space))) {
+                for (entries.seek(from); entries.isValid() && visitor.test(entries.key(), entries.value()); ) {
+                    entries.next();
+                }
+                entries.status();
+                return entries;
+            }
+        });
+    }
+
+    @Override
+    public long count(Space space) {
+        return use(() -> db.getLongProperty(families.get(space), "rocksdb.estimate-num-keys"));
+    }
+
+    @Override
+    public void flush() {
+        use(() -> {
+            try (FlushOptions flushing = new FlushOptions().setWaitForFlush(false)) {
+                db.flush(flushing, List.copyOf(families.values()));
+                return flushing;
+            }
+        });
+    }
+
+    /** RocksDB flushes as it closes. */
+    @Override
+    public void close() {
+        long stamp = open.writeLock();
+        try {
+            closed = true;
+            release();
+        } finally {
+            open.unlockWrite(stamp);
+        }
+    }
+
+    private Options options(String name, Map<String, Object> streamsSettings) {
+        Options options = own(new Options())
+                .setTableFormatConfig(new BlockBasedTableConfig()
+                        .setBlockCache(own(new LRUCache(50L << 20)))
+                        .setBlockSize(4_096)
+                        .setFilterPolicy(own(new BloomFilter())))
+                .setWriteBufferSize(16L << 20)
+                .setMaxWriteBufferNumber(3)
+                .setCompressionType(CompressionType.NO_COMPRESSION)
+                .setCompactionStyle(CompactionStyle.UNIVERSAL)
+                .setCreateIfMissing(true)
+                .setCreateMissingColumnFamilies(true)
+                .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)
+                .setIncreaseParallelism(Math.max(2, Runtime.getRuntime().availableProcessors()));
+        if (streamsSettings.get(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG) instanceof Class<?> type) {
+            RocksDBConfigSetter setter = BeanUtils.instantiateClass(type, RocksDBConfigSetter.class);
+            setter.setConfig(name, options, streamsSettings);
+            resources.push(() -> setter.close(name, options));
+        }
+        return options;
+    }
+
+    private static byte[] familyName(Space space) {
+        return space == Space.NOTES
+                ? RocksDB.DEFAULT_COLUMN_FAMILY
+                : space.name().toLowerCase(Locale.ROOT).getBytes(UTF_8);
+    }
+
+    private <T extends AutoCloseable> T own(T resource) {
+        resources.push(resource);
+        return resource;
+    }
+
+    private void release() {
+        while (!resources.isEmpty()) {
+            ThrowingConsumer.of(AutoCloseable::close).accept(resources.pop());
+        }
+    }
+
+    private <T extends @Nullable Object> T use(Operation<T> operation) {
+        long stamp = open.readLock();
+        try {
+            if (closed) {
+                throw new InvalidStateStoreException("The store has closed");
+            }
+            return operation.run();
+        } catch (RocksDBException ex) {
+            throw new ProcessorStateException(ex);
+        } finally {
+            open.unlockRead(stamp);
+        }
+    }
+
+    private interface Operation<T extends @Nullable Object> {
+        T run() throws RocksDBException;
+    }
+}
