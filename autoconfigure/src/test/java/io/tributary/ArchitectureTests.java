@@ -27,8 +27,9 @@ class ArchitectureTests {
 
     @Test
     void eachStageImportsOnlyThoseBeforeIt() {
-        List<String> stages =
-                List.of("plan", "config", "clients", "pacing", "task", "calls", "holding", "wiring", "streams");
+        List<String> stages = List.of(
+                "plan", "path", "config", "clients", "records", "pacing", "task", "calls", "holding", "wiring", "shape",
+                "streams");
         for (int stage = 1; stage < stages.size(); stage++) {
             noClasses()
                     .that()

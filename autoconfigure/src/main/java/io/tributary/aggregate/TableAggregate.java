@@ -23,13 +23,16 @@ public @interface TableAggregate {
     /** The topic of rows. A null value deletes a row; a record without a key is dropped and counted. */
     String from() default "";
 
+    /** The bean name of the step whose results are the rows. Set this or {@link #from}. */
+    String after() default "";
+
     /** A null-safe property path from a row to its group. A null group removes the row. Set this or {@link #groupMapper}. */
     String groupBy() default "";
 
     /** The name of a {@code KeyValueMapper} bean that gives a row's group. */
     String groupMapper() default "";
 
-    /** The topic of totals, keyed by group. */
+    /** The topic of totals, keyed by group. Optional if another step or {@code Steps.output} consumes them. */
     String to() default "";
 
     /** Which totals are published. */

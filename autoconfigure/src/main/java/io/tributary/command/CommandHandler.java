@@ -23,7 +23,7 @@ public @interface CommandHandler {
     /** The command topic. */
     String from() default "";
 
-    /** The topic for events. Leave it out if the event type is {@code Void}. */
+    /** The topic for events. Leave it out if the event type is {@code Void}, or if only steps {@code after} this one take them. */
     String events() default "";
 
     /** How long a command id is remembered, by the server's clock; one hour by default, and {@code 0s} for not at all. */

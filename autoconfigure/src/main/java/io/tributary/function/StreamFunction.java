@@ -1,5 +1,6 @@
 package io.tributary.function;
 
+import io.tributary.topology.OnDelete;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
@@ -7,11 +8,13 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Makes a {@code Function<V, R>} or {@code BiFunction<K, V, R>} bean a step. It never sees a null value: such a record
- * is dropped and counted. A null result filters the record.
+ * Makes a {@code Function<V, R>} or {@code BiFunction<K, V, R>} bean a step. A null or
+ * empty {@code Optional} result filters the record. A {@code Predicate} or {@code BiPredicate} is a filter, and a
+ * {@code Consumer} or {@code BiConsumer} is a sink, which has no results. Only a sink can be called with a null value; see
+ * {@link OnDelete}.
  *
  * <p>A {@code Function<Record<K, V>, Record<K, R>>}, on Kafka's {@code Record}, can also read and set the headers and
- * the timestamp, and return a tombstone as a record with a null value. Changing the key fails the record.
+ * the timestamp, and return a tombstone as a record with a null value. Changing the key there fails the record; use {@link #newKey}.
  *
  * <p>Attributes take {@code ${placeholders}}. Each can be overridden under {@code tributary.functions.<bean-name>}.
  */
@@ -23,14 +26,31 @@ public @interface StreamFunction {
     /** The source topic. Set this or {@link #after}. */
     String from() default "";
 
-    /** The bean name of the join or function whose results this step takes. */
+    /** The bean name of the step whose results this step takes. */
     String after() default "";
 
     /** The output topic. Optional if another step or {@code Steps.output} consumes the results. */
     String to() default "";
 
-    /**
-     * How many calls may be in flight in one instance. Any number but 0 takes them off the stream thread. Records with one key
+    /** Whether each element of an {@code Iterable} or {@code Stream} result is a record. All of them go on, or none. */
+    boolean flatten() default false;
+
+    /** A null-safe property path from a result to its key. A later step with state gets a repartition topic by itself. */
+    String newKey() default "";
+
+    /** The name of a {@code KeyValueMapper} bean that gives a result's key, from the old key and the result. */
+    String newKeyMapper() default "";
+
+    /** A null-safe property path from a result to the value that picks one of the {@link #routes}. */
+    String routeBy() default "";
+
+    /** The topic for each value, as in {@code "NL=orders-nl"}. Any other value goes to {@link #to}, or else is a dead letter. */
+    String[] routes() default {};
+
+    /** What becomes of a record with a null value. */
+    OnDelete onDelete() default OnDelete.AUTO;
+
+    /** How many calls may be in flight in one instance. Any number but 0 takes them off the stream thread. Records with one key
      * are still called, and come out, in order.
      */
     int concurrency() default 0;

@@ -1,5 +1,6 @@
 package io.tributary.join;
 
+import io.tributary.topology.OnDelete;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Retention;
@@ -10,8 +11,8 @@ import java.lang.annotation.Target;
  * Makes a joiner bean a join to a global table. The bean is a {@code ValueJoinerWithStreamAndMappedKey}, a
  * {@code ValueJoiner} or a {@code ValueJoinerWithKey}, with all type arguments written out.
  *
- * <p>Key, timestamp and headers pass through. A null stream key joins, a null mapped key is a miss, a null stream value
- * is dropped and counted, and a null result is passed on as a tombstone.
+ * <p>Key, timestamp and headers pass through. A null stream key joins, a null mapped key is a miss, a null stream value follows {@link #onDelete}, a null result is passed on as a tombstone, and an empty {@code Optional} filters
+ * the record. A result is not computed again when its row changes later.
  *
  * <p>Text attributes take {@code ${placeholders}}. Each can be overridden under {@code tributary.joins.<bean-name>}.
  */
@@ -23,7 +24,7 @@ public @interface GlobalJoin {
     /** The source topic. Set this or {@link #after}. */
     String from() default "";
 
-    /** The bean name of the join or function whose results this step takes. */
+    /** The bean name of the step whose results this step takes. */
     String after() default "";
 
     /** The table's topic. */
@@ -53,8 +54,25 @@ public @interface GlobalJoin {
     /** The output topic. Optional if another step or {@code Steps.output} consumes the results. */
     String to() default "";
 
-    /**
-     * How many calls may be in flight in one instance. Any number but 0 takes them off the stream thread. Records with one key
+    /** Whether each element of an {@code Iterable} or {@code Stream} result is a record. All of them go on, or none. */
+    boolean flatten() default false;
+
+    /** A null-safe property path from a result to its key. A later step with state gets a repartition topic by itself. */
+    String newKey() default "";
+
+    /** The name of a {@code KeyValueMapper} bean that gives a result's key, from the old key and the result. */
+    String newKeyMapper() default "";
+
+    /** A null-safe property path from a result to the value that picks one of the {@link #routes}. */
+    String routeBy() default "";
+
+    /** The topic for each value, as in {@code "NL=orders-nl"}. Any other value goes to {@link #to}, or else is a dead letter. */
+    String[] routes() default {};
+
+    /** What becomes of a record with a null value. */
+    OnDelete onDelete() default OnDelete.AUTO;
+
+    /** How many calls may be in flight in one instance. Any number but 0 takes them off the stream thread. Records with one key
      * are still called, and come out, in order.
      */
     int concurrency() default 0;

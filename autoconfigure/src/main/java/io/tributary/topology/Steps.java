@@ -12,7 +12,7 @@ import org.springframework.core.ParameterizedTypeReference;
  */
 public interface Steps {
 
-    /** The results of a join or function. Asking for them counts as consuming that step. */
+    /** The results of a step: for an aggregate its totals, and for a handler its events. Asking for them counts as consuming that step. */
     <K, V> KStream<K, V> output(
             String beanName, ParameterizedTypeReference<K> keyType, ParameterizedTypeReference<V> valueType);
 

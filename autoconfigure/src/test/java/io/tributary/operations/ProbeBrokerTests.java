@@ -69,8 +69,12 @@ class ProbeBrokerTests {
             broker.close();
             CompletableFuture<Desk.Told> unanswerable = Desk.client(app, app)
                     .send("k", new Desk.Ask("hello"), SendOptions.defaults().withTimeout(Duration.ofHours(1)));
+            KafkaStreams streams = app.factory().getKafkaStreams();
             app.close();
             assertThat(Desk.failure(unanswerable)).isInstanceOf(CommandException.class);
+
+            broker.start(); // a commit that was under way keeps its thread until the broker answers
+            eventually(() -> assertThat(streams.state().hasCompletedShutdown()).isTrue());
         }
     }
 

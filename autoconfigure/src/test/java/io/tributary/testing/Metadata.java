@@ -60,7 +60,7 @@ public final class Metadata {
             if (component.getType().isRecord()) {
                 addComponents(properties, name, component.getType());
             } else {
-                properties.put(name, fallback == null ? "" : fallback.value()[0]);
+                properties.put(name, fallback == null ? "" : String.join(",", fallback.value()));
             }
         }
     }

@@ -44,11 +44,11 @@ class OrderServiceTests {
         call(port, "PUT " + order, "{'customerId':'c-1','productId':'p-1','quantity':5}");
         awaitGet("/actuator/health", "'outages':{'withRisk'");
         call(port, "PUT /risk-service", "{'up':true}");
-        awaitGet(order, "'net':50");
+        awaitGet(order, "'net':50"); awaitGet("/sales", "{'country':'de','net':50.0000}");
         awaitGet("/customers/c-1/totals", "{'orders':1,'items':5}");
         call(port, "DELETE " + order, "");
         awaitGet("/customers/c-1/totals", "{'orders':0,'items':0}");
-        awaitGet(order, "404");
+        awaitGet(order, "404"); awaitGet("/sales", "[]");
     }
 
     @Test

@@ -48,6 +48,7 @@ class OrderTopologyTests {
                 return !enriched.isEmpty();
             });
             assertThat(enriched.readValue().tax()).isEqualTo("4.20");
+ assertThat(driver.createOutputTopic("invoice-lines-nl", new StringDeserializer(), new StringDeserializer()).readKeyValuesToMap()).containsOnlyKeys("o-1/goods", "o-1/tax");
         }
     }
 
@@ -72,10 +73,10 @@ class OrderTopologyTests {
                         "orders-enriched",
                         "place-order.commands",
                         "products",
-                        "table_customer-totals",
-                        "table_customers",
-                        "table_orders-enriched",
-                        "table_products",
+                        
+                        
+                        
+                        
                         "with-customer.waiting");
     }
 

@@ -13,6 +13,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
 public record AggregateSettings(
         @DefaultValue("true") boolean enabled,
         @Nullable String from,
+        @Nullable String after,
         @Nullable String groupBy,
         @Nullable String groupMapper,
         @Nullable String to,

@@ -1,5 +1,7 @@
 package io.tributary.aggregate.internal;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tributary.aggregate.Emit;
 import io.tributary.aggregate.FinishingAggregator;
 import io.tributary.aggregate.TableAggregate;
@@ -7,19 +9,19 @@ import io.tributary.aggregate.TableAggregator;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
-import io.tributary.serde.internal.StoredRows;
-import io.tributary.topology.internal.plan.KeySelector;
+import io.tributary.topology.internal.path.KeySelector;
+import io.tributary.topology.internal.plan.DeleteRule;
+import io.tributary.topology.internal.plan.NewKeys;
 import io.tributary.topology.internal.plan.Output;
 import io.tributary.topology.internal.plan.StepBean;
 import io.tributary.topology.internal.plan.StepKind;
 import io.tributary.topology.internal.plan.StepSpec;
-import io.tributary.topology.internal.task.LoggedStore;
-import io.tributary.topology.internal.task.Sink;
+import io.tributary.topology.internal.records.LoggedStore;
+import io.tributary.topology.internal.records.Sink;
 import io.tributary.topology.internal.wiring.Step;
 import io.tributary.topology.internal.wiring.StepNode;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
@@ -32,7 +34,7 @@ import org.springframework.core.ResolvableType;
 public record AggregateStep(
         StepSpec spec,
         AggregateSettings settings,
-        String to,
+        NewKeys newKeys,
         KeySelector selector,
         ResolvableType aggregateType,
         @Nullable ResolvableType resultType)
@@ -43,7 +45,7 @@ public record AggregateStep(
                 "Aggregate",
                 "aggregates",
                 TableAggregate.class,
-                List.of(Set.of("group-by", "group-mapper")),
+                List.of(Set.of("from", "after"), Set.of("group-by", "group-mapper")),
                 AggregateStep::declare);
     }
 
@@ -51,7 +53,7 @@ public record AggregateStep(
         ResolvableType[] types =
                 bean.as(FinishingAggregator.class, TableAggregator.class).getGenerics();
         AggregateSettings settings = bean.settings(AggregateSettings.class);
-        bean.required("from", settings.from());
+
         KeySelector selector = KeySelector.of(
                 bean,
                 new KeySelector.Attribute("groupBy", settings.groupBy()),
@@ -68,34 +70,22 @@ public record AggregateStep(
             throw bean.invalid(
                     "has an interval, which only emit = LATEST uses.", "Set emit to LATEST, or remove the interval.");
         }
-        StepSpec spec = bean.spec(settings, selector.recordKeyType(), types[1], null);
-        return new AggregateStep(
-                spec,
-                settings,
-                bean.required("to", settings.to()),
-                selector,
-                types[2],
-                types.length > 3 ? types[3] : null);
+        StepSpec spec = bean.spec(settings, selector.recordKeyType(), types[1], types[types.length - 1]);
+        NewKeys groups = new NewKeys(selector.type(), requireNonNullElse(spec.to(), bean.unwrittenTopic()), true);
+        return new AggregateStep(spec, settings, groups, selector, types[2], types.length > 3 ? types[3] : null);
     }
 
     @Override
     public void wire(StepNode rows) {
         Codecs codecs = rows.codecs();
         LoggedStore rowStore = rows.store("rows");
+        String to = newKeys.topic();
         Codec groups = codecs.keys(to, selector.type());
-        String from = rows.planned().sourceTopic();
-        StoredRows storedRows = codecs.storedRows(from, spec.valueType());
-        Consumer<byte @Nullable []> keyless = codecs.keylessRows(from);
+        RowReader storedRows = new RowReader(rows.planned(), rowStore, codecs);
         StepNode totals = rows.processAndRepartition(
                 "changes",
                 (task, changes) -> new RowsLogic(
-                        task,
-                        storedRows,
-                        keyless,
-                        selector.factory().create(task::bean, codecs),
-                        groups,
-                        rowStore,
-                        changes),
+                        task, storedRows, selector.factory().create(task::bean, codecs), groups, rowStore, changes),
                 rowStore.onDisk().withCachingEnabled());
 
         LoggedStore totalStore = totals.store("totals");
@@ -107,7 +97,7 @@ public record AggregateStep(
                         codecs.values(to, resultType));
         // The store of due groups exists in every mode, so that none is forgotten when the mode changes.
         LoggedStore dueStore = totals.store("due");
-        Sink output = totals.sink(Output.RESULTS);
+        Sink output = spec.to() == null ? null : totals.sink(Output.RESULTS);
         totals.process(
                 task -> new TotalsLogic(task, this, aggregation, totalStore, dueStore, output),
                 totalStore.onDisk().withCachingEnabled(),
@@ -116,12 +106,19 @@ public record AggregateStep(
 
     @Override
     public List<Output> outputs() {
-        return List.of(spec.output(Output.RESULTS, to, TopicUse.Role.TABLE_OUTPUT));
+        return spec.to() == null
+                ? List.of()
+                : List.of(spec.output(Output.RESULTS, newKeys.topic(), TopicUse.Role.TABLE_OUTPUT));
     }
 
     @Override
-    public ResolvableType outputType() {
-        return resultType != null ? resultType : aggregateType;
+    public boolean needsKeysTogether() {
+        return true;
+    }
+
+    @Override
+    public DeleteRule deletes() {
+        return DeleteRule.ALWAYS;
     }
 
     @Override

@@ -7,35 +7,36 @@ import io.tributary.aggregate.TableAggregator;
 import io.tributary.internal.Types;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.StateCodecs;
-import io.tributary.serde.internal.StoredRows;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Runs an aggregator from bytes to bytes, so that it never holds an object that anything else can see.
  *
- * @param output turns a stored aggregate into what is published
+ * @param finishes whether what is published differs from the aggregate
+ * @param output turns a stored aggregate into the bytes that are published
  */
 record Aggregation(
-        StoredRows rows,
+        RowReader rows,
         Codec aggregates,
+        boolean finishes,
         BiFunction<TableAggregator<Object, Object, Object>, byte[], byte @Nullable []> output) {
 
     /** For an aggregator whose aggregate is what it publishes. */
-    static Aggregation publishing(StoredRows rows, StateCodecs.Published aggregates) {
+    static Aggregation publishing(RowReader rows, StateCodecs.Published aggregates) {
         return new Aggregation(
                 rows,
                 aggregates.stored(),
+                false,
                 (aggregator, stored) -> aggregates.output().apply(stored));
     }
 
-    static Aggregation finishing(StoredRows rows, Codec aggregates, Codec results) {
+    static Aggregation finishing(RowReader rows, Codec aggregates, Codec results) {
         return new Aggregation(
                 rows,
                 aggregates,
-                (aggregator, stored) ->
-                        results.encode(Types.<FinishingAggregator<Object, Object, Object, Object>>checked(aggregator)
-                                .finish(present(aggregates.decode(stored)))));
+                true,
+                (aggregator, stored) -> results.encode(finish(aggregator, aggregates.decode(stored))));
     }
 
     /** The group after the change; null if it has no rows left. */
@@ -54,10 +55,10 @@ record Aggregation(
         Object aggregate = present(
                 aggregates.decode(before != null ? before.aggregate() : aggregates.encode(aggregator.initial())));
         if (removes) {
-            aggregate = present(aggregator.subtract(aggregate, read(requireNonNull(change.removed()))));
+            aggregate = present(aggregator.subtract(aggregate, rows.readBack(requireNonNull(change.removed()))));
         }
         if (change.added() != null) {
-            aggregate = present(aggregator.add(aggregate, read(change.added())));
+            aggregate = present(aggregator.add(aggregate, rows.readBack(change.added())));
         }
         return new Total(
                 count,
@@ -70,8 +71,17 @@ record Aggregation(
         return total == null ? null : output.apply(aggregator, total.aggregate());
     }
 
-    private Object read(CountedRow row) {
-        return requireNonNull(rows.read(row.bytes(), row.note()), "A stored row is now read as null");
+    /** The same as an object, for the following steps. */
+    @Nullable
+    Object value(TableAggregator<Object, Object, Object> aggregator, @Nullable Total total) {
+        Object aggregate = total == null ? null : aggregates.decode(total.aggregate());
+        return total != null && finishes ? finish(aggregator, aggregate) : aggregate;
+    }
+
+    private static @Nullable Object finish(
+            TableAggregator<Object, Object, Object> aggregator, @Nullable Object aggregate) {
+        return Types.<FinishingAggregator<Object, Object, Object, Object>>checked(aggregator)
+                .finish(present(aggregate));
     }
 
     private static Object present(@Nullable Object value) {

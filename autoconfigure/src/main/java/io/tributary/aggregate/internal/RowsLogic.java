@@ -10,15 +10,14 @@ import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicLimit;
 import io.tributary.serde.internal.Codec;
-import io.tributary.serde.internal.StoredRows;
+import io.tributary.topology.internal.records.CheckedRecord;
+import io.tributary.topology.internal.records.LoggedStore;
+import io.tributary.topology.internal.records.Sink;
+import io.tributary.topology.internal.records.StepRecord;
 import io.tributary.topology.internal.task.DropReason;
-import io.tributary.topology.internal.task.LoggedStore;
-import io.tributary.topology.internal.task.Sink;
 import io.tributary.topology.internal.task.StepLogic;
-import io.tributary.topology.internal.task.StepRecord;
 import io.tributary.topology.internal.task.StepTask;
 import java.util.Arrays;
-import java.util.function.Consumer;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.processor.api.Record;
@@ -29,8 +28,7 @@ import org.jspecify.annotations.Nullable;
 final class RowsLogic implements StepLogic {
 
     private final StepTask task;
-    private final StoredRows reader;
-    private final Consumer<byte @Nullable []> keyless;
+    private final RowReader reader;
     private final Codec groups;
     private final LoggedStore store;
     private final Sink changes;
@@ -40,15 +38,14 @@ final class RowsLogic implements StepLogic {
 
     RowsLogic(
             StepTask task,
-            StoredRows reader,
-            Consumer<byte @Nullable []> keyless,
+            RowReader reader,
             KeyValueMapper<Object, Object, Object> grouper,
             Codec groups,
             LoggedStore store,
             Sink changes) {
         this.task = task;
         this.reader = reader;
-        this.keyless = keyless;
+
         this.groups = groups;
         this.store = store;
         this.changes = changes;
@@ -60,21 +57,20 @@ final class RowsLogic implements StepLogic {
     @Override
     public void process(StepRecord record) {
         SourceRecord source = record.source();
-        byte[] key = source.key();
+        byte[] key = record.keyBytes();
         if (key == null) {
-            keyless.accept(source.value());
+            reader.reportKeyless(source);
             task.drop(DropReason.NULL_KEY);
             return;
         }
-        Object row = RecordFailure.guard(
-                DeadLetterReason.UNREADABLE_RECORD, () -> reader.current().decode(source.value(), source.headers()));
+        Object row = reader.read(record, task);
         Object rowKey = row == null ? null : task.decodeKey(record);
         Object group = row == null ? null : task.attempt(() -> groupOf(rowKey, row));
         Headers headers = HeaderSets.copyOf(record.headers());
         HeaderSets.removeValueType(headers);
         headers.remove(HeaderSets.KEY_TYPE);
-        GroupedRow added =
-                RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, () -> writable(key, group, source, headers));
+        GroupedRow added = RecordFailure.guard(
+                DeadLetterReason.UNWRITABLE_OUTPUT, () -> writable(key, group, row, source, headers));
 
         byte[] stored = rows.get(key);
         GroupedRow removed = stored == null ? null : GroupedRow.fromBytes(stored);
@@ -83,14 +79,10 @@ final class RowsLogic implements StepLogic {
         }
         boolean stays = added != null && removed != null && Arrays.equals(added.group(), removed.group());
         if (removed != null) {
-            send(
-                    removed.group(),
-                    new RowChange(removed.row(), added != null && stays ? added.row() : null),
-                    record.timestamp(),
-                    headers);
+            send(removed.group(), removed.row(), added != null && stays ? added.row() : null, record, headers);
         }
         if (added != null && !stays) {
-            send(added.group(), new RowChange(null, added.row()), record.timestamp(), headers);
+            send(added.group(), null, added.row(), record, headers);
         }
         if (row != null && group == null) {
             task.drop(DropReason.NULL_GROUP_KEY);
@@ -108,18 +100,25 @@ final class RowsLogic implements StepLogic {
     }
 
     /** A change holds two versions of a row, so each may take only half a record. */
-    private @Nullable GroupedRow writable(byte[] key, @Nullable Object group, SourceRecord source, Headers headers) {
+    private @Nullable GroupedRow writable(
+            byte[] key, @Nullable Object group, @Nullable Object row, SourceRecord source, Headers headers) {
         byte[] groupBytes = groups.encode(group);
-        GroupedRow grouped = groupBytes == null
-                ? null
-                : new GroupedRow(
-                        groupBytes, new CountedRow(requireNonNull(source.value()), reader.note(source.headers())));
+        GroupedRow grouped =
+                groupBytes == null ? null : new GroupedRow(groupBytes, reader.toStore(requireNonNull(row), source));
         byte[] stored = grouped == null ? null : store.checked(key, grouped.toBytes());
         TopicLimit.ofSize(changes.limit().maxBytes() / 2).check(changes.topic(), null, stored, headers);
         return grouped;
     }
 
-    private void send(byte[] group, RowChange change, long timestamp, Headers headers) {
-        task.send(changes, new Record<>(group, change.toBytes(), timestamp, headers));
+    private void send(
+            byte[] group, @Nullable CountedRow removed, @Nullable CountedRow added, StepRecord cause, Headers headers) {
+        byte[] change = new RowChange(removed, added, task.hasFollowers() ? cause.source() : null).toBytes();
+        if (task.hasFollowers() && !changes.limit().fits(group, change, headers)) {
+            change = new RowChange(removed, added, cause.source().coordinates()).toBytes();
+        }
+        if (!changes.limit().fits(group, change, headers)) {
+            change = new RowChange(removed, added, null).toBytes();
+        }
+        task.send(new CheckedRecord(changes, new Record<>(group, change, cause.timestamp(), headers)));
     }
 }

@@ -6,16 +6,18 @@ import static java.util.Objects.requireNonNullElse;
 import io.tributary.aggregate.Emit;
 import io.tributary.aggregate.TableAggregator;
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
 import io.tributary.internal.Types;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.storage.StoredFormat;
 import io.tributary.topology.internal.plan.StepSpec;
-import io.tributary.topology.internal.task.LoggedStore;
-import io.tributary.topology.internal.task.Sink;
+import io.tributary.topology.internal.records.CheckedRecord;
+import io.tributary.topology.internal.records.LoggedStore;
+import io.tributary.topology.internal.records.Sink;
+import io.tributary.topology.internal.records.StepRecord;
 import io.tributary.topology.internal.task.StepLogic;
-import io.tributary.topology.internal.task.StepRecord;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
 import java.time.Duration;
@@ -42,7 +44,8 @@ final class TotalsLogic implements StepLogic {
     private final Emit emit;
     private final Aggregation aggregation;
     private final LoggedStore totalStore;
-    private final Sink output;
+    private final @Nullable Sink output;
+    private final String topic;
     private final TableAggregator<Object, Object, Object> aggregator;
     private final KeyValueStore<byte[], byte[]> totals;
     private final KeyValueStore<byte[], byte[]> due;
@@ -55,13 +58,14 @@ final class TotalsLogic implements StepLogic {
             Aggregation aggregation,
             LoggedStore totalStore,
             LoggedStore dueStore,
-            Sink output) {
+            @Nullable Sink output) {
         this.task = task;
         this.spec = step.spec();
         this.emit = step.settings().emit();
         this.aggregation = aggregation;
         this.totalStore = totalStore;
         this.output = output;
+        this.topic = step.newKeys().topic();
         this.aggregator = Types.checked(task.bean());
         this.totals = totalStore.in(task.context());
         this.due = dueStore.in(task.context());
@@ -87,13 +91,7 @@ final class TotalsLogic implements StepLogic {
         byte[] result = result(group, after);
         if (emit == Emit.EACH || !Arrays.equals(result, result(group, before))) {
             long timestamp = before == null ? record.timestamp() : Math.max(before.timestamp(), record.timestamp());
-            boolean headersFit = output.limit().fits(group, result, record.headers());
-            boolean timeFits = output.limit().accepts(timestamp);
-            publish(
-                    group,
-                    result,
-                    timeFits ? timestamp : task.context().currentSystemTimeMs(),
-                    headersFit ? record.headers() : HeaderSets.empty());
+            publish(group, after, result, timestamp, record.headers(), change.source());
         }
     }
 
@@ -111,7 +109,8 @@ final class TotalsLogic implements StepLogic {
         Deadline slice = task.timeSlice();
         while (!round.isEmpty() && !slice.hasPassed()) {
             byte[] group = round.remove();
-            publish(group, result(group, total(group)), now, HeaderSets.empty());
+            Total total = total(group);
+            publish(group, total, result(group, total), now, HeaderSets.empty(), null);
             due.delete(group);
         }
         if (!round.isEmpty() && continuing == null) {
@@ -122,9 +121,33 @@ final class TotalsLogic implements StepLogic {
         }
     }
 
-    private void publish(byte[] group, byte @Nullable [] result, long timestamp, Headers headers) {
-        task.send(output, orStop(group, () -> output.record(group, result, timestamp, headers)));
+    /** Where no one record has caused a total, the total stands in for the source record. */
+    private void publish(
+            byte[] group,
+            @Nullable Total total,
+            byte @Nullable [] result,
+            long timestamp,
+            Headers headers,
+            @Nullable SourceRecord cause) {
+        Sink sink = output;
+        if (sink != null) {
+            long accepted =
+                    sink.limit().accepts(timestamp) ? timestamp : task.context().currentSystemTimeMs();
+            Headers fitting = sink.limit().fits(group, result, headers) ? headers : HeaderSets.empty();
+            task.send(new CheckedRecord(sink, orStop(group, () -> sink.record(group, result, accepted, fitting))));
+        }
         task.stats().events().add(StepStats.Event.PUBLISHED);
+        if (task.hasFollowers()) {
+            SourceRecord source =
+                    cause != null ? cause : new SourceRecord(topic, -1, -1, timestamp, group, result, headers);
+            task.forward(new StepRecord(
+                    source,
+                    group,
+                    null,
+                    orStop(group, () -> aggregation.value(aggregator, total)),
+                    timestamp,
+                    headers));
+        }
     }
 
     private byte @Nullable [] result(byte[] group, @Nullable Total total) {

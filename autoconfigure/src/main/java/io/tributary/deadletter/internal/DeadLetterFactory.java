@@ -11,9 +11,10 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.ByteBuffer;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.Record;
@@ -65,8 +66,17 @@ public final class DeadLetterFactory {
         TopicLimit limit = limits.of(topic);
         byte[] key = source.key();
         byte[] value = source.value();
-        Headers headers = describe(HeaderSets.copyOf(source.headers()), step, source, failure, true);
-        List<String> cut = new ArrayList<>();
+        Headers headers = describe(
+                source.isWhole() ? HeaderSets.copyOf(source.headers()) : HeaderSets.empty(),
+                step,
+                source,
+                failure,
+                true);
+        Set<String> cut = new LinkedHashSet<>();
+        if (!source.isWhole()) {
+            cut.addAll(List.of("value", "headers", "key"));
+            HeaderSets.set(headers, DeadLetterHeaders.TRUNCATED, String.join(",", cut));
+        }
         for (String part : List.of("stacktrace", "value", "headers", "key")) {
             if (limit.fits(key, value, headers)) {
                 break;

@@ -1,5 +1,6 @@
 package io.tributary.deadletter.internal;
 
+import io.tributary.internal.HeaderSets;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import org.apache.kafka.common.header.Headers;
@@ -15,6 +16,8 @@ public record SourceRecord(
         byte @Nullable [] value,
         Headers headers) {
 
+    private static final String COORDINATES_ONLY = "tributary_coordinates_only";
+
     public static SourceRecord readFrom(FrameReader frame) {
         return new SourceRecord(
                 frame.text(),
@@ -24,6 +27,22 @@ public record SourceRecord(
                 frame.bytesOrNull(),
                 frame.bytesOrNull(),
                 frame.headers());
+    }
+
+    /** For where the whole record does not fit. */
+    public SourceRecord coordinates() {
+        return new SourceRecord(
+                topic,
+                partition,
+                offset,
+                timestamp,
+                null,
+                null,
+                HeaderSets.empty().add(COORDINATES_ONLY, null));
+    }
+
+    boolean isWhole() {
+        return key != null || value != null || headers.lastHeader(COORDINATES_ONLY) == null;
     }
 
     public void writeTo(FrameWriter frame) {

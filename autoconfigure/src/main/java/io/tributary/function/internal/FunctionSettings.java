@@ -1,9 +1,11 @@
 package io.tributary.function.internal;
 
 import io.tributary.function.StreamFunction;
+import io.tributary.topology.OnDelete;
 import io.tributary.topology.internal.plan.RetrySettings;
-import io.tributary.topology.internal.plan.StepSettings;
+import io.tributary.topology.internal.shape.ShapeSettings;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -13,8 +15,14 @@ public record FunctionSettings(
         @Nullable String from,
         @Nullable String after,
         @Nullable String to,
+        @DefaultValue("false") boolean flatten,
+        @Nullable String newKey,
+        @Nullable String newKeyMapper,
+        @Nullable String routeBy,
+        @DefaultValue List<String> routes,
+        @DefaultValue("auto") OnDelete onDelete,
         @DefaultValue("0") int concurrency,
         @Nullable Duration timeout,
         @Nullable Duration maxOutage,
         @DefaultValue RetrySettings retry)
-        implements StepSettings {}
+        implements ShapeSettings {}

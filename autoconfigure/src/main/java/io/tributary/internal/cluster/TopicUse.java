@@ -56,6 +56,10 @@ public record TopicUse(String topic, Role role, String user) {
             return own;
         }
 
+        public boolean isOutput() {
+            return this == OUTPUT || this == TABLE_OUTPUT;
+        }
+
         Map<String, String> configs() {
             return configs;
         }

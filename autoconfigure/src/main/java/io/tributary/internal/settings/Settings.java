@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Bindable;
@@ -64,13 +65,11 @@ public final class Settings {
 
     /** Whether the environment has this key or one below it. */
     public boolean has(ConfigurationPropertyName name) {
-        for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
-            if (source.getConfigurationProperty(name) != null
-                    || source.containsDescendantOf(name) == ConfigurationPropertyState.PRESENT) {
-                return true;
-            }
-        }
-        return false;
+        return hasBelow(name) || sources().anyMatch(source -> source.getConfigurationProperty(name) != null);
+    }
+
+    public boolean hasBelow(ConfigurationPropertyName name) {
+        return sources().anyMatch(source -> source.containsDescendantOf(name) == ConfigurationPropertyState.PRESENT);
     }
 
     /** The prefix of one bean's settings, such as {@code tributary.joins.with-customer}. */
@@ -90,6 +89,11 @@ public final class Settings {
                 keys.forEach(key -> known.check(key, keys));
             }
         }
+    }
+
+    private Stream<ConfigurationPropertySource> sources() {
+        return StreamSupport.stream(
+                ConfigurationPropertySources.get(environment).spliterator(), false);
     }
 
     private static <T> T bind(Binder binder, ConfigurationPropertyName prefix, Bindable<T> target) {

@@ -8,10 +8,11 @@ import io.tributary.join.OnMiss;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.UnreadableRowException;
 import io.tributary.table.internal.Rows;
+import io.tributary.topology.internal.records.StepRecord;
+import io.tributary.topology.internal.shape.Emitter;
 import io.tributary.topology.internal.task.Caller;
 import io.tributary.topology.internal.task.DropReason;
 import io.tributary.topology.internal.task.StepLogic;
-import io.tributary.topology.internal.task.StepRecord;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
 import org.apache.kafka.common.utils.Bytes;
@@ -30,24 +31,21 @@ record JoinLogic(
         @Nullable TableKeys keys,
         KeyValueMapper<Object, Object, Object> mapper,
         JoinStep.Shape shape,
-        Caller caller)
+        Caller caller,
+        Emitter emitter)
         implements StepLogic {
 
     @Override
     public void process(StepRecord record) {
         Mapped mapped = map(record);
-        if (mapped != null) {
-            end(mapped, lookUp(mapped.keyBytes()));
-        }
+        end(mapped, lookUp(mapped.keyBytes()));
     }
 
-    /** Null if the record was dropped for having no value. */
-    @Nullable
+    /** A delete has no mapped key. */
     Mapped map(StepRecord arrived) {
         StepRecord record = task.decode(arrived);
         if (record.value() == null) {
-            task.drop(DropReason.NULL_VALUE);
-            return null;
+            return new Mapped(record, null, null);
         }
         TableKeys codec = keys;
         if (codec == null) {
@@ -113,18 +111,22 @@ record JoinLogic(
     }
 
     void end(Mapped mapped, @Nullable Object found) {
+        StepRecord record = mapped.record();
+        if (record.value() == null) {
+            emitter.delete(record);
+            return;
+        }
         if (found instanceof UnreadableRowException ex) {
             throw new RecordFailure(DeadLetterReason.UNREADABLE_ROW, Text.line(ex.getMessage()), ex, mapped.key());
         }
         task.stats().events().add(found != null ? StepStats.Event.HIT : StepStats.Event.MISS);
-        StepRecord record = mapped.record();
         if (found != null || settings.type() == JoinType.LEFT) {
             caller.call(
                     record,
-                    joiner -> shape.apply(joiner, record.key(), mapped.key(), record.value(), found),
-                    result -> task.emit(record.withValue(result)));
+                    joiner -> emitter.collect(shape.apply(joiner, record.key(), mapped.key(), record.value(), found)),
+                    result -> emitter.emit(record, result, StepRecord::withValue));
         } else if (settings.onMiss() == OnMiss.DROP) {
-            task.drop(DropReason.MISS);
+            emitter.discard(record, DropReason.MISS);
         } else {
             String why = mapped.key() == null
                     ? "The mapped key is null"

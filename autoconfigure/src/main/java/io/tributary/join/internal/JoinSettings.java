@@ -4,9 +4,11 @@ import io.tributary.internal.settings.Require;
 import io.tributary.join.GlobalJoin;
 import io.tributary.join.JoinType;
 import io.tributary.join.OnMiss;
+import io.tributary.topology.OnDelete;
 import io.tributary.topology.internal.plan.RetrySettings;
-import io.tributary.topology.internal.plan.StepSettings;
+import io.tributary.topology.internal.shape.ShapeSettings;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -23,11 +25,17 @@ public record JoinSettings(
         @Nullable Duration waitFor,
         @DefaultValue("100000") int maxWaiting,
         @Nullable String to,
+        @DefaultValue("false") boolean flatten,
+        @Nullable String newKey,
+        @Nullable String newKeyMapper,
+        @Nullable String routeBy,
+        @DefaultValue List<String> routes,
+        @DefaultValue("auto") OnDelete onDelete,
         @DefaultValue("0") int concurrency,
         @Nullable Duration timeout,
         @Nullable Duration maxOutage,
         @DefaultValue RetrySettings retry)
-        implements StepSettings {
+        implements ShapeSettings {
 
     public JoinSettings {
         Require.notNegative("wait-for", waitFor);

@@ -6,10 +6,15 @@ import io.tributary.join.GlobalJoin;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Tables;
-import io.tributary.topology.internal.plan.KeySelector;
+import io.tributary.topology.internal.path.KeySelector;
 import io.tributary.topology.internal.plan.StepBean;
 import io.tributary.topology.internal.plan.StepKind;
 import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.shape.Emitter;
+import io.tributary.topology.internal.shape.ResultShape;
+import io.tributary.topology.internal.shape.ShapeSettings;
+import io.tributary.topology.internal.shape.ShapedStep;
+import io.tributary.topology.internal.shape.Unwrapping;
 import io.tributary.topology.internal.task.Caller;
 import io.tributary.topology.internal.task.StepTask;
 import io.tributary.topology.internal.wiring.Step;
@@ -18,6 +23,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.apache.kafka.streams.kstream.ValueJoinerWithKey;
@@ -41,8 +48,9 @@ public record JoinStep(
         @Nullable KeySelector selector,
         @Nullable ResolvableType tableKeyType,
         ResolvableType rowType,
+        ResultShape results,
         Tables declaredTables)
-        implements Step {
+        implements ShapedStep {
 
     private static final Logger log = LoggerFactory.getLogger(JoinStep.class);
 
@@ -51,7 +59,8 @@ public record JoinStep(
                 "Join",
                 "joins",
                 GlobalJoin.class,
-                List.of(Set.of("from", "after"), Set.of("mapped-key", "key-mapper")),
+                Stream.concat(ShapeSettings.ALTERNATIVES.stream(), Stream.of(Set.of("mapped-key", "key-mapper")))
+                        .toList(),
                 bean -> declare(bean, tables));
     }
 
@@ -80,9 +89,11 @@ public record JoinStep(
                     "looks up the stream key, of type " + key + ", but its table's keys are of type " + tableKey + ".",
                     "Set mappedKey or keyMapper, or change one of the two types.");
         }
-        StepSpec spec = bean.spec(settings, key, types[last - 2], bean.awaited(types[last]));
+        Unwrapping unwrapping = Unwrapping.of(bean, settings, types[last]);
+        ResultShape results = ResultShape.of(bean, settings, key, unwrapping, unwrapping.element());
+        StepSpec spec = bean.spec(settings, results.keyType(key), types[last - 2], results.type());
         TopicUse table = spec.use(bean.required("table", settings.table()), TopicUse.Role.TABLE);
-        return new JoinStep(spec, settings, table, shape, selector, tableKey, types[last - 1], tables);
+        return new JoinStep(spec, settings, table, shape, selector, tableKey, types[last - 1], results, tables);
     }
 
     @Override
@@ -97,10 +108,11 @@ public record JoinStep(
                 tableKeyType != null ? tableKeyType : node.planned().keyType();
         if (keyType == null) {
             node.codecs()
-                    .requireComparableKeyBytes(spec.toString(), node.planned().sourceTopic(), table.topic());
+                    .requireComparableKeyBytes(spec.toString(), node.planned().keyTopic(), table.topic());
         }
         Rows rows = declaredTables.rows(table, keyType, rowType);
         TableKeys keys = keyType == null ? null : node.codecs().tableKeys(table.topic(), keyType);
+        Function<StepTask, Emitter> emitters = results.wire(node);
         BiFunction<StepTask, Caller, JoinLogic> join = (task, caller) -> new JoinLogic(
                 task,
                 settings,
@@ -108,7 +120,8 @@ public record JoinStep(
                 keys,
                 selector != null ? selector.factory().create(task::bean, node.codecs()) : (key, value) -> key,
                 shape,
-                caller);
+                caller,
+                emitters.apply(task));
         if (settings.waitFor() == null) {
             node.processCalls(join::apply);
         } else {
@@ -118,13 +131,18 @@ public record JoinStep(
     }
 
     @Override
+    public boolean needsKeysTogether() {
+        return settings.waitFor() != null || ShapedStep.super.needsKeysTogether();
+    }
+
+    @Override
     public List<TopicUse> tables() {
         return List.of(table);
     }
 
     @Override
     public @Nullable String atLeastOnceRisk() {
-        return settings.waitFor() == null ? Step.super.atLeastOnceRisk() : "can lose parked records";
+        return settings.waitFor() == null ? ShapedStep.super.atLeastOnceRisk() : "can lose parked records";
     }
 
     @Override

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.topology.internal.holding.Awaiting;
 import io.tributary.topology.internal.holding.HeldRecord;
 import io.tributary.topology.internal.holding.Holder;
-import io.tributary.topology.internal.task.StepRecord;
+import io.tributary.topology.internal.records.StepRecord;
 import io.tributary.topology.internal.task.StepTask;
 import java.time.Duration;
 import org.apache.kafka.common.utils.Bytes;
@@ -46,7 +46,9 @@ final class WaitingJoinLogic implements Awaiting {
     @Override
     public void enqueue(StepRecord record) {
         JoinLogic.Mapped mapped = join.map(record);
-        if (mapped != null) {
+        if (mapped.record().value() == null && !join.emitter().passes(record)) {
+            join.end(mapped, null);
+        } else {
             holder.await(mapped.record(), join.storedKey(mapped));
         }
     }
@@ -76,10 +78,7 @@ final class WaitingJoinLogic implements Awaiting {
         awaited.remove(held, rowOf(held));
     }
 
-    private void joinOrWait(JoinLogic.@Nullable Mapped mapped, boolean mayWait) {
-        if (mapped == null) {
-            return;
-        }
+    private void joinOrWait(JoinLogic.Mapped mapped, boolean mayWait) {
         Object found = join.lookUp(mapped.keyBytes());
         if (mayWait && join.lacksRow(mapped.keyBytes(), found)) {
             holder.await(mapped.record(), join.storedKey(mapped));

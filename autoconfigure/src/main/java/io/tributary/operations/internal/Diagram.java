@@ -46,9 +46,7 @@ final class Diagram {
                         edge(
                                 step,
                                 "-->",
-                                use.role().isOwn()
-                                        ? null
-                                        : node.planned().step().outputType(),
+                                use.role().isOwn() ? null : node.planned().resultType(),
                                 topic);
                 }
             }

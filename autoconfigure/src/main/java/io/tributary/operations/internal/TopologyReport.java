@@ -50,7 +50,8 @@ public record TopologyReport(
             Map<String, Long> records,
             Map<String, Long> drops,
             Map<String, Long> deadLetters,
-            long waiting) {
+            long waiting,
+            boolean passesDeletes) {
 
         static StepView of(StepNode node) {
             StepSpec spec = node.spec();
@@ -63,11 +64,12 @@ public record TopologyReport(
                     spec.to(),
                     Objects.toString(node.planned().keyType(), null),
                     spec.valueType().toString(),
-                    Objects.toString(node.planned().step().outputType(), null),
+                    Objects.toString(node.planned().resultType(), null),
                     stats.events().byName(),
                     stats.drops().byName(),
                     stats.deadLetters().byName(),
-                    stats.waiting().sum());
+                    stats.waiting().sum(),
+                    node.followers().takeDeletes());
         }
     }
 

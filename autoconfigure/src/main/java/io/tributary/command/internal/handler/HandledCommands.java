@@ -4,7 +4,7 @@ import io.tributary.command.internal.Response;
 import io.tributary.command.internal.server.ExpiringStore;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.StoredFormat;
-import io.tributary.topology.internal.task.LoggedStore;
+import io.tributary.topology.internal.records.LoggedStore;
 import io.tributary.topology.internal.task.StepTask;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;

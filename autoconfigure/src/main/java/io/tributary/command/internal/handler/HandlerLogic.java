@@ -8,8 +8,9 @@ import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Types;
 import io.tributary.serde.internal.Codec;
+import io.tributary.topology.internal.records.CheckedRecord;
+import io.tributary.topology.internal.records.StepRecord;
 import io.tributary.topology.internal.task.StepLogic;
-import io.tributary.topology.internal.task.StepRecord;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
 import java.util.List;
@@ -83,9 +84,10 @@ final class HandlerLogic implements StepLogic {
             return new Effects(
                     invocation.events(now()), remember, addressing.address(record.headers(), response, now()));
         });
-        effects.events().forEach(this::send);
+        effects.events().forEach(event -> send(event.written()));
         effects.remember().run();
         send(effects.response());
+        effects.events().forEach(event -> task.forward(event.result()));
     }
 
     private void respond(StepRecord record, Response response) {
@@ -95,7 +97,7 @@ final class HandlerLogic implements StepLogic {
 
     private void send(@Nullable CheckedRecord checked) {
         if (checked != null) {
-            task.send(checked.sink(), checked.record());
+            task.send(checked);
         }
     }
 
@@ -104,7 +106,7 @@ final class HandlerLogic implements StepLogic {
     }
 
     private record Effects(
-            List<CheckedRecord> events,
+            List<Invocation.Event> events,
             Runnable remember,
             @Nullable CheckedRecord response) {}
 }

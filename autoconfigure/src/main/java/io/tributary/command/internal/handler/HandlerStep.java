@@ -1,6 +1,6 @@
 package io.tributary.command.internal.handler;
 
-import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
@@ -10,10 +10,11 @@ import io.tributary.command.internal.server.Outbox;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.topology.internal.plan.NewKeys;
 import io.tributary.topology.internal.plan.Output;
 import io.tributary.topology.internal.plan.StepKind;
 import io.tributary.topology.internal.plan.StepSpec;
-import io.tributary.topology.internal.task.LoggedStore;
+import io.tributary.topology.internal.records.LoggedStore;
 import io.tributary.topology.internal.wiring.Step;
 import io.tributary.topology.internal.wiring.StepNode;
 import java.util.ArrayList;
@@ -28,7 +29,7 @@ import org.springframework.core.ResolvableType;
 public record HandlerStep(
         StepSpec spec,
         HandlerSettings settings,
-        ResolvableType eventType,
+        NewKeys newKeys,
         ResolvableType responseType,
         ResponseProperties responses,
         ResponseStats stats)
@@ -60,27 +61,35 @@ public record HandlerStep(
             HandlerSettings settings = bean.settings(HandlerSettings.class);
             bean.required("from", settings.from());
             bean.rejectFuture(types[3], "Wait for the value in the handler, and return that.");
-            if ((settings.events() == null) != (types[2].toClass() == Void.class)) {
+            boolean hasEvents = types[2].toClass() != Void.class;
+            if (settings.events() != null && !hasEvents) {
                 throw bean.invalid(
-                        "has events of type " + types[2] + ", and " + (settings.events() == null ? "no" : "an")
-                                + " 'events' topic.",
-                        "Set 'events' to the topic for them, or declare the event type as Void and leave it out.");
+                        "has events of type " + types[2] + ", and an 'events' topic.",
+                        "Declare the type of its events, or leave 'events' out.");
             }
+            // An event may have another key than its command, so it can come from any task.
+            NewKeys eventKeys =
+                    new NewKeys(types[0], requireNonNullElse(settings.events(), bean.unwrittenTopic()), false);
             return new HandlerStep(
-                    bean.spec(settings, types[0], types[1], null), settings, types[2], types[3], responses, stats);
+                    bean.spec(settings, types[0], types[1], hasEvents ? types[2] : null),
+                    settings,
+                    eventKeys,
+                    types[3],
+                    responses,
+                    stats);
         });
     }
 
     @Override
     public void wire(StepNode node) {
         Codecs codecs = node.codecs();
-        String events = settings.events();
-        Invocation.Events eventOutput = events == null
+        ResolvableType eventType = spec.resultType();
+        Invocation.Events eventOutput = eventType == null
                 ? null
                 : new Invocation.Events(
-                        node.sink(EVENTS),
-                        codecs.keys(events, requireNonNull(spec.keyType())),
-                        codecs.values(events, eventType));
+                        settings.events() == null ? null : node.sink(EVENTS),
+                        codecs.keys(newKeys.topic(), newKeys.type()),
+                        codecs.values(newKeys.topic(), eventType));
         Codec responseCodec = codecs.responses(node.planned().sourceTopic(), responseType);
         ResponseAddressing addressing = new ResponseAddressing(
                 node.sink(Outbox.OUTPUT.name()), responses.isMapping() ? node.sink(SHARED) : null, stats);
@@ -109,8 +118,8 @@ public record HandlerStep(
     }
 
     @Override
-    public ResolvableType outputType() {
-        return eventType;
+    public String outputAttribute() {
+        return EVENTS;
     }
 
     @Override

@@ -9,8 +9,9 @@ import io.tributary.command.CommandRejectedException;
 import io.tributary.command.internal.Response;
 import io.tributary.internal.HeaderSets;
 import io.tributary.serde.internal.Codec;
-import io.tributary.topology.internal.task.Sink;
-import io.tributary.topology.internal.task.StepRecord;
+import io.tributary.topology.internal.records.CheckedRecord;
+import io.tributary.topology.internal.records.Sink;
+import io.tributary.topology.internal.records.StepRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -65,7 +66,7 @@ final class Invocation implements CommandContext<Object, Object> {
 
     @Override
     public void emit(Object key, @Nullable Object event) {
-        Assert.state(events != null, "This handler has no 'events' topic");
+        Assert.state(events != null, "This handler's event type is Void");
         Assert.state(!ended, "An event can be emitted only before the function returns");
         emitted.add(KeyValue.pair(key, event));
     }
@@ -87,24 +88,28 @@ final class Invocation implements CommandContext<Object, Object> {
     }
 
     /** Stamped by the server's clock, since a client's may be wrong. */
-    List<CheckedRecord> events(long now) {
-        List<CheckedRecord> records = new ArrayList<>();
+    List<Event> events(long now) {
+        List<Event> all = new ArrayList<>();
         for (KeyValue<Object, @Nullable Object> event : emitted) {
             Events to = requireNonNull(events);
             Headers headers = HeaderSets.copyOf(command.headers());
             NOT_INHERITED.forEach(headers::remove);
-            records.add(new CheckedRecord(
-                    to.sink(),
-                    to.sink()
-                            .record(
-                                    to.keys().encode(event.key, headers),
-                                    to.values().encode(event.value, headers),
-                                    now,
-                                    headers)));
+            Headers written = HeaderSets.copyOf(headers);
+            byte[] key = to.keys().encode(event.key, written);
+            Sink sink = to.sink();
+            all.add(new Event(
+                    new StepRecord(command.source(), key, event.key, event.value, now, headers),
+                    sink == null
+                            ? null
+                            : new CheckedRecord(
+                                    sink, sink.record(key, to.values().encode(event.value, written), now, written))));
         }
-        return records;
+        return all;
     }
 
+    /** An event for the following steps, and for its topic if there is one. */
+    record Event(StepRecord result, @Nullable CheckedRecord written) {}
+
     /** Where and how events are written. */
-    record Events(Sink sink, Codec keys, Codec values) {}
+    record Events(@Nullable Sink sink, Codec keys, Codec values) {}
 }

@@ -3,7 +3,7 @@ package io.tributary.command.internal.server;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
-import io.tributary.topology.internal.task.LoggedStore;
+import io.tributary.topology.internal.records.LoggedStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

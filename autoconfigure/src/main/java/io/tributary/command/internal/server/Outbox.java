@@ -6,7 +6,7 @@ import io.tributary.command.CommandHeaders;
 import io.tributary.command.internal.OutboxEntry;
 import io.tributary.internal.HeaderSets;
 import io.tributary.topology.internal.plan.Output;
-import io.tributary.topology.internal.task.Sink;
+import io.tributary.topology.internal.records.Sink;
 import java.util.List;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.Record;

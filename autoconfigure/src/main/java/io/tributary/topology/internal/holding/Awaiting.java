@@ -1,7 +1,7 @@
 package io.tributary.topology.internal.holding;
 
+import io.tributary.topology.internal.records.StepRecord;
 import io.tributary.topology.internal.task.StepLogic;
-import io.tributary.topology.internal.task.StepRecord;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

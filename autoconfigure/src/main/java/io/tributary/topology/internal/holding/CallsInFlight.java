@@ -10,7 +10,7 @@ import io.tributary.topology.internal.calls.Attempt;
 import io.tributary.topology.internal.calls.BeanPool;
 import io.tributary.topology.internal.calls.CallExecutor;
 import io.tributary.topology.internal.pacing.Work;
-import io.tributary.topology.internal.task.StepRecord;
+import io.tributary.topology.internal.records.StepRecord;
 import io.tributary.topology.internal.task.StepTask;
 import java.time.Duration;
 import java.util.Queue;

@@ -2,7 +2,7 @@ package io.tributary.topology.internal.holding;
 
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
-import io.tributary.topology.internal.task.StepRecord;
+import io.tributary.topology.internal.records.StepRecord;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
 import java.nio.ByteBuffer;

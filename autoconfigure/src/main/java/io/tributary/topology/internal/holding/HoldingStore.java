@@ -3,8 +3,8 @@ package io.tributary.topology.internal.holding;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.topology.internal.plan.PlannedStep;
-import io.tributary.topology.internal.task.LoggedStore;
-import io.tributary.topology.internal.task.StepRecord;
+import io.tributary.topology.internal.records.LoggedStore;
+import io.tributary.topology.internal.records.StepRecord;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -26,17 +26,9 @@ public record HoldingStore(LoggedStore store, @Nullable Codec values) {
 
     /** Throws if the value cannot be encoded, or the changelog would refuse the result. */
     byte[] encode(StepRecord record, long deadline, HeldRecord.@Nullable Awaited awaited, long number) {
-        StoredRecord stored = new StoredRecord(
-                deadline,
-                awaited,
-                record.source(),
-                record.timestamp(),
-                record.headers(),
-                values == null ? null : values.encode(record.value()),
-                record.keyBytes(),
-                number,
-                values == null);
-        return store.checked(new byte[Long.BYTES], stored.toBytes());
+        return store.checked(
+                new byte[Long.BYTES],
+                StoredRecord.of(record, values, deadline, awaited, number).toBytes());
     }
 
     /** The record as it arrived at the step, before the step decoded it. */
@@ -45,12 +37,6 @@ public record HoldingStore(LoggedStore store, @Nullable Codec values) {
             return StepRecord.of(stored.source());
         }
         Assert.state(!stored.isSource(), "The record was held when this step read a topic");
-        return new StepRecord(
-                stored.source(),
-                stored.key(),
-                null,
-                values.decode(stored.value()),
-                stored.timestamp(),
-                stored.headers());
+        return stored.toRecord(values);
     }
 }

@@ -4,6 +4,9 @@ import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
+import io.tributary.serde.internal.Codec;
+import io.tributary.topology.internal.records.StepRecord;
+import io.tributary.topology.internal.records.Undecoded;
 import java.util.Arrays;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.utils.Bytes;
@@ -34,6 +37,28 @@ record StoredRecord(
     private static final int AWAITS = 1;
     private static final int IS_SOURCE = 2;
 
+    /** The codec is null if the step reads a topic. */
+    static StoredRecord of(
+            StepRecord record,
+            @Nullable Codec values,
+            long deadline,
+            HeldRecord.@Nullable Awaited awaited,
+            long number) {
+        byte[] value = values == null
+                ? null
+                : record.value() instanceof Undecoded undecoded ? undecoded.bytes() : values.encode(record.value());
+        return new StoredRecord(
+                deadline,
+                awaited,
+                record.source(),
+                record.timestamp(),
+                record.headers(),
+                value,
+                record.keyBytes(),
+                number,
+                values == null);
+    }
+
     static StoredRecord fromBytes(byte[] bytes) {
         FrameReader frame = FORMAT.reader(bytes);
         long deadline = frame.int64();
@@ -57,6 +82,16 @@ record StoredRecord(
                 frame.bytesOrNull(),
                 frame.int64(),
                 (flags & IS_SOURCE) != 0);
+    }
+
+    StepRecord toRecord(Codec values) {
+        return new StepRecord(
+                source, key, null, value == null ? null : new Undecoded(value, values), timestamp, headers);
+    }
+
+    StoredRecord withCoordinatesOnly() {
+        return new StoredRecord(
+                deadline, awaited, source.coordinates(), timestamp, headers, value, key, number, isSource);
     }
 
     byte[] toBytes() {

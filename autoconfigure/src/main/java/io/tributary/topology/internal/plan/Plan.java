@@ -79,8 +79,7 @@ public final class Plan<S extends StepDeclaration> {
                 ? PlannedStep.first(step, from)
                 : place(previous(spec), path).followedBy(step);
         for (TopicUse use : step.topics()) {
-            if (use.topic().equals(located.sourceTopic())
-                    && (use.role() == TopicUse.Role.OUTPUT || use.role() == TopicUse.Role.TABLE_OUTPUT)) {
+            if (use.topic().equals(located.sourceTopic()) && use.role().isOutput()) {
                 throw spec.invalid(
                         "writes to '" + use.topic()
                                 + "', which is also the source of its chain, so records would circle for ever.",

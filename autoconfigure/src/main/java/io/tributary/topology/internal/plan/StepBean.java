@@ -7,6 +7,7 @@ import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
 import io.tributary.internal.Types;
 import io.tributary.internal.settings.Settings;
+import io.tributary.internal.settings.TopicSettings;
 import java.lang.annotation.Annotation;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.core.ResolvableType;
 import org.springframework.core.annotation.AnnotationUtils;
@@ -52,12 +54,38 @@ public final class StepBean {
         Map<String, Object> attributes = new HashMap<>();
         AnnotationUtils.getAnnotationAttributes(annotation).forEach((attribute, value) -> {
             String key = Text.dashed(attribute);
-            String text = String.valueOf(value);
-            if (!text.isEmpty() && kind.displacing(key).map(prefix::append).noneMatch(settings::has)) {
-                attributes.put(key, resolve(attribute, text));
+            if (kind.displacing(key).map(prefix::append).anyMatch(settings::has)) {
+                return;
+            }
+            if (value instanceof String[] entries) {
+                for (int index = 0; index < entries.length; index++) {
+                    attributes.put(key + "[" + index + "]", resolve(attribute, entries[index]));
+                }
+            } else if (!String.valueOf(value).isEmpty()) {
+                attributes.put(key, resolve(attribute, String.valueOf(value)));
             }
         });
         return settings.bind(prefix, type, attributes);
+    }
+
+    /** A list of {@code name=value} texts, which YAML may also give as a map. */
+    public List<String> pairs(String setting, List<String> bound) {
+        ConfigurationPropertyName key = Settings.ofBean(kind.section(), name).append(setting);
+        return !bound.isEmpty() || !settings.hasBelow(key)
+                ? bound
+                : settings.bindFreely(key, Bindable.mapOf(String.class, String.class)).entrySet().stream()
+                        .map(pair -> pair.getKey() + "=" + pair.getValue())
+                        .toList();
+    }
+
+    /** Whether the topic names a serde for its keys, which may be the only one that can write them. */
+    public boolean hasKeySerde(String topic) {
+        return TopicSettings.of(settings, topic).keySerde() != null;
+    }
+
+    /** Stands for a topic where a step's results are written to none, so that their serdes follow from their types alone. */
+    public String unwrittenTopic() {
+        return Text.dashed(name) + ".results";
     }
 
     /** The first of the interfaces that the bean implements, with all of its type arguments known. */
@@ -111,11 +139,16 @@ public final class StepBean {
     }
 
     public StartupException invalid(String problem, String remedy) {
-        return new StartupException(kind.label() + " '" + name + "' " + problem, remedy);
+        return new StartupException(this + " " + problem, remedy);
+    }
+
+    @Override
+    public String toString() {
+        return kind.label() + " '" + name + "'";
     }
 
     /** The type of another bean, which an attribute names. */
-    ResolvableType collaborator(String attribute, String bean, Class<?> expected) {
+    public ResolvableType collaborator(String attribute, String bean, Class<?> expected) {
         ResolvableType type =
                 beans.containsBean(bean) ? Types.ofBean(beans, bean).as(expected) : ResolvableType.NONE;
         if (type.resolve() == null) {

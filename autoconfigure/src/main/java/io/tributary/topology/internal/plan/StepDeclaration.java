@@ -4,8 +4,8 @@ import io.tributary.internal.cluster.TopicUse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.ResolvableType;
 
 /** What the plan asks of a step. Each kind of step answers for itself, so that no central class knows the kinds. */
 public interface StepDeclaration {
@@ -18,14 +18,38 @@ public interface StepDeclaration {
         return to == null ? List.of() : List.of(spec().output(Output.RESULTS, to, TopicUse.Role.OUTPUT));
     }
 
+    /** The attribute that names the topic of the step's results. */
+    default String outputAttribute() {
+        return "to";
+    }
+
+    /** The topics that the step's results go to. */
+    default Stream<String> resultTopics() {
+        return topics().stream().filter(use -> use.role().isOutput()).map(TopicUse::topic);
+    }
+
+    /** Null if results keep the key of their input. */
+    default @Nullable NewKeys newKeys() {
+        return null;
+    }
+
+    /** Whether a result is the very value that the step was given, and so has that one's type. */
+    default boolean keepsValues() {
+        return false;
+    }
+
+    /** Whether all records with one key must come to one task. */
+    default boolean needsKeysTogether() {
+        return spec().calls().isOffThread();
+    }
+
+    default DeleteRule deletes() {
+        return DeleteRule.NEVER;
+    }
+
     /** The tables that the step looks rows up in. */
     default List<TopicUse> tables() {
         return List.of();
-    }
-
-    /** The type of what the step writes. */
-    default @Nullable ResolvableType outputType() {
-        return spec().resultType();
     }
 
     /** What the step could suffer in a crash under at-least-once, or null if no more than duplicates. */

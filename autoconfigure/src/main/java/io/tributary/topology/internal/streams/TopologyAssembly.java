@@ -8,6 +8,7 @@ import io.tributary.internal.settings.TopicSettings;
 import io.tributary.topology.internal.wiring.StepWiring;
 import java.util.List;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.TopologyDescription;
@@ -36,6 +37,10 @@ public final class TopologyAssembly {
         steps.complete();
         features.forEach(feature -> feature.assemble(builder));
         TopicRoles.check(topics());
+        steps.connectDeletes(topics().stream()
+                .filter(use -> use.role() == TopicUse.Role.TABLE)
+                .map(TopicUse::topic)
+                .collect(Collectors.toSet()));
         // Binding a topic's settings is what lets their keys pass the check for unknown ones.
         topics().forEach(use -> TopicSettings.of(settings, use.topic()));
         TopologyDescription topology;

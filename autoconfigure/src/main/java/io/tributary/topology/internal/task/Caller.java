@@ -1,5 +1,6 @@
 package io.tributary.topology.internal.task;
 
+import io.tributary.topology.internal.records.StepRecord;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;

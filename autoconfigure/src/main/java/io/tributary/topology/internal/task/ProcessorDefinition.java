@@ -1,22 +1,36 @@
 package io.tributary.topology.internal.task;
 
+import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.topology.internal.plan.StepSpec;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
+import io.tributary.topology.internal.records.StepCodecs;
+import io.tributary.topology.internal.records.StepRecord;
+import java.util.function.Function;
 
 /**
  * What all tasks of one processor have in common.
  *
  * @param name the processor's name in the topology
- * @param deadLetters the sink node for dead letters; null for a step's second processor, behind a repartition topic
- * @param results where results are written, if anywhere
- * @param followers the processors that take the results; wiring adds to this list until the topology is built
+ * @param arrival makes a step's record of one that is read from a topic
  */
 public record ProcessorDefinition(
         String name,
+        Role role,
         StepSpec spec,
         StepCodecs codecs,
         StepStats stats,
-        @Nullable String deadLetters,
-        @Nullable Sink results,
-        List<String> followers) {}
+        Function<SourceRecord, StepRecord> arrival,
+        Followers followers) {
+
+    /** The sink node of the processor's dead letters. */
+    public String deadLetters() {
+        return name + ".dead-letters";
+    }
+
+    /** A step has one main processor, and may have another beyond a repartition topic on either side. */
+    public enum Role {
+        BEFORE,
+        MAIN,
+        /** It cannot skip a record, and so has no dead letters. */
+        AFTER
+    }
+}

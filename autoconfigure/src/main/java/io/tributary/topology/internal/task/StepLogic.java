@@ -1,6 +1,7 @@
 package io.tributary.topology.internal.task;
 
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.topology.internal.records.StepRecord;
 
 /** What a step does in one stream task. */
 public interface StepLogic {

@@ -77,7 +77,7 @@ public final class StepStats {
         EVICTED,
         /** A command was answered from memory. */
         DUPLICATE,
-        /** An aggregate wrote a total or a tombstone. */
+        /** An aggregate gave a total or a tombstone, or a step that flattens gave an element. */
         PUBLISHED
     }
 }

@@ -1,7 +1,5 @@
 package io.tributary.topology.internal.task;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.deadletter.internal.SourceRecord;
@@ -10,7 +8,10 @@ import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.topology.internal.pacing.ThreadState;
 import io.tributary.topology.internal.pacing.Work;
 import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.records.CheckedRecord;
+import io.tributary.topology.internal.records.StepRecord;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.KafkaException;
@@ -134,20 +135,22 @@ public final class StepTask {
         return RecordFailure.guard(DeadLetterReason.STEP_FAILED, template == null ? code : () -> template.invoke(code));
     }
 
-    /** Passes a result to the output topic and the following steps, or to none of them if it cannot be written. */
-    public void emit(StepRecord result) {
-        Sink sink = definition.results();
-        if (sink != null) {
-            send(
-                    sink,
-                    RecordFailure.guard(
-                            DeadLetterReason.UNWRITABLE_OUTPUT,
-                            () -> definition.codecs().encode(result, sink)));
-        }
-        passed();
-        for (String follower : definition.followers()) {
-            context.forward(new Record<>(result.keyBytes(), result, result.timestamp(), result.headers()), follower);
-        }
+    /** Gives a result to the following steps. */
+    public void forward(StepRecord result) {
+        definition.followers().forward(result, context);
+    }
+
+    /** Tells the following steps that take an {@link Optional} of a record that has no result. */
+    public void forwardEmpty(StepRecord filtered) {
+        definition.followers().forwardEmpty(filtered, context);
+    }
+
+    public boolean hasFollowers() {
+        return !definition.followers().isEmpty();
+    }
+
+    public boolean takesDeletes() {
+        return definition.followers().takeDeletes();
     }
 
     /** For a call that has returned on another thread. */
@@ -161,8 +164,8 @@ public final class StepTask {
         successes++;
     }
 
-    public void send(Sink sink, Record<byte[], Object> record) {
-        context.forward(record, sink.node());
+    public void send(CheckedRecord checked) {
+        context.forward(checked.record(), checked.sink().node());
     }
 
     public void drop(DropReason reason) {
@@ -173,7 +176,7 @@ public final class StepTask {
     public void fail(StepRecord record, RecordFailure failure, StepLogic logic) {
         Record<byte[], Object> letter = failures.deadLetter(record.source(), failure, context.currentSystemTimeMs());
         stats.deadLetters().add(failure.reason());
-        context.forward(letter, requireNonNull(definition.deadLetters()));
+        context.forward(letter, definition.deadLetters());
         logic.failed(record, failure);
     }
 
@@ -221,11 +224,12 @@ public final class StepTask {
     }
 
     private void process(StepRecord record, StepLogic logic) {
-        if (definition.deadLetters() != null) { // a record counts once, in its step's first processor
+        boolean isMain = definition.role() == ProcessorDefinition.Role.MAIN;
+        if (isMain) {
             stats.events().add(StepStats.Event.IN);
         }
         try {
-            if (definition.deadLetters() != null) {
+            if (isMain) {
                 failures.overlong().check(record.source());
             }
             logic.process(record);
@@ -253,6 +257,6 @@ public final class StepTask {
                 record.key(),
                 (byte[]) record.value(),
                 record.headers());
-        return StepRecord.of(source);
+        return definition.arrival().apply(source);
     }
 }

@@ -42,7 +42,7 @@ public final class StepTaskFactory {
     /** Also creates the step's beans, so that a fault in one fails startup and not a stream thread. */
     public ProcessorSupplier<byte[], Object, byte[], Object> processor(
             ProcessorDefinition definition, Function<StepTask, StepLogic> logic, Set<StoreBuilder<?>> stores) {
-        if (definition.deadLetters() != null) {
+        if (definition.role() == ProcessorDefinition.Role.MAIN) {
             definition.spec().beans().forEach(hooks::expect);
         }
         StepTracing tracing = new StepTracing(definition.spec().name(), observations.get());

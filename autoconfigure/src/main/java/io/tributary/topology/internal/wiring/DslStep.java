@@ -5,7 +5,7 @@ import io.tributary.topology.internal.plan.CallPolicy;
 import io.tributary.topology.internal.plan.RetrySettings;
 import io.tributary.topology.internal.plan.StepSettings;
 import io.tributary.topology.internal.plan.StepSpec;
-import io.tributary.topology.internal.task.StepRecord;
+import io.tributary.topology.internal.records.StepRecord;
 import java.util.List;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
@@ -32,13 +32,17 @@ record DslStep(StepSpec spec) implements Step {
 
     @Override
     public void wire(StepNode node) {
-        node.process(task -> record -> task.emit(task.decode(record)));
+        node.process(task -> record -> {
+            StepRecord decoded = task.decode(record);
+            task.passed();
+            task.forward(decoded);
+        });
     }
 
     /** The step's results as plain keys and values. */
     static <K, V> KStream<K, V> typed(StepNode node) {
         String name = node.spec().id() + ".records";
-        return node.feed(name).process(Unwrapper<K, V>::new, Named.as(name));
+        return node.feed(name, false).stream().process(Unwrapper<K, V>::new, Named.as(name));
     }
 
     private record Source(

@@ -2,6 +2,7 @@ package io.tributary.topology.internal.wiring;
 
 import io.tributary.internal.StartupException;
 import io.tributary.topology.internal.config.ConfiguredStreams;
+import io.tributary.topology.internal.records.StepRecord;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Map;
@@ -35,9 +36,9 @@ final class Sources {
         return streams.containsKey(topic);
     }
 
-    KStream<byte[], Object> feed(String topic, String reader) {
+    Input feed(String topic, String reader) {
         readers.add(reader);
-        return register(topic);
+        return new Input(register(topic), topic, StepRecord::of);
     }
 
     /** Kafka merges a second source of a topic into the first, and would hand one of them the wrong types. */

@@ -8,19 +8,20 @@ import io.tributary.topology.internal.holding.Awaiting;
 import io.tributary.topology.internal.holding.Holder;
 import io.tributary.topology.internal.holding.Holding;
 import io.tributary.topology.internal.holding.HoldingStore;
+import io.tributary.topology.internal.holding.Repartition;
 import io.tributary.topology.internal.plan.Output;
 import io.tributary.topology.internal.plan.PlannedStep;
 import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.records.LoggedStore;
+import io.tributary.topology.internal.records.Sink;
+import io.tributary.topology.internal.records.StepCodecs;
+import io.tributary.topology.internal.records.StepRecord;
 import io.tributary.topology.internal.task.Caller;
-import io.tributary.topology.internal.task.LoggedStore;
+import io.tributary.topology.internal.task.Followers;
 import io.tributary.topology.internal.task.ProcessorDefinition;
-import io.tributary.topology.internal.task.Sink;
-import io.tributary.topology.internal.task.StepCodecs;
 import io.tributary.topology.internal.task.StepLogic;
-import io.tributary.topology.internal.task.StepRecord;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
@@ -37,21 +38,51 @@ import org.jspecify.annotations.Nullable;
 
 /** A step's place in the topology: one processor, whose children are addressed by name. */
 public final class StepNode {
-
     private final String name;
+    private final ProcessorDefinition.Role role;
     private final PlannedStep planned;
-    private final KStream<byte[], Object> input;
-    private final StepStats stats;
+    private final Input input;
+    private final Shared shared;
     private final WiringContext context;
-    private final List<String> followers = new ArrayList<>();
-    private @Nullable KStream<byte[], Object> output;
 
-    StepNode(String name, PlannedStep planned, KStream<byte[], Object> input, StepStats stats, WiringContext context) {
+    private StepNode(
+            String name,
+            ProcessorDefinition.Role role,
+            PlannedStep planned,
+            Input input,
+            Shared shared,
+            WiringContext context) {
         this.name = name;
+        this.role = role;
         this.planned = planned;
         this.input = input;
-        this.stats = stats;
+        this.shared = shared;
         this.context = context;
+    }
+
+    /** The place of a step's main processor, behind a repartition topic if it needs one.
+     *
+     * @param feed gives the step's input to the processor of that name
+     */
+    static StepNode of(PlannedStep planned, Function<String, Input> feed, WiringContext context) {
+        String id = planned.spec().id();
+        Shared shared = new Shared();
+        if (!planned.isRepartitioned()) {
+            return new StepNode(id, ProcessorDefinition.Role.MAIN, planned, feed.apply(id), shared, context);
+        }
+        StepNode before = new StepNode(
+                id + ".sender", ProcessorDefinition.Role.BEFORE, planned, feed.apply(id + ".sender"), shared, context);
+        Sink sink = before.repartitionSink(id + ".input");
+        Repartition repartition = new Repartition(
+                sink, context.codecs().state().stored(planned.spec().toString(), sink.topic(), planned.valueType()));
+        KStream<byte[], Object> sent = before.addProcessor(new Processing(repartition::sender, Set.of()));
+        return new StepNode(
+                id,
+                ProcessorDefinition.Role.MAIN,
+                planned,
+                new Input(repartition(sent, id + ".input"), sink.topic(), repartition::receive),
+                shared,
+                context);
     }
 
     /** Adds the step's only or last processor, and a sink for each of its declared outputs. */
@@ -72,19 +103,6 @@ public final class StepNode {
         addOutputs(holding(logic::apply, true));
     }
 
-    private void addOutputs(Processing processing) {
-        boolean writesResults = spec().to() != null && spec().resultType() != null;
-        KStream<byte[], Object> processed = addProcessor(processing, writesResults ? sink(Output.RESULTS) : null);
-        for (Output declared : planned.step().outputs()) {
-            if (declared instanceof Output.Named named) {
-                codecs().requireWritable(named.use());
-            }
-            Sink sink = sink(declared.name());
-            addSink(processed, sink.node(), sink.topic());
-        }
-        output = processed;
-    }
-
     /**
      * Adds a first processor, whose logic is given the sink of a repartition topic.
      *
@@ -93,12 +111,15 @@ public final class StepNode {
     public StepNode processAndRepartition(
             String suffix, BiFunction<StepTask, Sink, StepLogic> logic, StoreBuilder<?>... stores) {
         String next = name + "." + suffix;
-        // Kafka puts a filter for null keys before the topic, so that is the child to forward to.
-        Sink sink = new Sink(
-                next + "-repartition-filter", context.streams().internalTopic(next + "-repartition"), context.limits());
-        KStream<byte[], Object> repartitioned = addProcessor(held(task -> logic.apply(task, sink), stores), null)
-                .repartition(Repartitioned.with(Serdes.ByteArray(), bytes()).withName(next));
-        return new StepNode(next, planned, repartitioned, stats, context);
+        Sink sink = repartitionSink(next);
+        KStream<byte[], Object> sent = addProcessor(held(task -> logic.apply(task, sink), stores));
+        return new StepNode(
+                next,
+                ProcessorDefinition.Role.AFTER,
+                planned,
+                new Input(repartition(sent, next), sink.topic(), StepRecord::of),
+                shared,
+                context);
     }
 
     /** The sink of one of the step's declared outputs. */
@@ -133,17 +154,17 @@ public final class StepNode {
     }
 
     public StepStats stats() {
-        return stats;
+        return shared.stats;
+    }
+
+    public Followers followers() {
+        return shared.followers;
     }
 
     /** The step's results, for the processor of that name. */
-    KStream<byte[], Object> feed(String follower) {
-        followers.add(follower);
-        return requireNonNull(output, "process comes first");
-    }
-
-    boolean hasFollowers() {
-        return !followers.isEmpty();
+    Input feed(String follower, boolean takesOptional) {
+        shared.followers.add(follower, takesOptional);
+        return requireNonNull(shared.results, "process comes first");
     }
 
     /** The value is a {@link StepRecord} between steps, and so typed as Object, but bytes from and to topics. */
@@ -151,12 +172,20 @@ public final class StepNode {
         return Types.checked(Serdes.ByteArray());
     }
 
-    private boolean isFirst() {
-        return name.equals(spec().id());
+    private void addOutputs(Processing processing) {
+        KStream<byte[], Object> processed = addProcessor(processing);
+        for (Output declared : planned.step().outputs()) {
+            if (declared instanceof Output.Named named) {
+                codecs().requireWritable(named.use());
+            }
+            Sink sink = sink(declared.name());
+            addSink(processed, sink.node(), sink.topic());
+        }
+        shared.results = new Input(processed, input.topic(), StepRecord::of);
     }
 
     private Processing held(Function<StepTask, StepLogic> logic, StoreBuilder<?>... stores) {
-        return isFirst() && spec().calls().holds()
+        return role == ProcessorDefinition.Role.MAIN && spec().calls().holds()
                 ? holding((task, holder) -> logic.apply(task), false, stores)
                 : new Processing(logic, Set.of(stores));
     }
@@ -166,22 +195,33 @@ public final class StepNode {
             BiFunction<StepTask, Holder, StepLogic> logic, boolean waits, StoreBuilder<?>... others) {
         LoggedStore store = store("waiting");
         Holding holding = new Holding(
-                spec(), stats, HoldingStore.of(planned, store, codecs()), planned.sourceTopic(), context.executors());
+                spec(), stats(), HoldingStore.of(planned, store, codecs()), input.topic(), context.executors());
         Set<StoreBuilder<?>> stores = new HashSet<>(List.of(others));
         stores.add(waits ? store.onDisk() : store.passedThrough());
         return new Processing(task -> holding.open(task, logic), stores);
     }
 
-    private KStream<byte[], Object> addProcessor(Processing processing, @Nullable Sink results) {
-        String deadLetters = isFirst() ? name + ".dead-letters" : null;
+    private KStream<byte[], Object> addProcessor(Processing processing) {
         ProcessorDefinition definition = new ProcessorDefinition(
-                name, spec(), new StepCodecs(planned, codecs()), stats, deadLetters, results, followers);
-        KStream<byte[], Object> processed = input.process(
-                context.tasks().processor(definition, processing.logic(), processing.stores()), Named.as(name));
-        if (deadLetters != null) {
-            addSink(processed, deadLetters, context.deadLetters().topic());
+                name, role, spec(), new StepCodecs(planned, codecs()), stats(), input.arrival(), followers());
+        KStream<byte[], Object> processed = input.stream()
+                .process(
+                        context.tasks().processor(definition, processing.logic(), processing.stores()), Named.as(name));
+        if (role != ProcessorDefinition.Role.AFTER) {
+            addSink(processed, definition.deadLetters(), context.deadLetters().topic());
         }
         return processed;
+    }
+
+    /** Kafka puts a filter for null keys before the topic, so that is the child to forward to. */
+    private Sink repartitionSink(String stem) {
+        return new Sink(
+                stem + "-repartition-filter", context.streams().internalTopic(stem + "-repartition"), context.limits());
+    }
+
+    private static KStream<byte[], Object> repartition(KStream<byte[], Object> stream, String stem) {
+        return stream.repartition(
+                Repartitioned.with(Serdes.ByteArray(), bytes()).withName(stem));
     }
 
     private static void addSink(KStream<byte[], Object> stream, String node, String topic) {
@@ -189,4 +229,13 @@ public final class StepNode {
     }
 
     private record Processing(Function<StepTask, StepLogic> logic, Set<StoreBuilder<?>> stores) {}
+
+    /** What the processors of one step have in common. */
+    private static final class Shared {
+        final StepStats stats = new StepStats();
+        final Followers followers = new Followers();
+
+        @Nullable
+        Input results;
+    }
 }

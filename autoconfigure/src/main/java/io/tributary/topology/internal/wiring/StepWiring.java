@@ -5,14 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.topology.internal.plan.DeleteFlow;
 import io.tributary.topology.internal.plan.Plan;
 import io.tributary.topology.internal.plan.PlannedStep;
 import io.tributary.topology.internal.plan.StepSpec;
-import io.tributary.topology.internal.task.StepStats;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.TopologyDescription;
@@ -40,10 +41,14 @@ public final class StepWiring {
         wirePlan();
         for (StepNode node : nodes.values()) {
             StepSpec spec = node.spec();
-            if (spec.resultType() != null && spec.to() == null && !node.hasFollowers()) {
+            if (spec.resultType() != null
+                    && node.followers().isEmpty()
+                    && node.planned().step().resultTopics().findAny().isEmpty()) {
+                String attribute = node.planned().step().outputAttribute();
                 throw spec.invalid(
-                        "has no 'to', and nothing consumes it, so its output goes nowhere.",
-                        "Set 'to', add a step with after = \"" + spec.name() + "\", or read it with Steps.output.");
+                        "has no '" + attribute + "', and nothing consumes it, so its output goes nowhere.",
+                        "Set '" + attribute + "', add a step with after = \"" + spec.name()
+                                + "\", or read it with Steps.output.");
             }
         }
         complete = true;
@@ -51,7 +56,14 @@ public final class StepWiring {
 
     /** A topic's records for one more processor, or null if no step reads that topic. */
     public @Nullable KStream<byte[], Object> sharedSource(String topic, String reader) {
-        return sources.has(topic) ? sources.feed(topic, reader) : null;
+        return sources.has(topic) ? sources.feed(topic, reader).stream() : null;
+    }
+
+    /** Tells each step whether it takes deletes, now that the topics of all tables are known. */
+    public void connectDeletes(Set<String> tables) {
+        DeleteFlow flow =
+                new DeleteFlow(nodes.values().stream().map(StepNode::planned).toList(), tables);
+        nodes.values().forEach(node -> node.followers().setTakeDeletes(flow.takesDeletes(node.planned())));
     }
 
     /** Fails if hand-written DSL reads a topic that a step reads too. */
@@ -101,10 +113,12 @@ public final class StepWiring {
     private StepNode wire(Step step, PlannedStep planned) {
         String id = planned.spec().id();
         PlannedStep previous = planned.previous();
-        KStream<byte[], Object> input = previous == null
-                ? sources.feed(planned.sourceTopic(), id)
-                : requireNonNull(nodes.get(previous.spec().id())).feed(id);
-        StepNode node = new StepNode(id, planned, input, new StepStats(), context);
+        StepNode node = StepNode.of(
+                planned,
+                processor -> previous == null
+                        ? sources.feed(planned.sourceTopic(), processor)
+                        : requireNonNull(nodes.get(previous.spec().id())).feed(processor, planned.takesOptional()),
+                context);
         nodes.put(id, node);
         step.wire(node);
         return node;

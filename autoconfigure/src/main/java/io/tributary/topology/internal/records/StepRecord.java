@@ -1,4 +1,4 @@
-package io.tributary.topology.internal.task;
+package io.tributary.topology.internal.records;
 
 import io.tributary.deadletter.internal.SourceRecord;
 import org.apache.kafka.common.header.Headers;
@@ -21,6 +21,10 @@ public record StepRecord(
     /** A record as it was read, with nothing decoded. */
     public static StepRecord of(SourceRecord source) {
         return new StepRecord(source, source.key(), null, null, source.timestamp(), source.headers());
+    }
+
+    public StepRecord withKey(@Nullable Object newKey, byte @Nullable [] bytes, Headers newHeaders) {
+        return new StepRecord(source, bytes, newKey, value, timestamp, newHeaders);
     }
 
     public StepRecord withValue(@Nullable Object result) {

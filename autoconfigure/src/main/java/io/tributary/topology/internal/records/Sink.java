@@ -1,4 +1,4 @@
-package io.tributary.topology.internal.task;
+package io.tributary.topology.internal.records;
 
 import io.tributary.internal.cluster.TopicLimit;
 import io.tributary.internal.cluster.TopicLimits;

@@ -1,4 +1,4 @@
-package io.tributary.topology.internal.plan;
+package io.tributary.topology.internal.path;
 
 import static java.util.Objects.requireNonNullElse;
 

@@ -1,8 +1,9 @@
-package io.tributary.topology.internal.plan;
+package io.tributary.topology.internal.path;
 
 import io.tributary.internal.Text;
 import io.tributary.internal.Types;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.topology.internal.plan.StepBean;
 import java.util.function.Function;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.jspecify.annotations.Nullable;

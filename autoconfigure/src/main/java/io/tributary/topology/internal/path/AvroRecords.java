@@ -1,4 +1,4 @@
-package io.tributary.topology.internal.plan;
+package io.tributary.topology.internal.path;
 
 import java.util.HashMap;
 import java.util.Map;

@@ -1,0 +1,121 @@
+package io.tributary.function.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.internal.StartupException;
+import io.tributary.internal.Types;
+import io.tributary.topology.internal.plan.StepBean;
+import io.tributary.topology.internal.records.StepRecord;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
+import java.util.function.BiPredicate;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.kafka.streams.processor.api.Record;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
+
+/**
+ * What a function bean takes and returns.
+ *
+ * @param key null if it does not take the key
+ */
+record Signature(
+        Class<?> form,
+        boolean takesRecord,
+        @Nullable ResolvableType key,
+        ResolvableType value,
+        ResolvableType returned) {
+
+    static Signature of(StepBean bean) {
+        ResolvableType type = bean.as(
+                Function.class, BiFunction.class, Predicate.class, BiPredicate.class, Consumer.class, BiConsumer.class);
+        Class<?> form = type.toClass();
+        ResolvableType[] types = type.getGenerics();
+        boolean takesKey = form == BiFunction.class || form == BiPredicate.class || form == BiConsumer.class;
+        ResolvableType value = types[takesKey ? 1 : 0];
+        ResolvableType returned = form == Function.class || form == BiFunction.class
+                ? types[types.length - 1]
+                : ResolvableType.forClass(Void.class);
+        if (takesKey && isRecord(value)) {
+            throw misusesRecord(bean);
+        }
+        return isRecord(value)
+                ? new Signature(form, true, value.getGeneric(0), value.getGeneric(1), returned)
+                : new Signature(form, false, takesKey ? types[0] : null, value, returned);
+    }
+
+    boolean isFilter() {
+        return form == Predicate.class || form == BiPredicate.class;
+    }
+
+    /** The type of a result's value, given the type of one result. */
+    ResolvableType valueOf(ResolvableType result, StepBean bean) {
+        if (takesRecord != isRecord(result)
+                || (takesRecord && !Types.same(requireNonNull(key), result.getGeneric(0)))) {
+            throw misusesRecord(bean);
+        }
+        return takesRecord ? result.getGeneric(1) : result;
+    }
+
+    /** Calls the bean. A filter gives the value or null, and a consumer null. */
+    @Nullable
+    Object call(Object bean, StepRecord record) {
+        Object argument = takesRecord
+                ? new Record<>(record.key(), record.value(), record.timestamp(), record.headers())
+                : record.value();
+        if (form == Function.class) {
+            return Types.<Function<@Nullable Object, Object>>checked(bean).apply(argument);
+        }
+        if (form == BiFunction.class) {
+            return Types.<BiFunction<@Nullable Object, @Nullable Object, Object>>checked(bean)
+                    .apply(record.key(), argument);
+        }
+        if (isFilter()) {
+            boolean passes = form == Predicate.class
+                    ? Types.<Predicate<@Nullable Object>>checked(bean).test(argument)
+                    : Types.<BiPredicate<@Nullable Object, @Nullable Object>>checked(bean)
+                            .test(record.key(), argument);
+            return passes ? record.value() : null;
+        }
+        if (form == Consumer.class) {
+            Types.<Consumer<@Nullable Object>>checked(bean).accept(argument);
+        } else {
+            Types.<BiConsumer<@Nullable Object, @Nullable Object>>checked(bean).accept(record.key(), argument);
+        }
+        return null;
+    }
+
+    StepRecord toRecord(StepRecord input, @Nullable Object result) {
+        if (!takesRecord || !(result instanceof Record<?, ?> returned)) {
+            return input.withValue(result);
+        }
+        if (!Objects.deepEquals(returned.key(), input.key())) {
+            throw new RecordFailure(
+                    DeadLetterReason.STEP_FAILED,
+                    new IllegalStateException(
+                            "A function may not change the key of a Record. Set newKey or newKeyMapper"));
+        }
+        return new StepRecord(
+                input.source(),
+                input.keyBytes(),
+                input.key(),
+                returned.value(),
+                returned.timestamp(),
+                returned.headers());
+    }
+
+    private static boolean isRecord(ResolvableType type) {
+        return type.toClass() == Record.class;
+    }
+
+    private static StartupException misusesRecord(StepBean bean) {
+        return bean.invalid(
+                "uses Kafka's Record, but not on both sides with one key type.",
+                "Declare it as Function<Record<K, V>, Record<K, R>>.");
+    }
+}

@@ -1,0 +1,64 @@
+package io.tributary.function.internal;
+
+import io.tributary.internal.Text;
+import io.tributary.topology.OnDelete;
+import io.tributary.topology.internal.plan.DeleteRule;
+import io.tributary.topology.internal.plan.StepBean;
+import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.records.StepRecord;
+import io.tributary.topology.internal.task.DropReason;
+import io.tributary.topology.internal.wiring.Step;
+import io.tributary.topology.internal.wiring.StepNode;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+
+/** A declared function that has no results, and ends its chain. */
+record SinkStep(StepSpec spec, Signature signature, DeleteRule deletes) implements Step {
+
+    /** A function that gives {@code Void} is a sink too, which is how one returns a future, unless it names a topic. */
+    static boolean fits(Signature signature, StepBean bean, FunctionSettings settings) {
+        return signature.form() == Consumer.class
+                || signature.form() == BiConsumer.class
+                || (!signature.isFilter()
+                        && bean.awaited(signature.returned()).toClass() == Void.class
+                        && Text.orNull(settings.to()) == null);
+    }
+
+    static SinkStep declare(StepBean bean, Signature signature, FunctionSettings settings) {
+        if (settings.flatten()
+                || !settings.routes().isEmpty()
+                || Stream.of(settings.to(), settings.newKey(), settings.newKeyMapper(), settings.routeBy())
+                        .anyMatch(set -> Text.orNull(set) != null)) {
+            throw bean.invalid(
+                    "is a sink, which has no results to write, split, re-key or route.",
+                    "Remove to, flatten, newKey and routeBy, or declare it as a Function.");
+        }
+        boolean takesKey = signature.key() != null;
+        if (settings.onDelete() == OnDelete.PASS && !takesKey) {
+            throw bean.invalid(
+                    "has onDelete = PASS, but does not take the key, which is all that a delete has.",
+                    "Declare it as a BiConsumer<K, V>.");
+        }
+        return new SinkStep(
+                bean.spec(settings, signature.key(), signature.value(), null),
+                signature,
+                switch (settings.onDelete()) {
+                    case PASS -> DeleteRule.ALWAYS;
+                    case DROP -> DeleteRule.NEVER;
+                    case AUTO -> takesKey ? DeleteRule.IF_FED : DeleteRule.NEVER;
+                });
+    }
+
+    @Override
+    public void wire(StepNode node) {
+        node.processCalls((task, caller) -> arrived -> {
+            StepRecord record = task.decode(arrived);
+            if (record.value() == null && !(task.takesDeletes() && record.key() != null)) {
+                task.drop(DropReason.NULL_VALUE);
+            } else {
+                caller.call(record, sink -> signature.call(sink, record), nothing -> task.passed());
+            }
+        });
+    }
+}

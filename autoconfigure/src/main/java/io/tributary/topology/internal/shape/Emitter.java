@@ -1,0 +1,158 @@
+package io.tributary.topology.internal.shape;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.internal.HeaderSets;
+import io.tributary.serde.internal.Codec;
+import io.tributary.topology.internal.records.CheckedRecord;
+import io.tributary.topology.internal.records.ResultWriter;
+import io.tributary.topology.internal.records.StepRecord;
+import io.tributary.topology.internal.task.DropReason;
+import io.tributary.topology.internal.task.StepStats;
+import io.tributary.topology.internal.task.StepTask;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.apache.kafka.common.header.Headers;
+import org.apache.kafka.streams.kstream.KeyValueMapper;
+import org.jspecify.annotations.Nullable;
+
+/** Ends the records of a join or function in one task. Everything that follows from a record is written, or none of it. */
+public final class Emitter {
+    private final StepTask task;
+    private final Unwrapping unwrapping;
+    private final @Nullable Rekeying rekeying;
+    private final List<ResultWriter> writers;
+    private final @Nullable Function<Object, ResultWriter> routing;
+    private final boolean passesDeletes;
+
+    Emitter(
+            StepTask task,
+            Unwrapping unwrapping,
+            @Nullable Rekeying rekeying,
+            List<ResultWriter> writers,
+            @Nullable Function<Object, ResultWriter> routing) {
+        this.task = task;
+        this.unwrapping = unwrapping;
+        this.rekeying = rekeying;
+        this.writers = writers;
+        this.routing = routing;
+        this.passesDeletes = task.takesDeletes();
+    }
+
+    /** See {@link Unwrapping#collect}. */
+    public @Nullable Object collect(@Nullable Object returned) {
+        return unwrapping.collect(returned);
+    }
+
+    /** Ends a record with what the step's code returned. {@code toRecord} makes a record of each result. */
+    public void emit(
+            StepRecord input,
+            @Nullable Object returned,
+            BiFunction<StepRecord, @Nullable Object, StepRecord> toRecord) {
+        if (unwrapping.flatten()) {
+            emitAll(RecordFailure.guard(
+                    DeadLetterReason.STEP_FAILED,
+                    () -> unwrapping.elementsOf(returned).stream()
+                            .map(element -> toRecord.apply(input, element))
+                            .toList()));
+            return;
+        }
+        Object result = returned;
+        if (returned instanceof Optional<?> maybe) {
+            if (maybe.isEmpty()) {
+                discard(input, DropReason.FILTERED);
+                task.forwardEmpty(input);
+                return;
+            }
+            result = unwrapping.optional() ? maybe.get() : returned;
+        }
+        StepRecord record = toRecord.apply(input, result);
+        if (rekeying != null && record.value() == null) {
+            task.drop(DropReason.NULL_VALUE);
+        } else {
+            write(rekeyed(record));
+            task.passed();
+        }
+    }
+
+    /** Ends a record that has no value. */
+    public void delete(StepRecord record) {
+        if (passes(record)) {
+            write(record);
+            task.passed();
+        } else {
+            task.drop(DropReason.NULL_VALUE);
+        }
+    }
+
+    /** Ends a record that has no result. Where deletes pass, the result of its earlier version must go. */
+    public void discard(StepRecord record, DropReason reason) {
+        if (passes(record)) {
+            write(record.withValue(null));
+        }
+        task.drop(reason);
+    }
+
+    /** Whether a delete with this record's key would go on. */
+    public boolean passes(StepRecord record) {
+        return passesDeletes && record.keyBytes() != null;
+    }
+
+    private void emitAll(List<StepRecord> elements) {
+        if (elements.isEmpty()) {
+            task.drop(DropReason.FILTERED);
+            return;
+        }
+        List<StepRecord> results = elements.stream().map(this::rekeyed).toList();
+        results.stream().flatMap(result -> encode(result).stream()).toList().forEach(task::send);
+        results.forEach(task::forward);
+        task.stats().events().add(StepStats.Event.PUBLISHED, results.size());
+        task.passed();
+    }
+
+    private void write(StepRecord result) {
+        if (!writers.isEmpty()) {
+            encode(result).forEach(task::send);
+        }
+        task.forward(result);
+    }
+
+    /** A row may have been on another route before, so where deletes pass, each of the others gets one. */
+    private List<CheckedRecord> encode(StepRecord result) {
+        return RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, () -> {
+            Object value = result.value();
+            if (routing == null) {
+                return writers.isEmpty() ? List.of() : List.of(writers.get(0).encode(result));
+            }
+            String chosen = value == null ? null : routing.apply(value).sink().topic();
+            return writers.stream()
+                    .filter(writer -> chosen == null
+                            || passes(result)
+                            || writer.sink().topic().equals(chosen))
+                    .map(writer ->
+                            writer.encode(writer.sink().topic().equals(chosen) ? result : result.withValue(null)))
+                    .toList();
+        });
+    }
+
+    private StepRecord rekeyed(StepRecord result) {
+        Rekeying keys = rekeying;
+        if (keys == null) {
+            return result;
+        }
+        Object key = task.attempt(() ->
+                keys.mapper().apply(result.key(), requireNonNull(result.value(), "A delete cannot get a new key")));
+        Headers headers = HeaderSets.copyOf(result.headers()).remove(HeaderSets.KEY_TYPE);
+        return result.withKey(
+                key,
+                RecordFailure.guard(
+                        DeadLetterReason.UNWRITABLE_OUTPUT, () -> keys.codec().encode(key)),
+                headers);
+    }
+
+    record Rekeying(KeyValueMapper<Object, Object, Object> mapper, Codec codec) {}
+}

@@ -1,0 +1,123 @@
+package io.tributary.topology.internal.shape;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.internal.Text;
+import io.tributary.serde.internal.Codec;
+import io.tributary.serde.internal.Codecs;
+import io.tributary.topology.OnDelete;
+import io.tributary.topology.internal.path.KeySelector;
+import io.tributary.topology.internal.plan.DeleteRule;
+import io.tributary.topology.internal.plan.NewKeys;
+import io.tributary.topology.internal.plan.Output;
+import io.tributary.topology.internal.plan.StepBean;
+import io.tributary.topology.internal.records.ResultWriter;
+import io.tributary.topology.internal.records.Sink;
+import io.tributary.topology.internal.task.StepTask;
+import io.tributary.topology.internal.wiring.StepNode;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.BaseStream;
+import org.apache.kafka.streams.KeyValue;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.core.ResolvableType;
+import org.springframework.messaging.Message;
+
+/**
+ * What a step has declared of its results.
+ *
+ * @param type the type of one result, out of any future, {@link Optional} or collection
+ * @param newKey null if results keep their input's key
+ */
+public record ResultShape(
+        ResolvableType type,
+        Unwrapping unwrapping,
+        @Nullable KeySelector newKey,
+        @Nullable NewKeys newKeys,
+        @Nullable Routes routes,
+        DeleteRule deletes) {
+    private static final Logger log = LoggerFactory.getLogger(ResultShape.class);
+
+    /** The key's type is null if the bean does not declare it. */
+    public static ResultShape of(
+            StepBean bean,
+            ShapeSettings settings,
+            @Nullable ResolvableType key,
+            Unwrapping unwrapping,
+            ResolvableType type) {
+        KeySelector newKey = KeySelector.of(
+                bean,
+                new KeySelector.Attribute("newKey", settings.newKey()),
+                new KeySelector.Attribute("newKeyMapper", settings.newKeyMapper()),
+                key,
+                type,
+                null);
+        boolean keepsRows = newKey == null && !settings.flatten();
+        if (!keepsRows && settings.onDelete() == OnDelete.PASS) {
+            throw bean.invalid(
+                    "has onDelete = PASS beside " + (newKey == null ? "flatten" : "a new key")
+                            + ", but a delete does not tell which results it would remove.",
+                    "Remove onDelete. To total the rows of a table by another key, use a @TableAggregate.");
+        }
+        warnOfMistake(bean, type.toClass());
+        String to = Text.orNull(settings.to());
+        return new ResultShape(
+                type,
+                unwrapping,
+                newKey,
+                newKey == null
+                        ? null
+                        : new NewKeys(
+                                newKey.type(), to != null && bean.hasKeySerde(to) ? to : bean.unwrittenTopic(), false),
+                Routes.of(bean, settings, type),
+                switch (settings.onDelete()) {
+                    case PASS -> DeleteRule.ALWAYS;
+                    case DROP -> DeleteRule.NEVER;
+                    case AUTO -> keepsRows ? DeleteRule.IF_WANTED : DeleteRule.CANNOT;
+                });
+    }
+
+    /** The type of the input's key, which a mapper may declare where the step's own bean does not. */
+    public @Nullable ResolvableType keyType(@Nullable ResolvableType declared) {
+        return declared != null || newKey == null ? declared : newKey.recordKeyType();
+    }
+
+    /** Makes the emitter of each task. */
+    public Function<StepTask, Emitter> wire(StepNode node) {
+        Codecs codecs = node.codecs();
+        Map<String, ResultWriter> writers = new LinkedHashMap<>();
+        for (Output output : node.planned().step().outputs()) {
+            Sink sink = node.sink(output.name());
+            writers.put(sink.topic(), ResultWriter.of(node.planned(), sink, codecs));
+        }
+        Codec keys = newKeys == null ? null : codecs.keys(newKeys.topic(), newKeys.type());
+        return task -> new Emitter(
+                task,
+                unwrapping,
+                newKey == null
+                        ? null
+                        : new Emitter.Rekeying(newKey.factory().create(task::bean, codecs), requireNonNull(keys)),
+                List.copyOf(writers.values()),
+                routes == null
+                        ? null
+                        : routes.chooser(task, codecs).andThen(topic -> requireNonNull(writers.get(topic))));
+    }
+
+    private static void warnOfMistake(StepBean bean, Class<?> type) {
+        String advice = KeyValue.class.isAssignableFrom(type)
+                ? "To change the key, return the value and set newKey or newKeyMapper."
+                : BaseStream.class.isAssignableFrom(type)
+                        ? "For a record of each element, set flatten = true."
+                        : Message.class.isAssignableFrom(type)
+                                ? "To set headers, use a Function<Record<K, V>, Record<K, R>>; to choose the topic, set routeBy."
+                                : null;
+        if (advice != null) {
+            log.warn("{} returns a {}, which is written as one JSON value. {}", bean, type.getSimpleName(), advice);
+        }
+    }
+}

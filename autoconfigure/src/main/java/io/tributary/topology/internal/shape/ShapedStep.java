@@ -1,0 +1,38 @@
+package io.tributary.topology.internal.shape;
+
+import io.tributary.internal.cluster.TopicUse;
+import io.tributary.topology.internal.plan.DeleteRule;
+import io.tributary.topology.internal.plan.NewKeys;
+import io.tributary.topology.internal.plan.Output;
+import io.tributary.topology.internal.wiring.Step;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A step whose attributes shape its results. */
+public interface ShapedStep extends Step {
+    ResultShape results();
+
+    @Override
+    default List<Output> outputs() {
+        List<Output> outputs = new ArrayList<>(Step.super.outputs());
+        Routes routes = results().routes();
+        if (routes != null) {
+            routes.topics().values().stream()
+                    .distinct()
+                    .filter(topic -> !topic.equals(spec().to()))
+                    .forEach(topic -> outputs.add(spec().output("route-" + topic, topic, TopicUse.Role.OUTPUT)));
+        }
+        return outputs;
+    }
+
+    @Override
+    default @Nullable NewKeys newKeys() {
+        return results().newKeys();
+    }
+
+    @Override
+    default DeleteRule deletes() {
+        return results().deletes();
+    }
+}

@@ -1,0 +1,55 @@
+package io.tributary.topology.internal.task;
+
+import io.tributary.topology.internal.records.StepRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+
+/** The processors that take one step's results. Wiring completes this before any task runs. */
+public final class Followers {
+    private final List<Follower> all = new ArrayList<>();
+    private volatile boolean takeDeletes;
+
+    public void add(String processor, boolean takesOptional) {
+        all.add(new Follower(processor, takesOptional));
+    }
+
+    public boolean isEmpty() {
+        return all.isEmpty();
+    }
+
+    /** Whether the step takes deletes, and gives them to its topics and followers. */
+    public boolean takeDeletes() {
+        return takeDeletes;
+    }
+
+    public void setTakeDeletes(boolean take) {
+        takeDeletes = take;
+    }
+
+    void forward(StepRecord result, ProcessorContext<byte[], Object> context) {
+        for (Follower follower : all) {
+            follower.forward(
+                    follower.takesOptional() && result.value() != null
+                            ? result.withValue(Optional.of(result.value()))
+                            : result,
+                    context);
+        }
+    }
+
+    void forwardEmpty(StepRecord filtered, ProcessorContext<byte[], Object> context) {
+        for (Follower follower : all) {
+            if (follower.takesOptional()) {
+                follower.forward(filtered.withValue(Optional.empty()), context);
+            }
+        }
+    }
+
+    private record Follower(String processor, boolean takesOptional) {
+        void forward(StepRecord record, ProcessorContext<byte[], Object> context) {
+            context.forward(new Record<>(record.keyBytes(), record, record.timestamp(), record.headers()), processor);
+        }
+    }
+}

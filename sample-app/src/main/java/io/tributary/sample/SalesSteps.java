@@ -1,0 +1,43 @@
+package io.tributary.sample;
+import org.springframework.context.annotation.Bean;
+import java.util.function.BiConsumer;
+import java.math.BigDecimal;
+import org.springframework.context.annotation.Configuration;
+import java.util.function.Function;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import io.tributary.topology.OnDelete;
+import java.util.function.Predicate;
+import org.springframework.context.annotation.Profile;
+import io.tributary.function.StreamFunction;
+import io.tributary.aggregate.TableAggregate;
+import io.tributary.aggregate.TableAggregator;
+import io.tributary.aggregate.TableAggregators;
+import org.springframework.jdbc.core.simple.JdbcClient;
+
+/** What follows from the enriched orders: invoice lines, and sales by country in the database. */
+@Configuration(proxyBeanMethods = false)
+@Profile("!client")
+class SalesSteps {
+
+ @Bean
+ @StreamFunction(after = "publish", flatten = true, newKey = "id", routeBy = "country", routes = {"NL=invoice-lines-nl", "FR=invoice-lines-fr"}, to = "invoice-lines", onDelete = OnDelete.DROP)
+ Function<EnrichedOrder, List<InvoiceLine>> invoiceLines() { return InvoiceLine::of; }
+
+ @Bean
+ @StreamFunction(from = "orders-enriched")
+ Predicate<EnrichedOrder> priced() { return order -> order.net() != null; }
+
+ @Bean
+ @TableAggregate(after = "priced", groupBy = "customer.country")
+ TableAggregator<String, EnrichedOrder, BigDecimal> salesByCountry() { return TableAggregators.sum(EnrichedOrder::net); }
+
+ @Bean
+ @StreamFunction(after = "salesByCountry")
+ BiConsumer<String, @Nullable BigDecimal> saveSales(JdbcClient database) {
+   return (country, sales) -> {
+     if (sales == null) { database.sql("delete from sales where country = ?").params(country).update(); }
+     else { database.sql("merge into sales values (?, ?)").params(country, sales).update(); }
+   };
+ }
+}
