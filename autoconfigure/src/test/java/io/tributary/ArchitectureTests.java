@@ -29,7 +29,7 @@ class ArchitectureTests {
     void eachStageImportsOnlyThoseBeforeIt() {
         List<String> stages = List.of(
                 "plan", "path", "config", "clients", "records", "pacing", "task", "calls", "holding", "wiring", "shape",
-                "streams");
+                "deploy", "streams");
         for (int stage = 1; stage < stages.size(); stage++) {
             noClasses()
                     .that()

@@ -46,4 +46,7 @@ public @interface TableAggregate {
      * {@code 0s} for not at all.
      */
     String maxOutage() default "";
+
+    /** Runs the chain that starts with this step in a Streams client of its own, with the application id {@code <app>.<name>}. */
+    String pipeline() default "";
 }

@@ -10,6 +10,7 @@ import io.tributary.internal.lifecycle.ShutdownBudget;
 import io.tributary.internal.settings.Settings;
 import io.tributary.topology.internal.calls.CallExecutors;
 import io.tributary.topology.internal.config.ConfiguredStreams;
+import io.tributary.topology.internal.config.PipelineConfigs;
 import io.tributary.topology.internal.pacing.StreamThreads;
 import io.tributary.topology.internal.task.StepTaskFactory;
 import org.springframework.beans.factory.ObjectProvider;
@@ -24,8 +25,8 @@ import org.springframework.core.env.Environment;
 class TaskConfiguration {
 
     @Bean
-    TopicLimits tributaryTopicLimits(ConfiguredStreams streams) {
-        return streams.newTopicLimits();
+    TopicLimits tributaryTopicLimits(PipelineConfigs pipelines) {
+        return pipelines.newTopicLimits();
     }
 
     @Bean
@@ -56,14 +57,12 @@ class TaskConfiguration {
             DeadLetterFactory deadLetters,
             ObjectProvider<ObservationRegistry> observations,
             ObjectProvider<OutageClassifier> classifier,
-            StreamThreads threads,
-            ConfiguredStreams streams) {
+            StreamThreads threads) {
         return new StepTaskFactory(
                 hooks,
                 deadLetters,
                 () -> observations.getIfUnique(() -> ObservationRegistry.NOOP),
                 () -> classifier.getIfAvailable(OutageClassifier::defaults),
-                threads,
-                streams);
+                threads);
     }
 }

@@ -74,8 +74,13 @@ public final class TributaryOperationsAutoConfiguration {
 
         @Bean
         StreamsMeters tributaryStreamsMeters(
-                StepWiring steps, Tables tables, DslJoins dslJoins, Codecs codecs, ResponseStats responses) {
-            return new StreamsMeters(steps, tables, dslJoins, codecs, responses);
+                StepWiring steps,
+                Tables tables,
+                DslJoins dslJoins,
+                Codecs codecs,
+                ResponseStats responses,
+                StreamsStatus status) {
+            return new StreamsMeters(steps, tables, dslJoins, codecs, responses, status);
         }
     }
 

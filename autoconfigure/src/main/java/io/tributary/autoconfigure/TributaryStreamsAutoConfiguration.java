@@ -17,9 +17,13 @@ import io.tributary.table.internal.Tables;
 import io.tributary.topology.Steps;
 import io.tributary.topology.internal.calls.CallExecutors;
 import io.tributary.topology.internal.config.ConfiguredStreams;
+import io.tributary.topology.internal.config.PipelineConfigs;
 import io.tributary.topology.internal.config.StepDefaults;
+import io.tributary.topology.internal.config.StreamsDefaultsCustomizer;
+import io.tributary.topology.internal.deploy.PlanText;
 import io.tributary.topology.internal.pacing.StreamThreads;
 import io.tributary.topology.internal.plan.Plan;
+import io.tributary.topology.internal.plan.PlannedStep;
 import io.tributary.topology.internal.plan.StepDiscovery;
 import io.tributary.topology.internal.plan.StepKind;
 import io.tributary.topology.internal.streams.HealthProperties;
@@ -103,31 +107,46 @@ public final class TributaryStreamsAutoConfiguration {
 
     @Bean
     ConfiguredStreams tributaryConfiguredStreams(TributaryStreamsFactoryBean factory) {
-        return new ConfiguredStreams(requireNonNull(factory.getStreamsConfiguration()));
+        return new ConfiguredStreams(requireNonNull(factory.getStreamsConfiguration()), PlannedStep.DEFAULT_PIPELINE);
+    }
+
+    @Bean
+    PipelineConfigs tributaryPipelineConfigs(
+            ConfiguredStreams main,
+            TributaryStreamsFactoryBean factory,
+            Plan<Step> plan,
+            List<StreamsDefaultsCustomizer> customizers,
+            Settings settings) {
+        return new PipelineConfigs(main, factory.usersOwnConfiguration(), plan, customizers, settings);
     }
 
     @Bean
     StepWiring tributaryStepWiring(
             Plan<Step> plan,
             @Qualifier(KafkaStreamsDefaultConfiguration.DEFAULT_STREAMS_BUILDER_BEAN_NAME) StreamsBuilder builder,
-            ConfiguredStreams streams,
+            PipelineConfigs configs,
             TopicLimits limits,
             Codecs codecs,
             DeadLetterFactory deadLetters,
             StepTaskFactory tasks,
             CallExecutors executors) {
         return new StepWiring(
-                plan, builder, new WiringContext(streams, limits, codecs, deadLetters.topicUse(), tasks, executors));
+                plan,
+                builder,
+                configs,
+                new WiringContext(configs.main(), limits, codecs, deadLetters.topicUse(), tasks, executors));
     }
 
     @Bean
-    Steps tributarySteps(ObjectProvider<StepWiring> wiring) {
-        return new DefaultSteps(wiring::getObject);
+    Steps tributarySteps(ObjectProvider<StepWiring> wiring, ObjectProvider<PipelineConfigs> configs) {
+        return new DefaultSteps(
+                wiring::getObject, () -> PlanText.of(wiring.getObject().nodes(), configs.getObject()));
     }
 
     @Bean
-    TopologyAssembly tributaryTopologyAssembly(StepWiring steps, List<StreamsFeature> features, Settings settings) {
-        return new TopologyAssembly(steps, features, settings);
+    TopologyAssembly tributaryTopologyAssembly(
+            StepWiring steps, List<StreamsFeature> features, Settings settings, PipelineConfigs configs) {
+        return new TopologyAssembly(steps, features, settings, configs);
     }
 
     @Bean
@@ -140,13 +159,14 @@ public final class TributaryStreamsAutoConfiguration {
 
     @Bean
     StartupChecks tributaryStartupChecks(
-            ConfiguredStreams streams,
+            PipelineConfigs configs,
+            DeadLetterFactory deadLetters,
             Plan<Step> plan,
             TopologyAssembly assembly,
             TopicLimits limits,
             TopicProvisioner provisioner,
             TributaryProperties properties) {
-        return new StartupChecks(streams, plan, assembly, limits, provisioner, properties.startupTimeout());
+        return new StartupChecks(configs, plan, assembly, limits, provisioner, properties, deadLetters.topic());
     }
 
     @Bean
@@ -162,12 +182,8 @@ public final class TributaryStreamsAutoConfiguration {
 
     @Bean
     StallWatch tributaryStallWatch(
-            StreamThreads threads,
-            CallExecutors executors,
-            StreamsStatus status,
-            HealthProperties health,
-            ConfiguredStreams streams) {
-        return new StallWatch(threads, executors, status, health.stallLimit(), streams.longestRecord());
+            StreamThreads threads, CallExecutors executors, StreamsStatus status, HealthProperties health) {
+        return new StallWatch(threads, executors, status, health.stallLimit());
     }
 
     @Bean

@@ -14,7 +14,7 @@ public final class DeadLetterHeaders {
 
     /**
      * What was left out to make the dead letter fit, separated by commas: {@code stacktrace}, {@code value},
-     * {@code headers}, {@code key}. The coordinates of the source record always stay.
+     * {@code headers}, {@code key}, and {@code failure} for its exception and message. The coordinates of the source record always stay.
      */
     public static final String TRUNCATED = "tributary_truncated";
 

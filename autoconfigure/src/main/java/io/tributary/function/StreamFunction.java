@@ -63,4 +63,7 @@ public @interface StreamFunction {
      * {@code 0s} for not at all.
      */
     String maxOutage() default "";
+
+    /** Runs the chain that starts with this step in a Streams client of its own, with the application id {@code <app>.<name>}. */
+    String pipeline() default "";
 }

@@ -35,4 +35,12 @@ public interface Steps {
                 ParameterizedTypeReference.<K>forType(keyType),
                 ParameterizedTypeReference.<V>forType(valueType));
     }
+
+    /**
+     * The plan as a stable text: each pipeline with its guarantee, and each step with its topics and state. A test that compares
+     * it with a checked-in copy shows in review what a change will do. Ask once the application has started; no broker is needed.
+     */
+    default String plan() {
+        throw new UnsupportedOperationException("Only Tributary's own Steps bean knows the plan");
+    }
 }

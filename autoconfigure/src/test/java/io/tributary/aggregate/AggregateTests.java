@@ -125,7 +125,7 @@ class AggregateTests {
                 "group-by=account|has groupBy \"account\", but|Use one of: accountId, amount.",
                 "group-by=amount|call for a key of type java.lang.String|KeyValueMapper",
                 "group-by=|has neither groupBy nor groupMapper|Set groupBy",
-                "to=|has no 'to'|tributary.aggregates.account-totals.to",
+                "to=|has no 'to'|goes nowhere",
                 "interval=5s|has an interval|Set emit to LATEST"
             })
     void mistakesFailAtStartup(String setting, String cause, String remedy) {

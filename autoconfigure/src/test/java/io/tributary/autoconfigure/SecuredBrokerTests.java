@@ -56,7 +56,9 @@ class SecuredBrokerTests {
                         "sasl.jaas.config",
                         PLAIN + "username=admin password=pw;"));
                 App server = as("server", App.on(kafka, "t", Shop.class, Trades.class, Desk.class))
-                        .with("tributary.joins.with-customer.wait-for=1m");
+                        .with(
+                                "tributary.joins.with-customer.wait-for=1m",
+                                "tributary.aggregates.account-totals.pipeline=totals");
                 App client = as("client", App.on(kafka));
                 App guest = as("guest", App.on(kafka))
                         .with(

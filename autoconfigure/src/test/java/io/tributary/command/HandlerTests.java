@@ -120,7 +120,7 @@ class HandlerTests {
         assertThat(App.offline(Desk.class)
                         .with("tributary.command-handlers.desk.events=")
                         .failure())
-                .contains("Command handler 'desk' has events of type java.lang.String, and no 'events' topic.", "Void");
+                .contains("Command handler 'desk' has no 'events'", "goes nowhere");
         assertThat(App.offline(Desk.class, Rival.class).failure())
                 .contains("Command handler 'rival' and Command handler 'desk' both own the topic 'app-commands'.");
         assertThat(App.offline(Sender.class)

@@ -23,16 +23,16 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.util.Assert;
 
 /** Steps that tests place and shape through settings. Each is off until a test gives it some. */
-class Beans {
+public class Beans {
     private static final Map<String, String> SECTIONS =
             Map.of("labelled", "joins", "sums", "aggregates", "ledger", "command-handlers");
     private static final List<String> ALL = List.of(
             "copy", "large", "maybe", "or-else", "split", "endless", "labelled", "sums", "saved", "seen", "ledger");
 
-    final List<String> sunk = new CopyOnWriteArrayList<>();
+    public final List<String> sunk = new CopyOnWriteArrayList<>();
 
     /** Each step is written as its name and its settings, with blanks between. */
-    static App placing(App app, String... steps) {
+    public static App placing(App app, String... steps) {
         ALL.forEach(name -> app.with(prefix(name) + "enabled=false"));
         for (String step : steps) {
             List<String> words = List.of(step.split(" "));
@@ -42,11 +42,11 @@ class Beans {
         return app;
     }
 
-    static App offline(String... steps) {
+    public static App offline(String... steps) {
         return placing(App.offline(Beans.class), steps);
     }
 
-    static String row(String group, int amount) {
+    public static String row(String group, int amount) {
         return "{\"group\":" + (group == null ? null : "\"" + group + "\"") + ",\"amount\":" + amount + "}";
     }
 
@@ -139,5 +139,5 @@ class Beans {
         return (key, row) -> key + "/" + row.group();
     }
 
-    record Row(String group, int amount) {}
+    public record Row(String group, int amount) {}
 }

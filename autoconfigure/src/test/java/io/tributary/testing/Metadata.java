@@ -46,7 +46,7 @@ public final class Metadata {
             } else {
                 addComponents(
                         defaults,
-                        name + (name.equals("topics") ? ".<topic>" : ".<bean>"),
+                        name + (name.equals("topics") ? ".<topic>" : name.equals("pipelines") ? ".<name>" : ".<bean>"),
                         ClassUtils.resolveClassName(valueType, null));
             }
         }

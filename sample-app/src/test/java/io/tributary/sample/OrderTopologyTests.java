@@ -1,4 +1,7 @@
 package io.tributary.sample;
+import java.io.File;
+import io.tributary.topology.Steps;
+import static org.assertj.core.api.Assertions.contentOf;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
@@ -52,33 +55,7 @@ class OrderTopologyTests {
         }
     }
 
-    @Test
-    void storesAndInternalTopicsKeepTheirNames() {
-        Set<String> names = new TreeSet<>();
-        Pattern.compile("(?:stores: \\[|topics: \\[)([^\\]]+)")
-                .matcher(streams.getTopology().describe().toString())
-                .results()
-                .forEach(found -> names.addAll(List.of(found.group(1).split(", "))));
-
-        assertThat(names)
-                .contains(
-                        "customer-totals",
-                        "customer-totals.changes-repartition",
-                        "customer-totals.due",
-                        "customer-totals.rows",
-                        "customer-totals.totals",
-                        "customers",
-                        "order-commands",
-                        "orders",
-                        "orders-enriched",
-                        "place-order.commands",
-                        "products",
-                        
-                        
-                        
-                        
-                        "with-customer.waiting");
-    }
+    @Test void thePlanIsAsReviewed(@Autowired Steps steps) { assertThat(steps.plan()).isEqualTo(contentOf(new File("src/test/resources/plan.txt"))); }
 
     private <T> TestInputTopic<String, T> input(TopologyTestDriver driver, String topic, Class<T> type) {
         return driver.createInputTopic(

@@ -20,6 +20,8 @@ public record AggregateSettings(
         @DefaultValue("each") Emit emit,
         @Nullable Duration interval,
         @Nullable Duration maxOutage,
+        @Nullable String pipeline,
+        @Nullable String stateName,
         @DefaultValue RetrySettings retry)
         implements StepSettings {
 

@@ -71,7 +71,8 @@ public record AggregateStep(
                     "has an interval, which only emit = LATEST uses.", "Set emit to LATEST, or remove the interval.");
         }
         StepSpec spec = bean.spec(settings, selector.recordKeyType(), types[1], types[types.length - 1]);
-        NewKeys groups = new NewKeys(selector.type(), requireNonNullElse(spec.to(), bean.unwrittenTopic()), true);
+        NewKeys groups =
+                new NewKeys(selector.type(), requireNonNullElse(spec.to(), bean.unwrittenTopic(settings)), true);
         return new AggregateStep(spec, settings, groups, selector, types[2], types.length > 3 ? types[3] : null);
     }
 
@@ -79,24 +80,31 @@ public record AggregateStep(
     public void wire(StepNode rows) {
         Codecs codecs = rows.codecs();
         LoggedStore rowStore = rows.store("rows");
+        LoggedStore totalStore = rows.store("totals");
+        // The store of due groups exists in every mode, so that none is forgotten when the mode changes.
+        LoggedStore dueStore = rows.store("due");
         String to = newKeys.topic();
         Codec groups = codecs.keys(to, selector.type());
         RowReader storedRows = new RowReader(rows.planned(), rowStore, codecs);
         StepNode totals = rows.processAndRepartition(
                 "changes",
                 (task, changes) -> new RowsLogic(
-                        task, storedRows, selector.factory().create(task::bean, codecs), groups, rowStore, changes),
+                        task,
+                        storedRows,
+                        selector.factory().create(task::bean, codecs),
+                        groups,
+                        rowStore,
+                        changes,
+                        List.of(totalStore, dueStore)),
                 rowStore.onDisk().withCachingEnabled());
 
-        LoggedStore totalStore = totals.store("totals");
         Aggregation aggregation = resultType == null
                 ? Aggregation.publishing(storedRows, codecs.state().published(spec.toString(), to, aggregateType))
                 : Aggregation.finishing(
                         storedRows,
                         codecs.state().stored(spec.toString(), totalStore.changelog(), aggregateType),
                         codecs.values(to, resultType));
-        // The store of due groups exists in every mode, so that none is forgotten when the mode changes.
-        LoggedStore dueStore = totals.store("due");
+
         Sink output = spec.to() == null ? null : totals.sink(Output.RESULTS);
         totals.process(
                 task -> new TotalsLogic(task, this, aggregation, totalStore, dueStore, output),

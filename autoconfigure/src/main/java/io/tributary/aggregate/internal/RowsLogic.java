@@ -18,6 +18,7 @@ import io.tributary.topology.internal.task.DropReason;
 import io.tributary.topology.internal.task.StepLogic;
 import io.tributary.topology.internal.task.StepTask;
 import java.util.Arrays;
+import java.util.List;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.processor.api.Record;
@@ -32,6 +33,7 @@ final class RowsLogic implements StepLogic {
     private final Codec groups;
     private final LoggedStore store;
     private final Sink changes;
+    private final List<LoggedStore> groupStores;
     private final KeyValueMapper<Object, Object, Object> grouper;
     private final TableAggregator<Object, Object, Object> aggregator;
     private final KeyValueStore<byte[], byte[]> rows;
@@ -42,7 +44,9 @@ final class RowsLogic implements StepLogic {
             KeyValueMapper<Object, Object, Object> grouper,
             Codec groups,
             LoggedStore store,
-            Sink changes) {
+            Sink changes,
+            List<LoggedStore> groupStores) {
+        this.groupStores = groupStores;
         this.task = task;
         this.reader = reader;
 
@@ -107,6 +111,10 @@ final class RowsLogic implements StepLogic {
                 groupBytes == null ? null : new GroupedRow(groupBytes, reader.toStore(requireNonNull(row), source));
         byte[] stored = grouped == null ? null : store.checked(key, grouped.toBytes());
         TopicLimit.ofSize(changes.limit().maxBytes() / 2).check(changes.topic(), null, stored, headers);
+        for (LoggedStore byGroup : groupStores) {
+            TopicLimit.ofSize(byGroup.limit().maxBytes() / 2)
+                    .check(byGroup.changelog(), groupBytes, null, HeaderSets.empty());
+        }
         return grouped;
     }
 
@@ -119,6 +127,14 @@ final class RowsLogic implements StepLogic {
         if (!changes.limit().fits(group, change, headers)) {
             change = new RowChange(removed, added, null).toBytes();
         }
-        task.send(new CheckedRecord(changes, new Record<>(group, change, cause.timestamp(), headers)));
+        task.send(new CheckedRecord(
+                changes,
+                new Record<>(
+                        group,
+                        change,
+                        changes.limit().accepts(cause.timestamp())
+                                ? cause.timestamp()
+                                : task.context().currentSystemTimeMs(),
+                        headers)));
     }
 }

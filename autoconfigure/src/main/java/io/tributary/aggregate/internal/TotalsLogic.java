@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tributary.aggregate.Emit;
 import io.tributary.aggregate.TableAggregator;
+import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.HeaderSets;
@@ -32,7 +33,7 @@ import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
-/** Keeps the totals and publishes them. It cannot skip an update, so any failure here stops the application. */
+/** Keeps the totals and publishes them. It cannot skip an update, so one that fails stops the application. */
 final class TotalsLogic implements StepLogic {
 
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
@@ -129,17 +130,29 @@ final class TotalsLogic implements StepLogic {
             long timestamp,
             Headers headers,
             @Nullable SourceRecord cause) {
+        SourceRecord source =
+                cause != null ? cause : new SourceRecord(topic, -1, -1, timestamp, group, result, headers);
         Sink sink = output;
-        if (sink != null) {
-            long accepted =
-                    sink.limit().accepts(timestamp) ? timestamp : task.context().currentSystemTimeMs();
-            Headers fitting = sink.limit().fits(group, result, headers) ? headers : HeaderSets.empty();
-            task.send(new CheckedRecord(sink, orStop(group, () -> sink.record(group, result, accepted, fitting))));
+        try {
+            if (sink != null) {
+                long accepted = sink.limit().accepts(timestamp)
+                        ? timestamp
+                        : task.context().currentSystemTimeMs();
+                Headers fitting = sink.limit().fits(group, result, headers) ? headers : HeaderSets.empty();
+                task.send(new CheckedRecord(
+                        sink,
+                        RecordFailure.guard(
+                                DeadLetterReason.UNWRITABLE_OUTPUT,
+                                () -> sink.record(group, result, accepted, fitting))));
+            }
+        } catch (RecordFailure refused) {
+            // The stored total is right, so the next one that fits is too. This one counts as a record of its own.
+            task.stats().events().add(StepStats.Event.IN);
+            task.fail(StepRecord.of(source), refused, this);
+            return;
         }
         task.stats().events().add(StepStats.Event.PUBLISHED);
         if (task.hasFollowers()) {
-            SourceRecord source =
-                    cause != null ? cause : new SourceRecord(topic, -1, -1, timestamp, group, result, headers);
             task.forward(new StepRecord(
                     source,
                     group,

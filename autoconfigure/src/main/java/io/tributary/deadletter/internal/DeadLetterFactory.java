@@ -1,5 +1,7 @@
 package io.tributary.deadletter.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tributary.deadletter.DeadLetterHeaders;
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.internal.HeaderSets;
@@ -27,6 +29,12 @@ public final class DeadLetterFactory {
 
     private static final Logger log = LoggerFactory.getLogger(DeadLetterFactory.class);
     private static final int MAX_STACK_TRACE = 8_000;
+    private static final List<String> DETAILS = List.of(
+            KafkaHeaders.DLT_EXCEPTION_MESSAGE,
+            KafkaHeaders.DLT_EXCEPTION_FQCN,
+            KafkaHeaders.DLT_EXCEPTION_CAUSE_FQCN,
+            KafkaHeaders.DLT_ORIGINAL_CONSUMER_GROUP,
+            DeadLetterHeaders.MAPPED_KEY);
     private static final Duration LOG_PAUSE = Duration.ofSeconds(10);
 
     private final String applicationId;
@@ -64,7 +72,8 @@ public final class DeadLetterFactory {
         logSparingly(step + failure.reason(), summary);
 
         TopicLimit limit = limits.of(topic);
-        byte[] key = source.key();
+        byte[] coordinates = limit.compacted() ? source.toString().getBytes(UTF_8) : null;
+        byte[] key = source.key() != null ? source.key() : coordinates;
         byte[] value = source.value();
         Headers headers = describe(
                 source.isWhole() ? HeaderSets.copyOf(source.headers()) : HeaderSets.empty(),
@@ -77,7 +86,7 @@ public final class DeadLetterFactory {
             cut.addAll(List.of("value", "headers", "key"));
             HeaderSets.set(headers, DeadLetterHeaders.TRUNCATED, String.join(",", cut));
         }
-        for (String part : List.of("stacktrace", "value", "headers", "key")) {
+        for (String part : List.of("stacktrace", "value", "headers", "key", "failure")) {
             if (limit.fits(key, value, headers)) {
                 break;
             }
@@ -85,7 +94,8 @@ public final class DeadLetterFactory {
                 case "stacktrace" -> headers.remove(KafkaHeaders.DLT_EXCEPTION_STACKTRACE);
                 case "value" -> value = null;
                 case "headers" -> headers = describe(HeaderSets.empty(), step, source, failure, false);
-                default -> key = null;
+                case "key" -> key = coordinates;
+                default -> DETAILS.forEach(headers::remove);
             }
             cut.add(part);
             HeaderSets.set(headers, DeadLetterHeaders.TRUNCATED, String.join(",", cut));

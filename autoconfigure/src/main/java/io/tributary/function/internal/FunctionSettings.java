@@ -24,5 +24,7 @@ public record FunctionSettings(
         @DefaultValue("0") int concurrency,
         @Nullable Duration timeout,
         @Nullable Duration maxOutage,
+        @Nullable String pipeline,
+        @Nullable String stateName,
         @DefaultValue RetrySettings retry)
         implements ShapeSettings {}

@@ -18,6 +18,7 @@ public record TopicLimit(int maxBytes, boolean compacted, long maxPastMillis, lo
     private static final int RECORD_OVERHEAD = 100;
 
     private static final int HEADER_OVERHEAD = 10;
+    private static final long DELIVERY_MILLIS = 120_000;
 
     public static TopicLimit ofSize(int maxBytes) {
         return new TopicLimit(maxBytes, false, Long.MAX_VALUE, Long.MAX_VALUE);
@@ -28,7 +29,11 @@ public record TopicLimit(int maxBytes, boolean compacted, long maxPastMillis, lo
         ToLongFunction<String> bound = key -> Long.parseLong(config.getOrDefault(key, String.valueOf(Long.MAX_VALUE)));
         boolean stampedByBroker = "LogAppendTime".equals(config.get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG));
         return new TopicLimit(
-                (int) Math.min(maxRequest, bound.applyAsLong(TopicConfig.MAX_MESSAGE_BYTES_CONFIG)),
+                (int) Math.min(
+                        maxRequest,
+                        Math.min(
+                                bound.applyAsLong(TopicConfig.MAX_MESSAGE_BYTES_CONFIG),
+                                bound.applyAsLong(TopicConfig.SEGMENT_BYTES_CONFIG))),
                 config.getOrDefault(TopicConfig.CLEANUP_POLICY_CONFIG, "").contains(TopicConfig.CLEANUP_POLICY_COMPACT),
                 stampedByBroker
                         ? Long.MAX_VALUE
@@ -38,9 +43,10 @@ public record TopicLimit(int maxBytes, boolean compacted, long maxPastMillis, lo
                         : bound.applyAsLong(TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG));
     }
 
+    /** A record goes on ageing until it is delivered, so one that is nearly too old counts as too old. */
     public boolean accepts(long timestamp) {
         long ahead = timestamp - System.currentTimeMillis();
-        return ahead <= maxFutureMillis && -ahead <= maxPastMillis;
+        return ahead <= maxFutureMillis && -ahead <= maxPastMillis - Math.min(maxPastMillis / 2, DELIVERY_MILLIS);
     }
 
     public boolean fits(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {

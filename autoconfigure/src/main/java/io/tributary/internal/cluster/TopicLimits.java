@@ -1,39 +1,71 @@
 package io.tributary.internal.cluster;
 
-import static java.util.Objects.requireNonNullElse;
-
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
+import org.apache.kafka.common.config.TopicConfig;
 
-/** What each topic accepts from this application's producer. Kafka's defaults stand until the broker has been asked. */
+/** What each topic accepts from this application's producers. Kafka's defaults stand until the broker has been asked. */
 public final class TopicLimits {
-
     public static final int KAFKAS_MAX_BYTES = 1_048_576;
 
+    /** The broker's name of each setting that a topic inherits. */
+    private static final Map<String, String> INHERITED = Map.of(
+            TopicConfig.MAX_MESSAGE_BYTES_CONFIG, "message.max.bytes",
+            TopicConfig.MESSAGE_TIMESTAMP_BEFORE_MAX_MS_CONFIG, "log.message.timestamp.before.max.ms",
+            TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG, "log.message.timestamp.after.max.ms");
+
     private final int maxRequest;
-    private final @Nullable Integer internalMaxBytes;
+    private final Map<String, String> internalConfig;
     private final Map<String, TopicLimit> described = new ConcurrentHashMap<>();
+    private final Set<String> internal = ConcurrentHashMap.newKeySet();
+    private volatile Map<String, String> defaults =
+            Map.of(TopicConfig.MAX_MESSAGE_BYTES_CONFIG, String.valueOf(KAFKAS_MAX_BYTES));
     private volatile TopicLimit undescribed;
 
     /**
      * @param maxRequest the producer's {@code max.request.size}
-     * @param internalMaxBytes the {@code max.message.bytes} that the user has set for Streams' internal topics, if any
+     * @param internalConfig what the user has set for Streams' internal topics
      */
-    public TopicLimits(int maxRequest, @Nullable Integer internalMaxBytes) {
+    public TopicLimits(int maxRequest, Map<String, String> internalConfig) {
         this.maxRequest = maxRequest;
-        this.internalMaxBytes = internalMaxBytes;
-        this.undescribed = sized(KAFKAS_MAX_BYTES);
+        this.internalConfig = internalConfig;
+        this.undescribed = TopicLimit.of(defaults, maxRequest);
     }
 
     public TopicLimit of(String topic) {
         return described.getOrDefault(topic, undescribed);
     }
 
-    /** Streams creates its internal topics later, and they take the broker's limit. */
+    /** Notes a topic that Streams creates for one of Tributary's stores or repartitions, and returns it. */
+    public String expectInternal(String topic) {
+        internal.add(topic);
+        Map<String, String> config = new HashMap<>(defaults);
+        config.putAll(internalConfig);
+        learnTopic(topic, config);
+        return topic;
+    }
+
+    public Set<String> internalTopics() {
+        return Collections.unmodifiableSet(internal);
+    }
+
+    /** The most that every known topic takes in one batch. */
+    public int smallestMaxBytes() {
+        return described.values().stream().mapToInt(TopicLimit::maxBytes).min().orElse(maxRequest);
+    }
+
+    /** The configuration is empty if this user may not read it. A broker then takes timestamps up to an hour ahead. */
     public void learnBroker(Map<String, String> brokerConfig) {
-        String maxBytes = brokerConfig.get("message.max.bytes");
-        undescribed = sized(maxBytes == null ? KAFKAS_MAX_BYTES : Integer.parseInt(maxBytes));
+        Map<String, String> config = new HashMap<>(defaults);
+        config.put(TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG, "3600000");
+        INHERITED.forEach((ofTopic, ofBroker) ->
+                config.compute(ofTopic, (key, assumed) -> brokerConfig.getOrDefault(ofBroker, assumed)));
+        defaults = config;
+        undescribed = TopicLimit.of(config, maxRequest);
+        internal.forEach(this::expectInternal);
     }
 
     /** The configuration is empty if this user may not read it. */
@@ -41,9 +73,5 @@ public final class TopicLimits {
         if (!config.isEmpty()) {
             described.put(topic, TopicLimit.of(config, maxRequest));
         }
-    }
-
-    private TopicLimit sized(int brokerMaxBytes) {
-        return TopicLimit.ofSize(Math.min(maxRequest, requireNonNullElse(internalMaxBytes, brokerMaxBytes)));
     }
 }

@@ -4,6 +4,7 @@ import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
 import java.lang.reflect.RecordComponent;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
@@ -28,7 +29,7 @@ final class KnownKeys {
             for (RecordComponent component : type.getRecordComponents()) {
                 add(name.append(Text.dashed(component.getName())), component.getType());
             }
-        } else if (type == List.class) {
+        } else if (type == List.class || type == Map.class) {
             addOpen(name);
         } else {
             leaves.add(name);

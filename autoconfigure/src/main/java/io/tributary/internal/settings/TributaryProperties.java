@@ -1,6 +1,7 @@
 package io.tributary.internal.settings;
 
 import java.time.Duration;
+import java.util.List;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -11,13 +12,15 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param createTopics Which missing topics to create at startup.
  * @param startupTimeout How long startup waits for each answer from the broker.
  * @param shutdownTimeout How long shutdown waits in all for Streams, responses and running steps.
+ * @param droppedSteps Bean names of steps whose state is given up on purpose.
  */
 @ConfigurationProperties("tributary")
 public record TributaryProperties(
         @DefaultValue("true") boolean enabled,
         @DefaultValue("own") CreateTopics createTopics,
         @DefaultValue("30s") Duration startupTimeout,
-        @DefaultValue("30s") Duration shutdownTimeout) {
+        @DefaultValue("30s") Duration shutdownTimeout,
+        @DefaultValue List<String> droppedSteps) {
 
     public TributaryProperties {
         Require.positive("startup-timeout", startupTimeout);

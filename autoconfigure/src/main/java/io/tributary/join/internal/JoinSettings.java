@@ -34,6 +34,8 @@ public record JoinSettings(
         @DefaultValue("0") int concurrency,
         @Nullable Duration timeout,
         @Nullable Duration maxOutage,
+        @Nullable String pipeline,
+        @Nullable String stateName,
         @DefaultValue RetrySettings retry)
         implements ShapeSettings {
 

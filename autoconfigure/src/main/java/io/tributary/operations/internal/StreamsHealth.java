@@ -19,6 +19,9 @@ public record StreamsHealth(StreamsStatus status, StepWiring steps) implements H
         StreamsStatus.Condition condition = status.condition();
         Status verdict = condition.isReady() ? Status.UP : condition.isAlive() ? Status.OUT_OF_SERVICE : Status.DOWN;
         Health.Builder health = Health.status(verdict).withDetail("condition", Text.dashed(condition.name()));
+        if (!status.pipelines().isEmpty()) {
+            health.withDetail("pipelines", status.pipelines());
+        }
         String stall = status.stall();
         if (stall != null) {
             health.withDetail("stuck", stall);

@@ -16,6 +16,7 @@ import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
 import io.tributary.table.internal.Tables;
 import io.tributary.topology.internal.streams.StreamsFeature;
+import io.tributary.topology.internal.streams.StreamsStatus;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.wiring.StepNode;
 import io.tributary.topology.internal.wiring.StepWiring;
@@ -32,9 +33,17 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
     private final DslJoins dslJoins;
     private final Codecs codecs;
     private final ResponseStats responses;
+    private final StreamsStatus status;
     private final CompletableFuture<Void> topologyKnown = new CompletableFuture<>();
 
-    public StreamsMeters(StepWiring steps, Tables tables, DslJoins dslJoins, Codecs codecs, ResponseStats responses) {
+    public StreamsMeters(
+            StepWiring steps,
+            Tables tables,
+            DslJoins dslJoins,
+            Codecs codecs,
+            ResponseStats responses,
+            StreamsStatus status) {
+        this.status = status;
         this.steps = steps;
         this.tables = tables;
         this.dslJoins = dslJoins;
@@ -55,6 +64,8 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
     }
 
     private void register(MeterRegistry registry) {
+        Gauge.builder("tributary.standby", status, one -> one.isStandingBy() ? 1 : 0)
+                .register(registry);
         List<StepNode> nodes = steps.nodes();
         nodes.forEach(node ->
                 register(registry, node.stats(), Tags.of("step", node.spec().name())));

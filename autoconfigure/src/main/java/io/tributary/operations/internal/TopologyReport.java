@@ -41,6 +41,7 @@ public record TopologyReport(
     public record StepView(
             String name,
             String kind,
+            String pipeline,
             @Nullable String from,
             @Nullable String after,
             @Nullable String to,
@@ -59,6 +60,7 @@ public record TopologyReport(
             return new StepView(
                     spec.name(),
                     spec.label(),
+                    node.planned().pipeline(),
                     spec.from(),
                     spec.after(),
                     spec.to(),

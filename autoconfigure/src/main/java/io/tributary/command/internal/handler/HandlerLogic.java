@@ -3,6 +3,7 @@ package io.tributary.command.internal.handler;
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHeaders;
 import io.tributary.command.internal.Response;
+import io.tributary.command.internal.ResponseStats;
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.HeaderSets;
@@ -65,7 +66,11 @@ final class HandlerLogic implements StepLogic {
 
     @Override
     public void failed(StepRecord record, RecordFailure failure) {
-        respond(record, Response.failed(failure.reason().headerValue(), failure.getMessage()));
+        try {
+            respond(record, Response.failed(failure.reason().headerValue(), failure.getMessage()));
+        } catch (RecordFailure outboxTooSmall) {
+            addressing.stats().outcomes().add(ResponseStats.Outcome.UNDELIVERABLE);
+        }
     }
 
     private void handle(StepRecord record, byte @Nullable [] identity) {

@@ -16,6 +16,8 @@ public record HandlerSettings(
         @Nullable String events,
         @DefaultValue("1h") Duration deduplicationWindow,
         @Nullable Duration maxOutage,
+        @Nullable String pipeline,
+        @Nullable String stateName,
         @DefaultValue RetrySettings retry)
         implements StepSettings {
 

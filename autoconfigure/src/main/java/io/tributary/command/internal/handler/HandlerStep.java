@@ -69,7 +69,7 @@ public record HandlerStep(
             }
             // An event may have another key than its command, so it can come from any task.
             NewKeys eventKeys =
-                    new NewKeys(types[0], requireNonNullElse(settings.events(), bean.unwrittenTopic()), false);
+                    new NewKeys(types[0], requireNonNullElse(settings.events(), bean.unwrittenTopic(settings)), false);
             return new HandlerStep(
                     bean.spec(settings, types[0], types[1], hasEvents ? types[2] : null),
                     settings,

@@ -19,6 +19,7 @@ import io.tributary.topology.internal.records.LoggedStore;
 import io.tributary.topology.internal.records.Sink;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
@@ -84,16 +85,24 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
                     .remove(CommandHeaders.COMMAND_ID);
             headers.add(KafkaHeaders.CORRELATION_ID, id).add(CommandHeaders.COMMAND_ID, id);
             for (String to : isMapping ? List.of(address) : addresses) {
-                context()
-                        .forward(Outbox.record(
-                                outbox,
-                                new OutboxEntry(to, -1, response.value()),
-                                headers,
-                                context().currentSystemTimeMs()));
+                send(new OutboxEntry(to, -1, response.value()), headers);
             }
             response = response.isFailure() ? null : response;
         }
-        store.put(id, new Route(addresses, response, echoed).writeTo(store.newEntry()));
+        byte[] entry = new Route(addresses, response, echoed).writeTo(store.newEntry());
+        if (logged.limit().fits(id, entry, HeaderSets.empty())) {
+            store.put(id, entry);
+        } else {
+            stats.outcomes().add(ResponseStats.Outcome.EVICTED);
+        }
+    }
+
+    private void send(OutboxEntry entry, Headers headers) {
+        try {
+            context().forward(Outbox.record(outbox, entry, headers, context().currentSystemTimeMs()));
+        } catch (RecordTooLargeException outboxTooSmall) {
+            stats.outcomes().add(ResponseStats.Outcome.UNDELIVERABLE);
+        }
     }
 
     /** Leaves room for the addresses and the headers, which are all bounded. */

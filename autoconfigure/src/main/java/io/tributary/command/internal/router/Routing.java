@@ -7,6 +7,7 @@ import io.tributary.command.internal.server.Outbox;
 import io.tributary.topology.internal.config.StreamsDefaults;
 import io.tributary.topology.internal.config.StreamsDefaultsCustomizer;
 import io.tributary.topology.internal.plan.Plan;
+import io.tributary.topology.internal.plan.PlannedStep;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.streams.StreamsConfig;
 
@@ -24,7 +25,7 @@ public record Routing(ResponseProperties properties, Plan<?> plan) implements St
 
     @Override
     public void customize(StreamsDefaults defaults) {
-        if (hasRouter() && !defaults.isExactlyOnce()) {
+        if (hasRouter() && defaults.pipeline().equals(PlannedStep.DEFAULT_PIPELINE) && !defaults.isExactlyOnce()) {
             defaults.suggest(StreamsConfig.PRODUCER_PREFIX, ProducerConfig.LINGER_MS_CONFIG, 0);
         }
     }

@@ -8,23 +8,24 @@ import java.util.Map;
 import java.util.Properties;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.Consumed;
 
-/** The Streams configuration once it is complete, and what follows from it. */
+/** One pipeline's Streams configuration once it is complete, and what follows from it. */
 public final class ConfiguredStreams {
 
     private final StreamsConfig config;
     private final Properties properties;
     private final int maxRequest;
+    private final String pipeline;
 
-    public ConfiguredStreams(Properties properties) {
+    public ConfiguredStreams(Properties properties, String pipeline) {
+        this.pipeline = pipeline;
         // The constructor that does not log every setting once more is protected.
         this.config = new StreamsConfig(properties, false) {};
         this.properties = properties;
-        this.maxRequest = (int) new StreamsDefaults(properties)
+        this.maxRequest = (int) new StreamsDefaults(properties, pipeline)
                 .number(
                         StreamsConfig.PRODUCER_PREFIX,
                         ProducerConfig.MAX_REQUEST_SIZE_CONFIG,
@@ -40,8 +41,26 @@ public final class ConfiguredStreams {
         return config;
     }
 
+    public Properties properties() {
+        return properties;
+    }
+
+    public String pipeline() {
+        return pipeline;
+    }
+
+    /** The id of the application as a whole, which the names of its topics start with. */
     public String applicationId() {
+        return pipeline.isEmpty() ? groupId() : groupId().substring(0, groupId().length() - pipeline.length() - 1);
+    }
+
+    /** The application id as this pipeline's Streams client knows it. */
+    public String groupId() {
         return config.getString(StreamsConfig.APPLICATION_ID_CONFIG);
+    }
+
+    public static String groupId(String applicationId, String pipeline) {
+        return pipeline.isEmpty() ? applicationId : applicationId + "." + pipeline;
     }
 
     /** The full name that Streams gives a changelog or repartition topic. */
@@ -57,10 +76,16 @@ public final class ConfiguredStreams {
         return config.originals().containsKey(StreamsConfig.PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG);
     }
 
-    /** The limits as far as the configuration tells them. */
-    public TopicLimits newTopicLimits() {
-        Object maxBytes = config.originals().get(StreamsConfig.topicPrefix(TopicConfig.MAX_MESSAGE_BYTES_CONFIG));
-        return new TopicLimits(maxRequest, maxBytes == null ? null : Integer.valueOf(maxBytes.toString()));
+    int maxRequest() {
+        return maxRequest;
+    }
+
+    /** What the user has set for the topics that Streams creates. */
+    Map<String, String> internalTopicConfig() {
+        Map<String, String> set = new HashMap<>();
+        config.originalsWithPrefix(StreamsConfig.TOPIC_PREFIX)
+                .forEach((key, value) -> set.put(key, value.toString().strip()));
+        return set;
     }
 
     /** Unless the user has chosen an extractor, a record without a timestamp gets one instead of stopping Streams. */
@@ -74,7 +99,7 @@ public final class ConfiguredStreams {
 
     /** How long a stream thread can spend on one record before its work is thrown away and done again. */
     public Duration longestRecord() {
-        StreamsDefaults set = new StreamsDefaults(properties);
+        StreamsDefaults set = new StreamsDefaults(properties, pipeline);
         long betweenPolls =
                 set.number(StreamsConfig.MAIN_CONSUMER_PREFIX, ConsumerConfig.MAX_POLL_INTERVAL_MS_CONFIG, 300_000);
         long transaction = set.number(StreamsConfig.PRODUCER_PREFIX, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 10_000);

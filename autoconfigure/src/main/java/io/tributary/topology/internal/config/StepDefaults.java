@@ -24,12 +24,16 @@ public record StepDefaults(Plan<?> plan) implements StreamsDefaultsCustomizer {
     @Override
     public void customize(StreamsDefaults defaults) {
         defaults.suggest(StreamsConfig.CONSUMER_PREFIX, ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
-        List<StepDeclaration> steps =
-                plan.steps().stream().map(PlannedStep::step).toList();
+        List<StepDeclaration> steps = plan.stepsIn(defaults.pipeline()).stream()
+                .map(PlannedStep::step)
+                .toList();
         if (steps.isEmpty()) {
             return;
         }
-        List<String> risks = plan.atLeastOnceRisks();
+        List<String> risks = steps.stream()
+                .filter(step -> step.atLeastOnceRisk() != null)
+                .map(step -> step.spec() + " " + step.atLeastOnceRisk())
+                .toList();
         String chosen = defaults.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG);
         if (chosen != null) {
             // Users write exactly-once-v2 or capitals, as Boot allows elsewhere, but Kafka knows one spelling.

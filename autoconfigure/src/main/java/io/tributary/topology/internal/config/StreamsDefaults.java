@@ -4,8 +4,8 @@ import java.util.Properties;
 import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
 
-/** The Streams configuration while it is being completed. What the user has set always stays. */
-public record StreamsDefaults(Properties properties) {
+/** One pipeline's Streams configuration while it is being completed. What the user has set always stays. */
+public record StreamsDefaults(Properties properties, String pipeline) {
 
     public @Nullable String get(String key) {
         Object value = properties.get(key);

@@ -19,13 +19,22 @@ public final class OverlongRecords {
 
     private static final Duration MEMORY = Duration.ofMinutes(30);
 
+    private final Duration limit;
     private final Map<String, Overruns> overruns = new ConcurrentHashMap<>();
 
-    public void add(SourceRecord source, Duration limit) {
+    public OverlongRecords(Duration limit) {
+        this.limit = limit;
+    }
+
+    public Duration limit() {
+        return limit;
+    }
+
+    public void add(SourceRecord source) {
         overruns.merge(
                 source.toString(),
-                new Overruns(1, limit, Deadline.after(MEMORY)),
-                (before, now) -> new Overruns(before.count() + 1, limit, now.forgotten()));
+                new Overruns(1, Deadline.after(MEMORY)),
+                (before, now) -> new Overruns(before.count() + 1, now.forgotten()));
     }
 
     /** For a record that was slow through no fault of its own. */
@@ -44,12 +53,12 @@ public final class OverlongRecords {
             throw new RecordFailure(
                     DeadLetterReason.STEP_FAILED,
                     "The record twice kept the stream thread for longer than the "
-                            + found.limit().toMillis()
+                            + limit.toMillis()
                             + " ms that Kafka allows. Give the step concurrency or a timeout, which take its calls off that thread",
                     null,
                     null);
         }
     }
 
-    private record Overruns(int count, Duration limit, Deadline forgotten) {}
+    private record Overruns(int count, Deadline forgotten) {}
 }

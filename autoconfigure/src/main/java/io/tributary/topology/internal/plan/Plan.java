@@ -3,6 +3,7 @@ package io.tributary.topology.internal.plan;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.StartupException;
+import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -10,10 +11,17 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 
 /** The enabled steps, checked against each other. Each comes after the one that it follows. */
 public final class Plan<S extends StepDeclaration> {
+
+    /** The two names that are left out are taken by the dispatcher's group and by a file in the state directory. */
+    private static final Pattern PIPELINE = Pattern.compile("(?!(dispatcher|tributary)$)[a-zA-Z0-9][a-zA-Z0-9-]{0,49}");
 
     private final Map<String, S> declared = new TreeMap<>();
     private final Map<String, PlannedStep> planned = new LinkedHashMap<>();
@@ -33,12 +41,21 @@ public final class Plan<S extends StepDeclaration> {
         return requireNonNull(declared.get(step.spec().name()));
     }
 
-    /** For each step that needs exactly-once, what it could suffer without. */
-    public List<String> atLeastOnceRisks() {
+    public List<PlannedStep> stepsIn(String pipeline) {
+        return steps().stream().filter(step -> step.pipeline().equals(pipeline)).toList();
+    }
+
+    /** The names of the pipelines, without the default one. */
+    public SortedSet<String> pipelines() {
         return steps().stream()
-                .filter(step -> step.step().atLeastOnceRisk() != null)
-                .map(step -> step.spec() + " " + step.step().atLeastOnceRisk())
-                .toList();
+                .map(PlannedStep::pipeline)
+                .filter(name -> !name.equals(PlannedStep.DEFAULT_PIPELINE))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** Whether there is a step with this id, if only one that is switched off. */
+    public boolean declares(String id) {
+        return declared.values().stream().anyMatch(step -> step.spec().id().equals(id));
     }
 
     public boolean writes(Output output) {
@@ -78,6 +95,7 @@ public final class Plan<S extends StepDeclaration> {
         PlannedStep located = from != null
                 ? PlannedStep.first(step, from)
                 : place(previous(spec), path).followedBy(step);
+        checkPipeline(located);
         for (TopicUse use : step.topics()) {
             if (use.topic().equals(located.sourceTopic()) && use.role().isOutput()) {
                 throw spec.invalid(
@@ -87,6 +105,22 @@ public final class Plan<S extends StepDeclaration> {
             }
         }
         return located;
+    }
+
+    private static void checkPipeline(PlannedStep step) {
+        String named = Text.orNull(step.spec().settings().pipeline());
+        if (named != null && !PIPELINE.matcher(named).matches()) {
+            throw step.spec()
+                    .invalid(
+                            "has the pipeline \"" + Text.line(named) + "\", which cannot be part of an application id.",
+                            "Use up to 50 ASCII letters, digits and dashes, but not 'dispatcher' or 'tributary'.");
+        }
+        if (named != null && !named.equals(step.pipeline())) {
+            throw step.spec()
+                    .invalid(
+                            "has a pipeline, but is not the first step of its chain.",
+                            "Set the pipeline on the first step. To run this one apart, have the step before write a topic, and read that with 'from'.");
+        }
     }
 
     private StepDeclaration previous(StepSpec spec) {

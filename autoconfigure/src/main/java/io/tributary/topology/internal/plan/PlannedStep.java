@@ -1,7 +1,9 @@
 package io.tributary.topology.internal.plan;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.tributary.internal.Text;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -24,12 +26,21 @@ public record PlannedStep(
         ResolvableType valueType,
         boolean scattered) {
 
+    /** The pipeline of steps that name none. */
+    public static final String DEFAULT_PIPELINE = "";
+
     public StepSpec spec() {
         return step.spec();
     }
 
     public String name() {
         return spec().name();
+    }
+
+    public String pipeline() {
+        return previous != null
+                ? previous.pipeline()
+                : requireNonNullElse(Text.orNull(spec().settings().pipeline()), DEFAULT_PIPELINE);
     }
 
     /** Whether the step gets its records through a repartition topic. */

@@ -84,8 +84,8 @@ public final class StepBean {
     }
 
     /** Stands for a topic where a step's results are written to none, so that their serdes follow from their types alone. */
-    public String unwrittenTopic() {
-        return Text.dashed(name) + ".results";
+    public String unwrittenTopic(StepSettings bound) {
+        return Text.dashed(requireNonNullElse(Text.orNull(bound.stateName()), name)) + ".results";
     }
 
     /** The first of the interfaces that the bean implements, with all of its type arguments known. */

@@ -34,4 +34,13 @@ public interface StepSettings {
     default @Nullable Duration maxOutage() {
         return null;
     }
+
+    default @Nullable String pipeline() {
+        return null;
+    }
+
+    /** The bean name that the step's stores and topics are named after, if that is not its own. */
+    default @Nullable String stateName() {
+        return null;
+    }
 }

@@ -4,6 +4,7 @@ import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
 import java.util.List;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
@@ -38,7 +39,7 @@ public record StepSpec(
 
     /** The stem of the step's processor, store and internal topic names. */
     public String id() {
-        return Text.dashed(name);
+        return Text.dashed(Objects.requireNonNullElse(Text.orNull(settings.stateName()), name));
     }
 
     public TopicUse use(String topic, TopicUse.Role role) {

@@ -16,7 +16,7 @@ import org.apache.kafka.streams.state.Stores;
 public record LoggedStore(String name, String changelog, TopicLimits limits) {
 
     public static LoggedStore named(String name, ConfiguredStreams streams, TopicLimits limits) {
-        return new LoggedStore(name, streams.internalTopic(name + "-changelog"), limits);
+        return new LoggedStore(name, limits.expectInternal(streams.internalTopic(name + "-changelog")), limits);
     }
 
     public StoreBuilder<?> onDisk() {

@@ -73,7 +73,9 @@ public record ResultShape(
                 newKey == null
                         ? null
                         : new NewKeys(
-                                newKey.type(), to != null && bean.hasKeySerde(to) ? to : bean.unwrittenTopic(), false),
+                                newKey.type(),
+                                to != null && bean.hasKeySerde(to) ? to : bean.unwrittenTopic(settings),
+                                false),
                 Routes.of(bean, settings, type),
                 switch (settings.onDelete()) {
                     case PASS -> DeleteRule.ALWAYS;

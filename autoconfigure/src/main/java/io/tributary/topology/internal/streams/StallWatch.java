@@ -30,21 +30,16 @@ public final class StallWatch {
     private final StreamsStatus status;
     private final Duration limit;
     private final Duration reportedAfter;
-    private final Duration overlong;
+
     private Map<ThreadState, Sighting> sightings = Map.of();
     private boolean hasReportedCall;
 
-    public StallWatch(
-            StreamThreads threads,
-            CallExecutors executors,
-            StreamsStatus status,
-            Duration limit,
-            Duration longestRecord) {
+    public StallWatch(StreamThreads threads, CallExecutors executors, StreamsStatus status, Duration limit) {
         this.threads = threads;
         this.executors = executors;
         this.status = status;
         this.limit = limit;
-        this.overlong = longestRecord;
+
         this.reportedAfter = limit.compareTo(REPORTED_AFTER) < 0 ? limit : REPORTED_AFTER;
     }
 
@@ -71,8 +66,9 @@ public final class StallWatch {
                 ? work.toString()
                 : "The stream thread " + thread.thread().getName() + ", outside any step,";
         // A transaction began a little before the record did.
-        if (work != null && sighting.justReached(overlong.multipliedBy(8).dividedBy(10))) {
-            work.overlong().add(work.source(), overlong);
+        if (work != null
+                && sighting.justReached(work.overlong().limit().multipliedBy(8).dividedBy(10))) {
+            work.overlong().add(work.source());
         }
         if (sighting.justReached(reportedAfter)) {
             report(what, sighting.duration(), thread.thread());

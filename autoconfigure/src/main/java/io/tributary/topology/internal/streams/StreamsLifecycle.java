@@ -3,25 +3,25 @@ package io.tributary.topology.internal.streams;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.lifecycle.ShutdownBudget;
+import io.tributary.topology.internal.clients.TolerantProducers;
 import io.tributary.topology.internal.pacing.StreamThreads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
-import java.util.function.UnaryOperator;
+import java.util.TreeMap;
 import org.apache.kafka.clients.admin.DescribeClusterOptions;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.KafkaStreams;
-import org.apache.kafka.streams.TopologyDescription;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 
-/** Starts and stops Streams with the features around it, and watches it in between. */
+/** Starts and stops the pipelines with the features around them, and watches them in between. */
 public final class StreamsLifecycle {
-
     private static final Logger log = LoggerFactory.getLogger(StreamsLifecycle.class);
     private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
     private static final int TOLERATED_FAILURES = 3;
@@ -34,7 +34,7 @@ public final class StreamsLifecycle {
     private final StreamThreads threads;
     private final StallWatch stalls;
     private volatile @Nullable Running running;
-    private @Nullable LocalState openState;
+    private volatile @Nullable StartContext started;
     private volatile boolean restartDue;
     private int failedRestarts;
 
@@ -58,25 +58,25 @@ public final class StreamsLifecycle {
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    synchronized void start(StreamsFactory factory) {
+    synchronized void start(List<Pipeline> pipelines) {
         if (running != null) {
             return;
         }
-        Cluster cluster = checks.connect();
+        Running run = new Running(pipelines, checks.connect(), new ThreadPoolTaskScheduler());
         try {
-            startStreams(factory, cluster);
+            launch(run);
         } catch (RuntimeException | Error ex) {
-            cluster.close();
+            run.cluster().close();
             throw ex;
         }
-        ThreadPoolTaskScheduler watch = new ThreadPoolTaskScheduler();
+        ThreadPoolTaskScheduler watch = run.watch();
         watch.setThreadNamePrefix("tributary-watch-");
         watch.setDaemon(true);
-        watch.setPoolSize(2);
+        watch.setPoolSize(3);
         watch.initialize();
-        running = new Running(cluster, watch);
-        watch.scheduleWithFixedDelay(
-                () -> watch(factory, cluster), Instant.now().plus(WATCH_INTERVAL), WATCH_INTERVAL);
+        running = run;
+        watch.scheduleWithFixedDelay(() -> watchBroker(run), Instant.now().plus(WATCH_INTERVAL), WATCH_INTERVAL);
+        watch.scheduleWithFixedDelay(() -> act(run), Instant.now().plus(WATCH_INTERVAL), WATCH_INTERVAL);
         watch.scheduleWithFixedDelay(
                 () -> {
                     stalls.sample();
@@ -85,63 +85,93 @@ public final class StreamsLifecycle {
                 StallWatch.INTERVAL);
     }
 
-    void stop(StreamsFactory factory) {
-        Running stopping = running;
-        if (stopping != null) {
-            stopping.watch().shutdown(); // interrupts a restart, which has the lock for as long as tables are loading
+    void stop() {
+        Running run = running;
+        if (run != null) {
+            run.watch().shutdown(); // interrupts a restart, which has the lock for as long as tables are loading
             synchronized (this) {
                 running = null;
-                stopStreams(factory);
-                stopping.cluster().close();
+                shutDown(run);
+                run.cluster().close();
             }
         }
     }
 
-    private void startStreams(StreamsFactory factory, Cluster cluster) {
+    private void launch(Running run) {
         budget.renew();
         status.starting();
-        threads.resume();
         try {
-            StartContext start = checks.run(cluster, factory.describe());
+            StartContext start = checks.run(run.cluster(), run.pipelines());
             features.forEach(feature -> feature.beforeStart(start));
-            start.state().markOpen(start.exactlyOnce());
-            status.started(factory.startStreams(this::decorate));
-            openState = start.state();
+            started = start;
+            if (start.deployment().takeOver()) {
+                startPipelines(run, start);
+            } else {
+                standBy(start);
+            }
             restartDue = false;
         } catch (RuntimeException | Error ex) {
-            stopStreams(factory);
+            shutDown(run);
             throw ex;
         }
     }
 
-    private KafkaClientSupplier decorate(KafkaClientSupplier plain) {
-        KafkaClientSupplier clients = threads.pacing(plain);
+    private void startPipelines(Running run, StartContext start) {
+        threads.resume();
+        start.state().markOpen(start.exactlyOnce());
+        Map<String, KafkaStreams> clients = new TreeMap<>();
+        run.pipelines()
+                .forEach(pipeline ->
+                        clients.put(pipeline.name(), pipeline.start(plain -> decorate(plain, pipeline, start))));
+        status.started(clients);
+    }
+
+    private void standBy(StartContext start) {
+        log.warn(
+                "Standing by, as instances with another plan than {} are running. This one serves tables and sends commands, and takes over when they have left.",
+                start.deployment().fingerprint());
+        status.standingBy();
+    }
+
+    private KafkaClientSupplier decorate(KafkaClientSupplier plain, Pipeline pipeline, StartContext start) {
+        KafkaClientSupplier clients = threads.pacing(start.deployment()
+                .marking(new TolerantProducers(plain, checks.configs().of(pipeline.name()), checks.limits())));
         for (StreamsFeature feature : features) {
             clients = feature.decorate(clients);
         }
         return clients;
     }
 
-    private void stopStreams(StreamsFactory factory) {
-        Deadline deadline = budget.deadline(); // starts the clock that all stages of the shutdown share
+    private void shutDown(Running run) {
         status.stopping();
-        threads.drain(Deadline.after(deadline.remaining().dividedBy(2)));
-        boolean clean = factory.stopStreams(deadline.remaining());
+        stopPipelines(run);
+        started = null;
         features.forEach(StreamsFeature::afterStop);
-        if (openState != null && clean) {
-            openState.markClosed();
-        }
-        openState = null;
     }
 
-    private void watch(StreamsFactory factory, Cluster cluster) {
+    private void stopPipelines(Running run) {
+        Deadline deadline = budget.deadline(); // starts the clock that all stages of the shutdown share
+        threads.drain(Deadline.after(deadline.remaining().dividedBy(2)));
+        StartContext start = started;
+        for (Pipeline pipeline : run.pipelines()) {
+            if (pipeline.stop(deadline.remaining())
+                    && start != null
+                    && pipeline.name().isEmpty()) {
+                start.state().markClosed();
+            }
+        }
+    }
+
+    private void watchBroker(Running run) {
         try {
-            Cluster brief = cluster.within(WATCH_TIMEOUT);
-            brief.await(cluster.admin()
+            Cluster brief = run.cluster().within(WATCH_TIMEOUT);
+            brief.await(brief.admin()
                     .describeCluster(new DescribeClusterOptions().timeoutMs((int) WATCH_TIMEOUT.toMillis()))
                     .nodes());
             status.brokerAnswered();
+            StartContext start = started;
             features.stream()
+                    .filter(feature -> start != null && !restartDue)
                     .map(feature -> feature.restartReason(brief))
                     .filter(Objects::nonNull)
                     .findFirst()
@@ -152,40 +182,55 @@ public final class StreamsLifecycle {
         } catch (KafkaException ex) {
             log.debug("The broker did not answer", ex);
         }
-        if (restartDue) {
-            restart(factory, cluster);
-        }
     }
 
-    private synchronized void restart(StreamsFactory factory, Cluster cluster) {
+    private synchronized void act(Running run) {
         // A stop that took the lock first has interrupted this thread, and Streams must stay stopped.
-        if (!Thread.currentThread().isInterrupted()) {
-            stopStreams(factory);
-            try {
-                startStreams(factory, cluster);
-                failedRestarts = 0;
-            } catch (RuntimeException ex) {
-                if (!Thread.currentThread().isInterrupted()) {
-                    log.error("Streams could not be restarted, and will be tried again", ex);
-                }
-                if (++failedRestarts >= TOLERATED_FAILURES) {
-                    status.relaunchKeepsFailing();
-                }
+        if (Thread.currentThread().isInterrupted()) {
+            return;
+        }
+        try {
+            StartContext start = started;
+            if (restartDue || start == null) {
+                shutDown(run);
+                launch(run);
+            } else if (status.brokerAnswers()) {
+                followOtherPlans(run, start);
+            }
+            failedRestarts = 0;
+        } catch (RuntimeException ex) {
+            if (!Thread.currentThread().isInterrupted()) {
+                log.error("Streams could not be restarted, and will be tried again", ex);
+            }
+            restartDue = true;
+            if (++failedRestarts >= TOLERATED_FAILURES) {
+                status.relaunchKeepsFailing();
             }
         }
     }
 
-    /** What exists from a start until the stop, through any restarts of Streams in between. */
-    private record Running(Cluster cluster, ThreadPoolTaskScheduler watch) {}
-
-    /** Spring Kafka's own start and stop. */
-    interface StreamsFactory {
-
-        TopologyDescription describe();
-
-        KafkaStreams startStreams(UnaryOperator<KafkaClientSupplier> decorate);
-
-        /** Whether Streams closed its stores in time. */
-        boolean stopStreams(Duration timeLeft);
+    private void followOtherPlans(Running run, StartContext start) {
+        boolean wasStandingBy = status.isStandingBy();
+        try {
+            if (!(wasStandingBy
+                    ? start.deployment().takeOver()
+                    : start.deployment().mustYield())) {
+                return;
+            }
+        } catch (KafkaException ex) {
+            log.debug("The broker did not describe the groups", ex);
+            return;
+        }
+        if (wasStandingBy) {
+            log.info("Taking over, as the instances with another plan have left.");
+            startPipelines(run, start);
+        } else {
+            standBy(start);
+            stopPipelines(run);
+            budget.renew();
+        }
     }
+
+    /** What exists from a start until the stop, through any restarts of Streams in between. */
+    private record Running(List<Pipeline> pipelines, Cluster cluster, ThreadPoolTaskScheduler watch) {}
 }

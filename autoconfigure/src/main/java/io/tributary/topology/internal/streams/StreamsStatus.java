@@ -1,7 +1,12 @@
 package io.tributary.topology.internal.streams;
 
+import io.tributary.internal.Text;
 import io.tributary.internal.lifecycle.Deadline;
+import io.tributary.topology.internal.plan.PlannedStep;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Supplier;
 import org.apache.kafka.streams.KafkaStreams;
 import org.jspecify.annotations.Nullable;
@@ -17,7 +22,7 @@ public final class StreamsStatus {
     private final HealthProperties properties;
     private final ApplicationEventPublisher events;
     private final Supplier<@Nullable ApplicationAvailability> availability;
-    private volatile @Nullable KafkaStreams streams;
+    private volatile Map<String, KafkaStreams> streams = Map.of();
     private volatile Condition withoutStreams = Condition.IDLE;
     private volatile @Nullable Deadline rebalanceTolerated;
     private volatile Deadline silenceTolerated = Deadline.after(Duration.ZERO);
@@ -36,18 +41,21 @@ public final class StreamsStatus {
     }
 
     public Condition condition() {
-        KafkaStreams current = streams;
-        if (current == null) {
-            return relaunchKeepsFailing ? Condition.DEAD : withoutStreams;
+        List<KafkaStreams.State> states =
+                streams.values().stream().map(KafkaStreams::state).toList();
+        if (states.isEmpty()) {
+            return relaunchKeepsFailing
+                    ? Condition.DEAD
+                    : isStandingBy() && silenceTolerated.hasPassed() ? Condition.BROKER_UNREACHABLE : withoutStreams;
         }
-        KafkaStreams.State state = current.state();
-        if (state.hasStartedOrFinishedShuttingDown()) {
+        if (states.stream().anyMatch(KafkaStreams.State::hasStartedOrFinishedShuttingDown)) {
             return Condition.DEAD;
         }
+        boolean allRun = states.stream().allMatch(KafkaStreams.State.RUNNING::equals);
         if (stall != null) {
             return Condition.STALLED;
         }
-        if (state == KafkaStreams.State.RUNNING) {
+        if (allRun) {
             rebalanceTolerated = Deadline.after(properties.rebalanceGrace());
         }
         if (silenceTolerated.hasPassed()) {
@@ -60,7 +68,20 @@ public final class StreamsStatus {
         if (tolerated == null) {
             return Condition.STARTING;
         }
-        return state != KafkaStreams.State.RUNNING && tolerated.hasPassed() ? Condition.REBALANCING : Condition.RUNNING;
+        return !allRun && tolerated.hasPassed() ? Condition.REBALANCING : Condition.RUNNING;
+    }
+
+    public boolean isStandingBy() {
+        return withoutStreams == Condition.STANDBY && streams.isEmpty();
+    }
+
+    /** Kafka's state of each named pipeline. */
+    public Map<String, String> pipelines() {
+        Map<String, String> states = new TreeMap<>();
+        streams.forEach(
+                (name, client) -> states.put(name, Text.dashed(client.state().name())));
+        states.remove(PlannedStep.DEFAULT_PIPELINE);
+        return states;
     }
 
     /** What has been stuck for longer than the limit, or null. */
@@ -84,16 +105,24 @@ public final class StreamsStatus {
         }
     }
 
-    void started(KafkaStreams started) {
+    /** An instance that takes over has been ready, and stays so as in any rebalance. */
+    void started(Map<String, KafkaStreams> started) {
         relaunchKeepsFailing = false;
-        rebalanceTolerated = null;
+        rebalanceTolerated = isStandingBy() ? Deadline.after(properties.rebalanceGrace()) : null;
         brokerAnswered();
         streams = started;
     }
 
+    void standingBy() {
+        relaunchKeepsFailing = false;
+        brokerAnswered();
+        withoutStreams = Condition.STANDBY;
+        streams = Map.of();
+    }
+
     void stopping() {
         withoutStreams = Condition.STOPPED;
-        streams = null;
+        streams = Map.of();
     }
 
     void brokerAnswered() {
@@ -127,7 +156,7 @@ public final class StreamsStatus {
         } else if (last != null
                 && last.getState() == LivenessState.BROKEN
                 && equals(last.getSource())
-                && condition == Condition.RUNNING) {
+                && condition.isReady()) {
             AvailabilityChangeEvent.publish(events, this, LivenessState.CORRECT);
         }
     }
@@ -138,6 +167,8 @@ public final class StreamsStatus {
         IDLE,
         LOADING_TABLES,
         STARTING,
+        /** Instances with another plan are running. */
+        STANDBY,
         RUNNING,
         REBALANCING,
         BROKER_UNREACHABLE,
@@ -151,7 +182,7 @@ public final class StreamsStatus {
         }
 
         public boolean isReady() {
-            return this == IDLE || this == RUNNING;
+            return this == IDLE || this == STANDBY || this == RUNNING;
         }
     }
 }

@@ -5,11 +5,16 @@ import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TopicSettings;
+import io.tributary.topology.internal.config.PipelineConfigs;
+import io.tributary.topology.internal.plan.PlannedStep;
+import io.tributary.topology.internal.wiring.StepNode;
 import io.tributary.topology.internal.wiring.StepWiring;
 import java.util.List;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.TopologyDescription;
 
@@ -19,8 +24,11 @@ public final class TopologyAssembly {
     private final StepWiring steps;
     private final List<StreamsFeature> features;
     private final Settings settings;
+    private final PipelineConfigs configs;
 
-    public TopologyAssembly(StepWiring steps, List<StreamsFeature> features, Settings settings) {
+    public TopologyAssembly(
+            StepWiring steps, List<StreamsFeature> features, Settings settings, PipelineConfigs configs) {
+        this.configs = configs;
         this.steps = steps;
         this.features = features;
         this.settings = settings;
@@ -51,6 +59,16 @@ public final class TopologyAssembly {
         }
         steps.verify(topology);
         features.forEach(feature -> feature.verify(topology));
+    }
+
+    Stream<Pipeline> namedPipelines(Supplier<KafkaClientSupplier> clients, BooleanSupplier leavesGroup) {
+        return configs.all().stream()
+                .filter(config -> !config.pipeline().equals(PlannedStep.DEFAULT_PIPELINE))
+                .map(config -> new NamedPipeline(config, steps.builderOf(config.pipeline()), clients, leavesGroup));
+    }
+
+    List<StepNode> steps() {
+        return steps.nodes();
     }
 
     private RuntimeException explain(RuntimeException failure) {

@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.topology.internal.clients.PlainClients;
 import io.tributary.topology.internal.config.StreamsDefaults;
 import io.tributary.topology.internal.config.StreamsDefaultsCustomizer;
+import io.tributary.topology.internal.plan.PlannedStep;
 import java.time.Duration;
 import java.util.List;
+import java.util.Properties;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.KafkaStreams;
-import org.apache.kafka.streams.TopologyDescription;
+import org.apache.kafka.streams.Topology;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.annotation.Qualifier;
@@ -28,7 +31,9 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
 
     private final ObjectProvider<TopologyAssembly> assembly;
     private final ObjectProvider<StreamsLifecycle> lifecycle;
-    private final StreamsLifecycle.StreamsFactory springKafka = new SpringKafka();
+    private final Properties usersOwn = new Properties();
+    private volatile List<Pipeline> pipelines = List.of();
+    private boolean leavesGroup;
     private KafkaClientSupplier clients = new PlainClients();
     private volatile @Nullable StreamsLifecycle assembled;
     private int closeSeconds = (int) DEFAULT_CLOSE_TIMEOUT.toSeconds();
@@ -49,9 +54,22 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
         this.assembly = assembly;
         this.lifecycle = lifecycle;
         configurers.forEach(configurer -> configurer.configure(this));
-        StreamsDefaults defaults = new StreamsDefaults(requireNonNull(getStreamsConfiguration()));
+        usersOwn.putAll(requireNonNull(getStreamsConfiguration()));
+        StreamsDefaults defaults =
+                new StreamsDefaults(requireNonNull(getStreamsConfiguration()), PlannedStep.DEFAULT_PIPELINE);
         customizers.forEach(customizer -> customizer.customize(defaults));
         setStreamsConfiguration(defaults.properties());
+    }
+
+    /** The configuration before Tributary added to it. */
+    public Properties usersOwnConfiguration() {
+        return usersOwn;
+    }
+
+    @Override
+    public void setLeaveGroupOnClose(boolean leave) {
+        super.setLeaveGroupOnClose(leave);
+        leavesGroup = leave;
     }
 
     @Override
@@ -68,16 +86,20 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
     public void afterSingletonsInstantiated() {
         assembly.getObject().assemble(ThrowingSupplier.of(this::getObject).get(), () -> {
             super.afterSingletonsInstantiated();
-            return springKafka.describe();
+            return getTopology().describe();
         });
+        pipelines = Stream.<Pipeline>concat(
+                        Stream.of(new DefaultPipeline()),
+                        assembly.getObject().namedPipelines(() -> clients, () -> leavesGroup))
+                .filter(pipeline -> !pipeline.isEmpty())
+                .toList();
         assembled = lifecycle.getObject();
     }
 
     @Override
     public void start() {
-        TopologyDescription topology = springKafka.describe();
-        if (!topology.subtopologies().isEmpty() || !topology.globalStores().isEmpty()) {
-            requireNonNull(assembled).start(springKafka);
+        if (!pipelines.isEmpty()) {
+            requireNonNull(assembled).start(pipelines);
         }
     }
 
@@ -85,7 +107,7 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
     public void stop() {
         StreamsLifecycle current = assembled;
         if (current != null) {
-            current.stop(springKafka);
+            current.stop();
         }
     }
 
@@ -96,15 +118,19 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
         return current != null && current.isStarted();
     }
 
-    private final class SpringKafka implements StreamsLifecycle.StreamsFactory {
-
+    private final class DefaultPipeline implements Pipeline {
         @Override
-        public TopologyDescription describe() {
-            return getTopology().describe();
+        public String name() {
+            return PlannedStep.DEFAULT_PIPELINE;
         }
 
         @Override
-        public KafkaStreams startStreams(UnaryOperator<KafkaClientSupplier> decorate) {
+        public Topology topology() {
+            return getTopology();
+        }
+
+        @Override
+        public KafkaStreams start(UnaryOperator<KafkaClientSupplier> decorate) {
             TributaryStreamsFactoryBean.super.setClientSupplier(decorate.apply(clients));
             try {
                 TributaryStreamsFactoryBean.super.start();
@@ -119,7 +145,7 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
         }
 
         @Override
-        public boolean stopStreams(Duration timeLeft) {
+        public boolean stop(Duration timeLeft) {
             TributaryStreamsFactoryBean.super.setCloseTimeout((int) Math.min(closeSeconds, timeLeft.toSeconds() + 1));
             KafkaStreams streams = getKafkaStreams();
             TributaryStreamsFactoryBean.super.stop();

@@ -30,7 +30,7 @@ public record ProcessorDefinition(
     public enum Role {
         BEFORE,
         MAIN,
-        /** It cannot skip a record, and so has no dead letters. */
+
         AFTER
     }
 }

@@ -7,6 +7,7 @@ import io.tributary.failure.OutageClassifier;
 import io.tributary.topology.internal.pacing.OverlongRecords;
 import io.tributary.topology.internal.plan.RetrySettings;
 import io.tributary.topology.internal.plan.StepSpec;
+import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
@@ -22,10 +23,11 @@ public final class StepFailures {
     private final StepSpec spec;
     private final OutageClassifier classifier;
     private final DeadLetterFactory deadLetters;
-    private final OverlongRecords overlong = new OverlongRecords();
+    private final OverlongRecords overlong;
     private final AtomicBoolean advised = new AtomicBoolean();
 
-    StepFailures(StepSpec spec, OutageClassifier classifier, DeadLetterFactory deadLetters) {
+    StepFailures(StepSpec spec, OutageClassifier classifier, DeadLetterFactory deadLetters, Duration longestRecord) {
+        this.overlong = new OverlongRecords(longestRecord);
         this.spec = spec;
         this.classifier = classifier;
         this.deadLetters = deadLetters;

@@ -20,7 +20,7 @@ public final class StepTaskFactory {
     private final Hooks hooks;
     private final DeadLetterFactory deadLetters;
     private final Supplier<ObservationRegistry> observations;
-    private final boolean hasExceptionHandler;
+
     private final StreamThreads threads;
     private final Supplier<OutageClassifier> classifier;
 
@@ -29,24 +29,26 @@ public final class StepTaskFactory {
             DeadLetterFactory deadLetters,
             Supplier<ObservationRegistry> observations,
             Supplier<OutageClassifier> classifier,
-            StreamThreads threads,
-            ConfiguredStreams streams) {
+            StreamThreads threads) {
         this.classifier = classifier;
         this.threads = threads;
         this.hooks = hooks;
         this.deadLetters = deadLetters;
         this.observations = observations;
-        this.hasExceptionHandler = streams.hasProcessingExceptionHandler();
     }
 
     /** Also creates the step's beans, so that a fault in one fails startup and not a stream thread. */
     public ProcessorSupplier<byte[], Object, byte[], Object> processor(
-            ProcessorDefinition definition, Function<StepTask, StepLogic> logic, Set<StoreBuilder<?>> stores) {
+            ProcessorDefinition definition,
+            Function<StepTask, StepLogic> logic,
+            Set<StoreBuilder<?>> stores,
+            ConfiguredStreams streams) {
         if (definition.role() == ProcessorDefinition.Role.MAIN) {
             definition.spec().beans().forEach(hooks::expect);
         }
         StepTracing tracing = new StepTracing(definition.spec().name(), observations.get());
-        StepFailures failures = new StepFailures(definition.spec(), classifier.get(), deadLetters);
+        StepFailures failures =
+                new StepFailures(definition.spec(), classifier.get(), deadLetters, streams.longestRecord());
         Function<ProcessorContext<byte[], Object>, StepTask> open = context -> new StepTask(
                 definition,
                 context,
@@ -54,7 +56,7 @@ public final class StepTaskFactory {
                 tracing,
                 failures,
                 threads.current(),
-                hasExceptionHandler);
+                streams.hasProcessingExceptionHandler());
         return new ProcessorSupplier<>() {
             @Override
             public Processor<byte[], Object, byte[], Object> get() {

@@ -11,7 +11,7 @@ import org.springframework.core.ParameterizedTypeReference;
  *
  * @param wiring asked for on first use, since a bean that configures the Streams factory may itself inject {@link Steps}
  */
-public record DefaultSteps(Supplier<StepWiring> wiring) implements Steps {
+public record DefaultSteps(Supplier<StepWiring> wiring, Supplier<String> planText) implements Steps {
 
     @Override
     public <K, V> KStream<K, V> output(
@@ -27,5 +27,10 @@ public record DefaultSteps(Supplier<StepWiring> wiring) implements Steps {
             String topic, ParameterizedTypeReference<K> keyType, ParameterizedTypeReference<V> valueType) {
         return DslStep.typed(wiring.get()
                 .add("source " + topic, name -> DslStep.of(name, topic, null, Types.of(keyType), Types.of(valueType))));
+    }
+
+    @Override
+    public String plan() {
+        return planText.get();
     }
 }

@@ -32,6 +32,14 @@ final class Sources {
                         topic, config.consumed("source_" + topic, Serdes.ByteArray(), StepNode.bytes())));
     }
 
+    StreamsBuilder builder() {
+        return builder;
+    }
+
+    ConfiguredStreams config() {
+        return config;
+    }
+
     boolean has(String topic) {
         return streams.containsKey(topic);
     }

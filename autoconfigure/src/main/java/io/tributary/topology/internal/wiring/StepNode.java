@@ -22,27 +22,31 @@ import io.tributary.topology.internal.task.ProcessorDefinition;
 import io.tributary.topology.internal.task.StepLogic;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.SortedSet;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.state.StoreBuilder;
-import org.jspecify.annotations.Nullable;
 
 /** A step's place in the topology: one processor, whose children are addressed by name. */
 public final class StepNode {
+    private static final String WAITING = "waiting";
+
     private final String name;
     private final ProcessorDefinition.Role role;
     private final PlannedStep planned;
     private final Input input;
-    private final Shared shared;
+    private final SharedByProcessors shared;
     private final WiringContext context;
 
     private StepNode(
@@ -50,7 +54,7 @@ public final class StepNode {
             ProcessorDefinition.Role role,
             PlannedStep planned,
             Input input,
-            Shared shared,
+            SharedByProcessors shared,
             WiringContext context) {
         this.name = name;
         this.role = role;
@@ -66,7 +70,7 @@ public final class StepNode {
      */
     static StepNode of(PlannedStep planned, Function<String, Input> feed, WiringContext context) {
         String id = planned.spec().id();
-        Shared shared = new Shared();
+        SharedByProcessors shared = new SharedByProcessors();
         if (!planned.isRepartitioned()) {
             return new StepNode(id, ProcessorDefinition.Role.MAIN, planned, feed.apply(id), shared, context);
         }
@@ -95,7 +99,7 @@ public final class StepNode {
         addOutputs(
                 spec().calls().holds()
                         ? holding((task, holder) -> logic.apply(task, holder.caller()), false)
-                        : new Processing(task -> logic.apply(task, Caller.onThread(task)), Set.of()));
+                        : held(task -> logic.apply(task, Caller.onThread(task))));
     }
 
     /** The same, for logic that has records wait. */
@@ -134,7 +138,24 @@ public final class StepNode {
 
     /** The step's store {@code <step>.<suffix>}. */
     public LoggedStore store(String suffix) {
-        return LoggedStore.named(spec().id() + "." + suffix, context.streams(), context.limits());
+        LoggedStore store = LoggedStore.named(spec().id() + "." + suffix, context.streams(), context.limits());
+        shared.internalTopics.add(store.changelog());
+        return store;
+    }
+
+    /** The step's changelogs and repartition topics. */
+    public SortedSet<String> internalTopics() {
+        return Collections.unmodifiableSortedSet(shared.internalTopics);
+    }
+
+    /** Gives a step that no longer holds records its store back, if that exists, so that what is left in it comes out. */
+    public void keepWaitingStore(Set<String> existingTopics, Topology topology) {
+        String changelog = context.streams().internalTopic(spec().id() + "." + WAITING + "-changelog");
+        if (existingTopics.contains(changelog) && !shared.internalTopics.contains(changelog)) {
+            LoggedStore store = store(WAITING);
+            shared.formerHolding = newHolding(store);
+            topology.addStateStore(store.onDisk(), name);
+        }
     }
 
     public PlannedStep planned() {
@@ -185,20 +206,33 @@ public final class StepNode {
     }
 
     private Processing held(Function<StepTask, StepLogic> logic, StoreBuilder<?>... stores) {
-        return role == ProcessorDefinition.Role.MAIN && spec().calls().holds()
-                ? holding((task, holder) -> logic.apply(task), false, stores)
-                : new Processing(logic, Set.of(stores));
+        if (role != ProcessorDefinition.Role.MAIN) {
+            return new Processing(logic, Set.of(stores));
+        }
+        BiFunction<StepTask, Holder, StepLogic> behindHolder = (task, holder) -> logic.apply(task);
+        return spec().calls().holds()
+                ? holding(behindHolder, false, stores)
+                : new Processing(
+                        task -> {
+                            Holding former = shared.formerHolding;
+                            return former == null ? logic.apply(task) : former.open(task, behindHolder);
+                        },
+                        Set.of(stores));
     }
 
     /** Records that wait can be many. Any others are bounded by pausing the source, and so are kept in memory. */
     private Processing holding(
             BiFunction<StepTask, Holder, StepLogic> logic, boolean waits, StoreBuilder<?>... others) {
-        LoggedStore store = store("waiting");
-        Holding holding = new Holding(
-                spec(), stats(), HoldingStore.of(planned, store, codecs()), input.topic(), context.executors());
+        LoggedStore store = store(WAITING);
+        Holding holding = newHolding(store);
         Set<StoreBuilder<?>> stores = new HashSet<>(List.of(others));
         stores.add(waits ? store.onDisk() : store.passedThrough());
         return new Processing(task -> holding.open(task, logic), stores);
+    }
+
+    private Holding newHolding(LoggedStore store) {
+        return new Holding(
+                spec(), stats(), HoldingStore.of(planned, store, codecs()), input.topic(), context.executors());
     }
 
     private KStream<byte[], Object> addProcessor(Processing processing) {
@@ -206,17 +240,18 @@ public final class StepNode {
                 name, role, spec(), new StepCodecs(planned, codecs()), stats(), input.arrival(), followers());
         KStream<byte[], Object> processed = input.stream()
                 .process(
-                        context.tasks().processor(definition, processing.logic(), processing.stores()), Named.as(name));
-        if (role != ProcessorDefinition.Role.AFTER) {
-            addSink(processed, definition.deadLetters(), context.deadLetters().topic());
-        }
+                        context.tasks()
+                                .processor(definition, processing.logic(), processing.stores(), context.streams()),
+                        Named.as(name));
+        addSink(processed, definition.deadLetters(), context.deadLetters().topic());
         return processed;
     }
 
     /** Kafka puts a filter for null keys before the topic, so that is the child to forward to. */
     private Sink repartitionSink(String stem) {
-        return new Sink(
-                stem + "-repartition-filter", context.streams().internalTopic(stem + "-repartition"), context.limits());
+        String topic = context.limits().expectInternal(context.streams().internalTopic(stem + "-repartition"));
+        shared.internalTopics.add(topic);
+        return new Sink(stem + "-repartition-filter", topic, context.limits());
     }
 
     private static KStream<byte[], Object> repartition(KStream<byte[], Object> stream, String stem) {
@@ -229,13 +264,4 @@ public final class StepNode {
     }
 
     private record Processing(Function<StepTask, StepLogic> logic, Set<StoreBuilder<?>> stores) {}
-
-    /** What the processors of one step have in common. */
-    private static final class Shared {
-        final StepStats stats = new StepStats();
-        final Followers followers = new Followers();
-
-        @Nullable
-        Input results;
-    }
 }

@@ -5,35 +5,47 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.topology.internal.config.PipelineConfigs;
 import io.tributary.topology.internal.plan.DeleteFlow;
 import io.tributary.topology.internal.plan.Plan;
 import io.tributary.topology.internal.plan.PlannedStep;
 import io.tributary.topology.internal.plan.StepSpec;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.TopologyDescription;
 import org.apache.kafka.streams.kstream.KStream;
 import org.jspecify.annotations.Nullable;
 
-/** Turns the plan into processors on the shared builder. */
+/** Turns the plan into processors on the shared builder, and on one more for each named pipeline. */
 public final class StepWiring {
 
     private final Plan<Step> plan;
     private final WiringContext context;
     private final Sources sources;
+    private final Map<String, Sources> pipelines = new TreeMap<>();
     private final Map<String, StepNode> nodes = new LinkedHashMap<>();
     private boolean begun;
     private volatile boolean complete;
 
-    public StepWiring(Plan<Step> plan, StreamsBuilder builder, WiringContext context) {
+    public StepWiring(Plan<Step> plan, StreamsBuilder builder, PipelineConfigs configs, WiringContext context) {
         this.plan = plan;
         this.context = context;
         this.sources = new Sources(builder, context.streams());
+        configs.all()
+                .forEach(config -> pipelines.put(
+                        config.pipeline(),
+                        config.pipeline().isEmpty() ? sources : new Sources(new StreamsBuilder(), config)));
+    }
+
+    public StreamsBuilder builderOf(String pipeline) {
+        return sourcesOf(pipeline).builder();
     }
 
     /** Wires the plan, unless hand-written DSL has already had that done, and takes no more steps after it. */
@@ -98,14 +110,23 @@ public final class StepWiring {
             name = wantedName + " " + count;
         }
         Step step = named.apply(name);
-        return wire(step, plan.locate(step));
+        PlannedStep planned = plan.locate(step);
+        if (!planned.pipeline().equals(PlannedStep.DEFAULT_PIPELINE)) {
+            throw new StartupException(
+                    "Hand-written DSL asked for the " + wantedName + ", which runs in the pipeline '"
+                            + planned.pipeline() + "'.",
+                    "Have that step write a topic, and read it with Steps.source.");
+        }
+        return wire(step, planned);
     }
 
     /** Sources come first and sorted, since Kafka numbers the tasks in their order. */
     private void wirePlan() {
         if (!begun) {
             begun = true;
-            plan.steps().stream().map(PlannedStep::sourceTopic).sorted().forEach(sources::register);
+            plan.steps().stream()
+                    .sorted(Comparator.comparing(PlannedStep::sourceTopic))
+                    .forEach(step -> sourcesOf(step.pipeline()).register(step.sourceTopic()));
             plan.steps().forEach(planned -> wire(plan.declarationOf(planned), planned));
         }
     }
@@ -113,14 +134,19 @@ public final class StepWiring {
     private StepNode wire(Step step, PlannedStep planned) {
         String id = planned.spec().id();
         PlannedStep previous = planned.previous();
+        Sources own = sourcesOf(planned.pipeline());
         StepNode node = StepNode.of(
                 planned,
                 processor -> previous == null
-                        ? sources.feed(planned.sourceTopic(), processor)
+                        ? own.feed(planned.sourceTopic(), processor)
                         : requireNonNull(nodes.get(previous.spec().id())).feed(processor, planned.takesOptional()),
-                context);
+                context.in(own.config()));
         nodes.put(id, node);
         step.wire(node);
         return node;
+    }
+
+    private Sources sourcesOf(String pipeline) {
+        return requireNonNull(pipelines.get(pipeline));
     }
 }

@@ -14,4 +14,8 @@ public record WiringContext(
         Codecs codecs,
         TopicUse deadLetters,
         StepTaskFactory tasks,
-        CallExecutors executors) {}
+        CallExecutors executors) {
+    WiringContext in(ConfiguredStreams pipeline) {
+        return new WiringContext(pipeline, limits, codecs, deadLetters, tasks, executors);
+    }
+}

@@ -1,0 +1,21 @@
+package io.tributary.topology.internal.wiring;
+
+import io.tributary.topology.internal.holding.Holding;
+import io.tributary.topology.internal.task.Followers;
+import io.tributary.topology.internal.task.StepStats;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What the processors of one step have in common. */
+final class SharedByProcessors {
+    final StepStats stats = new StepStats();
+    final Followers followers = new Followers();
+    final SortedSet<String> internalTopics = new TreeSet<>();
+
+    @Nullable
+    Input results;
+
+    /** Set before Streams starts, if the step holds no records now but once did. */
+    volatile @Nullable Holding formerHolding;
+}
