@@ -10,6 +10,7 @@ import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
 
@@ -123,6 +124,15 @@ class ArchitectureTests {
                         "org.springframework.boot.actuate..",
                         "org.springframework.boot.health..")
                 .check(CLASSES);
+    }
+
+    @Test
+    void everyAttributeHasADefault() {
+        assertThat(CLASSES.stream()
+                        .filter(JavaClass::isAnnotation)
+                        .flatMap(type -> Stream.of(type.reflect().getDeclaredMethods())))
+                .isNotEmpty()
+                .allMatch(attribute -> attribute.getDefaultValue() != null);
     }
 
     @Test

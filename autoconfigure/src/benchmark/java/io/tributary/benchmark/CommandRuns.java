@@ -10,6 +10,7 @@ import io.tributary.command.CommandClient;
 import io.tributary.command.CommandClients;
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
+import io.tributary.command.StatefulCommandFunction;
 import io.tributary.internal.HeaderSets;
 import java.time.Duration;
 import java.util.List;
@@ -56,11 +57,15 @@ record CommandRuns(Arena arena) {
                         Tributary.class,
                         "spring.kafka.streams.properties.processing.guarantee=at_least_once"),
                 ours("command.exactly-once", Tributary.class),
-                ours("command.backlog", Backlogged.class));
-        arena.rounds(
-                entries,
-                () -> Orders.fill(arena),
-                entry -> arena.with(entry, (jvm, out) -> jvm.awaitOutput("Contender is done")));
+                ours("command.stateful", Stateful.class),
+                ours("command.backlog", Backlogged.class),
+                ours("command.pipeline", Backlogged.class, "tributary.command-handlers.echo.pipeline=commands"));
+        arena.rounds(entries, () -> {}, entry -> {
+            if (entry.beans() == Backlogged.class) {
+                Orders.fill(arena);
+            }
+            arena.with(entry, (jvm, out) -> jvm.awaitOutput("Contender is done"));
+        });
     }
 
     static class Tributary {
@@ -81,6 +86,24 @@ record CommandRuns(Arena arena) {
         @Bean
         ApplicationRunner measure(RoundTrips trips, ApplicationContext context) {
             return arguments -> trips.measureAll();
+        }
+    }
+
+    static class Stateful {
+        @Bean
+        @CommandHandler(from = "${out}-commands")
+        StatefulCommandFunction<String, String, Long, Void, String> count() {
+            return (key, command, context) -> {
+                context.setState(context.state().orElse(0L) + 1);
+                return command;
+            };
+        }
+
+        @Bean
+        ApplicationRunner measure(CommandClients clients, Environment settings) {
+            CommandClient<String, String, String> client =
+                    clients.client(settings.getProperty("out") + "-commands", String.class, String.class, String.class);
+            return arguments -> new RoundTrips(text -> client.send("k" + text.hashCode() % 10_000, text)).measureAll();
         }
     }
 

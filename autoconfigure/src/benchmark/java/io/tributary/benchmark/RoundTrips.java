@@ -19,17 +19,17 @@ import org.springframework.util.Assert;
 /** Times calls whose answer must equal their question. */
 record RoundTrips(Function<String, CompletableFuture<String>> call) {
 
-    private static final int IN_FLIGHT = 256;
+    private static final int IN_FLIGHT = 1_024;
 
     void measureAll() {
         call.apply("first").join();
         inParallel(Deadline.after(Duration.ofSeconds(15))::hasPassed);
-        Contender.result("throughput", inParallel(Deadline.after(Duration.ofSeconds(2))::hasPassed));
-        inSequence(40);
+        Contender.result("throughput", inParallel(Deadline.after(Duration.ofSeconds(5))::hasPassed));
+        inSequence(Integer.getInteger("benchmark.calls", 40));
 
         Duration before = cpu();
-        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
-        Contender.result("idle", cpu().minus(before).toMillis() / 10.0);
+        LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(4));
+        Contender.result("idle", cpu().minus(before).toMillis() / 40.0);
     }
 
     /** For three seconds, and at least that many calls. */

@@ -13,6 +13,8 @@ import io.tributary.command.internal.dispatch.Dispatcher;
 import io.tributary.command.internal.handler.HandlerStep;
 import io.tributary.command.internal.router.ResponseRouter;
 import io.tributary.command.internal.router.Routing;
+import io.tributary.command.internal.server.OutboxSlots;
+import io.tributary.command.internal.server.Responding;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicProvisioner;
 import io.tributary.internal.lifecycle.ShutdownBudget;
@@ -21,6 +23,7 @@ import io.tributary.internal.settings.TopicSettings;
 import io.tributary.internal.settings.TributaryProperties;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.topology.internal.config.ConfiguredStreams;
+import io.tributary.topology.internal.pacing.StreamThreads;
 import io.tributary.topology.internal.plan.Plan;
 import io.tributary.topology.internal.plan.StepKind;
 import io.tributary.topology.internal.streams.StreamsStatus;
@@ -61,8 +64,8 @@ public final class TributaryCommandAutoConfiguration {
     }
 
     @Bean
-    PendingCalls tributaryPendingCalls(ClientProperties properties) {
-        return new PendingCalls(properties.maxInFlight());
+    PendingCalls tributaryPendingCalls(ClientProperties properties, ResponseProperties responses) {
+        return new PendingCalls(properties.maxInFlight(), responses.headers());
     }
 
     @Bean
@@ -115,8 +118,13 @@ public final class TributaryCommandAutoConfiguration {
         }
 
         @Bean
-        StepKind<Step> tributaryCommandHandlers(ResponseProperties properties, ResponseStats stats) {
-            return HandlerStep.kind(properties, stats);
+        StepKind<Step> tributaryCommandHandlers(Responding responding) {
+            return HandlerStep.kind(responding);
+        }
+
+        @Bean
+        Responding tributaryResponding(ResponseProperties properties, ResponseStats stats) {
+            return new Responding(properties, stats, new OutboxSlots());
         }
 
         @Bean
@@ -126,19 +134,22 @@ public final class TributaryCommandAutoConfiguration {
 
         @Bean
         ResponseRouter tributaryResponseRouter(
-                Routing routing, ResponseStats stats, ConfiguredStreams streams, TopicLimits limits) {
-            return new ResponseRouter(routing, stats, streams, limits);
+                Routing routing,
+                Responding responding,
+                StreamThreads threads,
+                ConfiguredStreams streams,
+                TopicLimits limits) {
+            return new ResponseRouter(routing, responding, threads, streams, limits);
         }
 
         @Bean
         Dispatcher tributaryDispatcher(
                 Routing routing,
-                ResponseProperties properties,
-                ResponseStats stats,
+                Responding responding,
                 ConfiguredStreams streams,
                 StreamsStatus status,
                 ShutdownBudget budget) {
-            return new Dispatcher(routing::usesOutbox, properties, stats, streams, status, budget);
+            return new Dispatcher(routing.responseSources(), responding, streams, status, budget);
         }
     }
 }

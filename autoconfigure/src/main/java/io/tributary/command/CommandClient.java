@@ -23,6 +23,11 @@ public interface CommandClient<K, C, R> {
     /** As {@link #send(Object, Object)}, with the id, timeout and headers of the options. */
     CompletableFuture<R> send(K key, C command, SendOptions options);
 
+    /** As {@link #send(Object, Object, SendOptions)}, and also tells the version that the command has left. */
+    default CompletableFuture<Versioned<R>> sendVersioned(K key, C command, SendOptions options) {
+        return send(key, command, options).thenApply(response -> new Versioned<>(response, 0));
+    }
+
     /**
      * Waits for the response to a command that anyone has sent or will send. Needs
      * {@code tributary.responses.routing=mapping}, and otherwise ends in a {@link CommandNotSentException}.

@@ -7,7 +7,7 @@ import java.lang.annotation.RetentionPolicy;
 import java.lang.annotation.Target;
 
 /**
- * Makes a {@link CommandFunction} bean the one handler of a command topic.
+ * Makes a {@link CommandFunction} or {@link StatefulCommandFunction} bean the one handler of a command topic.
  *
  * <p>A command's identity is its handler, its key and its {@link CommandHeaders#COMMAND_ID}. Seen again within the
  * deduplication window, it gets the stored response or rejection and has no second effect. Failures are not stored. A
@@ -25,6 +25,9 @@ public @interface CommandHandler {
 
     /** The topic for events. Leave it out if the event type is {@code Void}, or if only steps {@code after} this one take them. */
     String events() default "";
+
+    /** A topic on which a handler with state publishes each state, with a {@link CommandHeaders#VERSION} header. */
+    String states() default "";
 
     /** How long a command id is remembered, by the server's clock; one hour by default, and {@code 0s} for not at all. */
     String deduplicationWindow() default "";

@@ -9,6 +9,12 @@ public final class CommandHeaders {
     /** With mapping, tells one call from another that has the same command id. A handler copies it to its response. */
     public static final String CALL_ID = "tributary_call_id";
 
+    /** On a command: the version, in decimal digits, that its key's state must have. */
+    public static final String EXPECTED_VERSION = "tributary_expected_version";
+
+    /** On a published state and on a response: the version of the key's state, in decimal digits. */
+    public static final String VERSION = "tributary_version";
+
     /** On a response: {@code ok}, {@code rejected} or {@code failed}. A response without it is a success. */
     public static final String STATUS = "tributary_status";
 

@@ -44,6 +44,11 @@ public final class SendOptions {
         return new SendOptions(id, timeout, Collections.unmodifiableMap(more));
     }
 
+    /** Has the command rejected with the code {@code version-conflict} unless its key's state has this version. A repeated id is recognised first. */
+    public SendOptions withExpectedVersion(long version) {
+        return withHeader(CommandHeaders.EXPECTED_VERSION, Long.toString(version));
+    }
+
     /** The command id, if one is set. */
     public Optional<String> id() {
         return Optional.ofNullable(id);

@@ -34,6 +34,17 @@ public interface GlobalTable<K, V> {
     void awaitCurrent(Duration timeout);
 
     /**
+     * For the {@code states} topic of a command handler: waits until the table shows this version of the key's state or a later
+     * one, and returns that. It is empty if the state has been deleted.
+     *
+     * @throws TableNotReadyException if that takes longer than the timeout
+     */
+    default Optional<V> awaitVersion(K key, long version, Duration timeout) {
+        awaitCurrent(timeout);
+        return find(key);
+    }
+
+    /**
      * Joins a hand-written stream as {@code KStream.join} joins a {@code GlobalKTable}: records with a null value or
      * without a row are dropped, and counted. A record that meets an unreadable row becomes a dead letter. Exceptions from the
      * mapper and the joiner are left to Kafka Streams, like those of any DSL code.

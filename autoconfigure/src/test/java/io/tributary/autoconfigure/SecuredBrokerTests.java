@@ -67,7 +67,7 @@ class SecuredBrokerTests {
             Map<String, List<String>> names = Map.of(
                     "each source and table topic",
                             List.of("t-orders", "t-trades", "t-commands", "t-customers", "t-products"),
-                    "each output and events topic", List.of("t-enriched", "t-totals", "t-events"),
+                    "each output, events and states topic", List.of("t-enriched", "t-totals", "t-events"),
                     "each command topic", List.of("t-commands"),
                     "the ready-made response topic", List.of("tributary.responses.ready"));
             kafka.create(

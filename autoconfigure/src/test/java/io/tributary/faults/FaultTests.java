@@ -2,6 +2,7 @@ package io.tributary.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tributary.command.Bank;
 import io.tributary.command.CommandClient;
 import io.tributary.command.CommandClients;
 import io.tributary.testing.App;
@@ -16,6 +17,7 @@ import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.junit.jupiter.api.Tag;
@@ -74,14 +76,28 @@ class FaultTests {
                 false,
                 Evidence::breachesOfAtLeastOnce,
                 "tributary.aggregates.totals.enabled=false",
-                "tributary.command-handlers.desk.enabled=false");
+                "tributary.command-handlers.desk.enabled=false",
+                "tributary.command-handlers.accounts.enabled=false");
     }
 
     private static Evidence run(boolean commands, Function<Evidence, List<String>> checker, String... settings) {
         try (Fleet fleet = new Fleet(List.of(settings));
                 Kafka kafka = new Kafka(fleet.address());
-                App caller = App.on(kafka)) {
-            kafka.create(4, "orders", "customers", "products", "enriched", "totals", "commands", "events", "calls");
+                App caller = App.on(kafka);
+                App secondCaller = App.on(kafka)) {
+            kafka.create(
+                    4,
+                    "orders",
+                    "customers",
+                    "products",
+                    "enriched",
+                    "totals",
+                    "commands",
+                    "events",
+                    "calls",
+                    "workload-bank",
+                    "workload-bookings",
+                    "workload-accounts");
             Load.writeFirstRows(kafka);
             fleet.scaleOut();
             fleet.scaleOut();
@@ -91,6 +107,13 @@ class FaultTests {
                             .client("commands", String.class, String.class, String.class)
                     : null;
             try (Load load = new Load(kafka, client, SEED);
+                    Tellers tellers = new Tellers(
+                            commands
+                                    ? List.of(
+                                            Bank.client(caller, "workload"),
+                                            Bank.client(secondCaller.start(), "workload"))
+                                    : List.of(),
+                            SEED);
                     KafkaConsumer<byte[], byte[]> results = kafka.follow("enriched")) {
                 for (Map.Entry<String, Runnable> fault : schedule(fleet)) {
                     awaitResultOf(load.sent(), results);
@@ -99,11 +122,15 @@ class FaultTests {
                     fleet.assertAlive();
                 }
                 load.finish();
+                List<Tellers.Transfer> transfers = tellers.finish();
                 Waits.patiently()
                         .atMost(Duration.ofMinutes(3))
                         .pollInterval(Duration.ofSeconds(3))
                         .untilAsserted(() ->
                                 assertThat(checker.apply(Evidence.read(kafka))).isEmpty());
+                if (commands) {
+                    checkBank(transfers, kafka);
+                }
                 fleet.assertAlive();
                 fleet.scaleIn();
                 fleet.scaleIn();
@@ -126,6 +153,23 @@ class FaultTests {
             assertThat(checker.apply(evidence)).isEmpty();
             return evidence;
         }
+    }
+
+    private static void checkBank(List<Tellers.Transfer> transfers, Kafka kafka) {
+        Waits.eventually(() -> assertThat(
+                        Tellers.breaches(transfers, kafka.read("workload-bookings"), kafka.read("workload-accounts")))
+                .isEmpty());
+        Map<Tellers.Outcome, Long> outcomes =
+                transfers.stream().collect(Collectors.groupingBy(Tellers.Transfer::outcome, Collectors.counting()));
+        System.out.println("Transfers: " + outcomes);
+        assertThat(outcomes).containsKeys(Tellers.Outcome.ACCEPTED, Tellers.Outcome.REFUSED);
+
+        // The checker can fail.
+        List<Message> bookings = kafka.read("workload-bookings");
+        bookings.add(bookings.get(0));
+        assertThat(Tellers.breaches(transfers, bookings, kafka.read("workload-accounts")))
+                .extracting(finding -> finding.split(" ", -1)[0])
+                .contains("booked", "unbalanced");
     }
 
     private static List<Map.Entry<String, Runnable>> schedule(Fleet fleet) {

@@ -74,6 +74,7 @@ final class Fleet implements AutoCloseable {
                         settings.stream(),
                         Stream.of(
                                 "spring.application.name=workload",
+                                "app=workload",
                                 "spring.main.web-application-type=none",
                                 "spring.kafka.bootstrap-servers=" + address(),
                                 "spring.kafka.streams.state-dir=" + state,

@@ -2,6 +2,7 @@ package io.tributary.faults;
 
 import io.tributary.aggregate.TableAggregate;
 import io.tributary.aggregate.TableAggregator;
+import io.tributary.command.Bank;
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
 import io.tributary.function.StreamFunction;
@@ -20,10 +21,12 @@ import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 
 /** The application that faults are done to. Run as a process. */
 @EnableAutoConfiguration
+@Import(Bank.class)
 class Workload {
 
     public static void main(String[] arguments) {

@@ -18,11 +18,11 @@ record DemoData(ReferenceData reference, OrderCommands orders) implements Applic
         reference.putProduct("p-1", new Product("Green tea", new BigDecimal("4.50")));
         reference.putProduct("p-2", new Product("Teapot", new BigDecimal("24.00")));
 
-        orders.amend("o-1", new OrderCommands.Request("c-1", "p-1", 3)).join();
-        orders.amend("o-2", new OrderCommands.Request("c-2", "p-2", 1)).join();
-        orders.amend("o-3", new OrderCommands.Request("c-1", "no-such-product", 2))
+        orders.amend("o-1", new OrderCommands.Request("c-1", "p-1", 3), null).join();
+        orders.amend("o-2", new OrderCommands.Request("c-2", "p-2", 1), null).join();
+        orders.amend("o-3", new OrderCommands.Request("c-1", "no-such-product", 2), null)
                 .join();
-        orders.amend("o-4", new OrderCommands.Request("no-such-customer", "p-1", 1))
+        orders.amend("o-4", new OrderCommands.Request("no-such-customer", "p-1", 1), null)
                 .join();
     }
 }

@@ -16,7 +16,11 @@ class HttpErrors {
 
     @ExceptionHandler
     ProblemDetail rejected(CommandRejectedException ex) {
-        ProblemDetail problem = ProblemDetail.forStatusAndDetail(HttpStatus.UNPROCESSABLE_CONTENT, ex.getMessage());
+        ProblemDetail problem = ProblemDetail.forStatusAndDetail(
+                ex.code().equals("version-conflict")
+                        ? HttpStatus.PRECONDITION_FAILED
+                        : HttpStatus.UNPROCESSABLE_CONTENT,
+                ex.getMessage());
         problem.setProperty("code", ex.code());
         return problem;
     }

@@ -3,11 +3,14 @@ package io.tributary.sample;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.GlobalTables;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Profile;
 import org.springframework.http.HttpStatus;
+import org.springframework.http.ResponseEntity;
 import org.springframework.web.bind.annotation.DeleteMapping;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.PathVariable;
+import org.springframework.web.bind.annotation.RequestHeader;
 import org.springframework.web.bind.annotation.RestController;
 import org.springframework.web.server.ResponseStatusException;
 
@@ -34,8 +37,9 @@ class OrderQueries {
     }
 
     @DeleteMapping("/orders/{id}")
-    CompletableFuture<Receipt> cancel(@PathVariable String id) {
-        return commands.cancel(id, order(id).order());
+    CompletableFuture<ResponseEntity<Receipt>> cancel(
+            @PathVariable String id, @RequestHeader(name = "If-Match", required = false) @Nullable String tag) {
+        return commands.cancel(id, order(id).order(), tag);
     }
 
     @GetMapping("/customers/{id}/totals")

@@ -2,9 +2,9 @@ package io.tributary.sample;
 
 import io.tributary.aggregate.TableAggregate;
 import io.tributary.aggregate.TableAggregator;
-import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
 import io.tributary.command.CommandRejectedException;
+import io.tributary.command.StatefulCommandFunction;
 import io.tributary.function.StreamFunction;
 import io.tributary.join.GlobalJoin;
 import io.tributary.join.JoinType;
@@ -30,11 +30,15 @@ class OrderSteps {
 
     @Bean
     @CommandHandler(from = "order-commands", events = "orders")
-    CommandFunction<String, PlaceOrder, Order, Receipt> placeOrder() {
+    StatefulCommandFunction<String, PlaceOrder, Order, Order, Receipt> placeOrder() {
         return (orderId, command, context) -> {
             if (command.quantity() < 1) {
                 throw new CommandRejectedException("bad-quantity", "Order at least one");
             }
+            if (!command.cancel() && context.state().filter(Order::cancelled).isPresent()) {
+                throw new CommandRejectedException("cancelled", "A cancelled order cannot be amended");
+            }
+            context.setState(command.toOrder());
             context.emit(orderId, command.toOrder());
             return new Receipt(orderId);
         };

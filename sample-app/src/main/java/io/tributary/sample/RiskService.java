@@ -38,7 +38,10 @@ class RiskService implements DisposableBean {
     }
 
     @PutMapping("/risk-service")
-    State set(@RequestBody State state) { up = state.up(); return state; }
+    State set(@RequestBody State state) {
+        up = state.up();
+        return state;
+    }
 
     @Override
     public void destroy() {

@@ -1,18 +1,19 @@
 package io.tributary.sample;
-import org.springframework.context.annotation.Bean;
-import java.util.function.BiConsumer;
-import java.math.BigDecimal;
-import org.springframework.context.annotation.Configuration;
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.tributary.topology.OnDelete;
-import java.util.function.Predicate;
-import org.springframework.context.annotation.Profile;
-import io.tributary.function.StreamFunction;
+
 import io.tributary.aggregate.TableAggregate;
 import io.tributary.aggregate.TableAggregator;
 import io.tributary.aggregate.TableAggregators;
+import io.tributary.function.StreamFunction;
+import io.tributary.topology.OnDelete;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Profile;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
 /** What follows from the enriched orders: invoice lines, and sales by country in the database. */
@@ -20,24 +21,44 @@ import org.springframework.jdbc.core.simple.JdbcClient;
 @Profile("!client")
 class SalesSteps {
 
- @Bean
- @StreamFunction(after = "publish", flatten = true, newKey = "id", routeBy = "country", routes = {"NL=invoice-lines-nl", "FR=invoice-lines-fr"}, to = "invoice-lines", onDelete = OnDelete.DROP)
- Function<EnrichedOrder, List<InvoiceLine>> invoiceLines() { return InvoiceLine::of; }
+    @Bean
+    @StreamFunction(
+            after = "publish",
+            flatten = true,
+            newKey = "id",
+            routeBy = "country",
+            routes = {"NL=invoice-lines-nl", "FR=invoice-lines-fr"},
+            to = "invoice-lines",
+            onDelete = OnDelete.DROP)
+    Function<EnrichedOrder, List<InvoiceLine>> invoiceLines() {
+        return InvoiceLine::of;
+    }
 
- @Bean
- @StreamFunction(from = "orders-enriched")
- Predicate<EnrichedOrder> priced() { return order -> order.net() != null; }
+    @Bean
+    @StreamFunction(from = "orders-enriched")
+    Predicate<EnrichedOrder> priced() {
+        return order -> order.net() != null;
+    }
 
- @Bean
- @TableAggregate(after = "priced", groupBy = "customer.country")
- TableAggregator<String, EnrichedOrder, BigDecimal> salesByCountry() { return TableAggregators.sum(EnrichedOrder::net); }
+    @Bean
+    @TableAggregate(after = "priced", groupBy = "customer.country")
+    TableAggregator<String, EnrichedOrder, BigDecimal> salesByCountry() {
+        return TableAggregators.sum(EnrichedOrder::net);
+    }
 
- @Bean
- @StreamFunction(after = "salesByCountry")
- BiConsumer<String, @Nullable BigDecimal> saveSales(JdbcClient database) {
-   return (country, sales) -> {
-     if (sales == null) { database.sql("delete from sales where country = ?").params(country).update(); }
-     else { database.sql("merge into sales values (?, ?)").params(country, sales).update(); }
-   };
- }
+    @Bean
+    @StreamFunction(after = "salesByCountry")
+    BiConsumer<String, @Nullable BigDecimal> saveSales(JdbcClient database) {
+        return (country, sales) -> {
+            if (sales == null) {
+                database.sql("delete from sales where country = ?")
+                        .params(country)
+                        .update();
+            } else {
+                database.sql("merge into sales values (?, ?)")
+                        .params(country, sales)
+                        .update();
+            }
+        };
+    }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.SpringApplication;
@@ -41,14 +42,19 @@ class OrderServiceTests {
         awaitGet(order, "'product':'Tea','net':20,'tax':3.80,'risk':'low'");
         awaitGet("/customers/c-1/totals", "{'orders':1,'items':2}");
         call(port, "PUT /risk-service", "{'up':false}");
-        call(port, "PUT " + order, "{'customerId':'c-1','productId':'p-1','quantity':5}");
+        String amendment = "{'customerId':'c-1','productId':'p-1','quantity':5}";
+        assertThat(call(port, "PUT " + order, amendment, "\"1\"")).startsWith("200");
+        assertThat(call(port, "PUT " + order, amendment, "\"1\"")).startsWith("412");
         awaitGet("/actuator/health", "'outages':{'withRisk'");
         call(port, "PUT /risk-service", "{'up':true}");
-        awaitGet(order, "'net':50"); awaitGet("/sales", "{'country':'de','net':50.0000}");
+        awaitGet(order, "'net':50");
+        awaitGet("/sales", "{'country':'de','net':50.0000}");
         awaitGet("/customers/c-1/totals", "{'orders':1,'items':5}");
         call(port, "DELETE " + order, "");
         awaitGet("/customers/c-1/totals", "{'orders':0,'items':0}");
-        awaitGet(order, "404"); awaitGet("/sales", "[]");
+        awaitGet(order, "404");
+        awaitGet("/sales", "[]");
+        assertThat(call(port, "PUT " + order, amendment)).startsWith("422").contains("cancelled");
     }
 
     @Test
@@ -87,12 +93,13 @@ class OrderServiceTests {
     }
 
     /** The status and the body, with single quotes for double ones both ways. */
-    private static String call(int port, String request, String body) {
+    private static String call(int port, String request, String body, String... ifMatch) {
         String[] parts = request.split(" ", 2);
         return RestClient.create("http://127.0.0.1:" + port)
                 .method(HttpMethod.valueOf(parts[0]))
                 .uri(parts[1])
                 .contentType(MediaType.APPLICATION_JSON)
+                .headers(headers -> Stream.of(ifMatch).forEach(headers::setIfMatch))
                 .body(body.replace('\'', '"'))
                 .exchange((sent, response) -> response.getStatusCode().value() + " "
                         + response.bodyTo(String.class).replace('"', '\''));

@@ -1,18 +1,14 @@
 package io.tributary.sample;
-import java.io.File;
-import io.tributary.topology.Steps;
-import static org.assertj.core.api.Assertions.contentOf;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.contentOf;
 import static org.awaitility.Awaitility.await;
 
 import io.tributary.serde.TopicSerdes;
+import io.tributary.topology.Steps;
+import java.io.File;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
-import java.util.regex.Pattern;
 import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.apache.kafka.streams.TestInputTopic;
@@ -51,11 +47,16 @@ class OrderTopologyTests {
                 return !enriched.isEmpty();
             });
             assertThat(enriched.readValue().tax()).isEqualTo("4.20");
- assertThat(driver.createOutputTopic("invoice-lines-nl", new StringDeserializer(), new StringDeserializer()).readKeyValuesToMap()).containsOnlyKeys("o-1/goods", "o-1/tax");
+            assertThat(driver.createOutputTopic("invoice-lines-nl", new StringDeserializer(), new StringDeserializer())
+                            .readKeyValuesToMap())
+                    .containsOnlyKeys("o-1/goods", "o-1/tax");
         }
     }
 
-    @Test void thePlanIsAsReviewed(@Autowired Steps steps) { assertThat(steps.plan()).isEqualTo(contentOf(new File("src/test/resources/plan.txt"))); }
+    @Test
+    void thePlanIsAsReviewed(@Autowired Steps steps) {
+        assertThat(steps.plan()).isEqualTo(contentOf(new File("src/test/resources/plan.txt")));
+    }
 
     private <T> TestInputTopic<String, T> input(TopologyTestDriver driver, String topic, Class<T> type) {
         return driver.createInputTopic(

@@ -14,25 +14,28 @@ import java.util.Locale;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
-/** A response without its address. */
+/**
+ * A response without its address.
+ *
+ * @param version of the state after the command, or -1
+ */
 public record Response(
-        String status, @Nullable String code, @Nullable String message, byte @Nullable [] value) {
-
+        String status, @Nullable String code, @Nullable String message, byte @Nullable [] value, long version) {
     private static final String OK = "ok";
     private static final String REJECTED = "rejected";
     private static final String FAILED = "failed";
     private static final int MAX_ID_BYTES = 256;
 
     public static Response ok(byte @Nullable [] value) {
-        return new Response(OK, null, null, value);
+        return new Response(OK, null, null, value, -1);
     }
 
     public static Response rejected(String code, @Nullable String message) {
-        return new Response(REJECTED, Text.line(code), Text.line(message), null);
+        return new Response(REJECTED, Text.line(code), Text.line(message), null, -1);
     }
 
     public static Response failed(String reason, @Nullable String message) {
-        return new Response(FAILED, reason, Text.line(message), null);
+        return new Response(FAILED, reason, Text.line(message), null, -1);
     }
 
     /** From a response that anyone may have written. A status that is not known counts as a failure. */
@@ -42,9 +45,10 @@ public record Response(
                 .toLowerCase(Locale.ROOT);
         String code = Text.line(requireNonNullElse(HeaderSets.text(headers, CommandHeaders.ERROR_CODE), status));
         String message = requireNonNullElse(HeaderSets.text(headers, CommandHeaders.ERROR_MESSAGE), status);
-        return status.equals(OK)
+        Response response = status.equals(OK)
                 ? ok(value)
                 : status.equals(REJECTED) ? rejected(code, message) : failed(code, message);
+        return response.at(HeaderSets.number(headers, CommandHeaders.VERSION));
     }
 
     public static Response readFrom(FrameReader frame) {
@@ -55,6 +59,10 @@ public record Response(
         return commandId.length > 0 && commandId.length <= MAX_ID_BYTES;
     }
 
+    public Response at(long stateVersion) {
+        return new Response(status, code, message, value, stateVersion);
+    }
+
     public FrameWriter writeTo(FrameWriter frame) {
         return frame.headers(describeIn(HeaderSets.empty())).bytes(value);
     }
@@ -63,6 +71,7 @@ public record Response(
         HeaderSets.set(headers, CommandHeaders.STATUS, status);
         HeaderSets.set(headers, CommandHeaders.ERROR_CODE, code);
         HeaderSets.set(headers, CommandHeaders.ERROR_MESSAGE, message);
+        HeaderSets.set(headers, CommandHeaders.VERSION, version < 0 ? null : Long.toString(version));
         return headers;
     }
 

@@ -5,6 +5,7 @@ import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.NestedConfigurationProperty;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 import org.springframework.util.Assert;
 import org.springframework.util.PatternMatchUtils;
@@ -22,6 +23,7 @@ import org.springframework.util.unit.DataSize;
  * @param sharedTopic Shared topic of responses, keyed by command id.
  * @param mappingRetention How long a mapping or a shared response waits for its other half.
  * @param router Whether this application joins mappings to responses; by default it does if it has a command handler.
+ * @param headers Names of the headers that address a reply.
  */
 @ConfigurationProperties("tributary.responses")
 public record ResponseProperties(
@@ -33,7 +35,8 @@ public record ResponseProperties(
         @DefaultValue("tributary.response-mappings") String mappingTopic,
         @DefaultValue("tributary.shared-responses") String sharedTopic,
         @DefaultValue("1h") Duration mappingRetention,
-        @Nullable Boolean router) {
+        @Nullable Boolean router,
+        @NestedConfigurationProperty @DefaultValue ReplyHeaders headers) {
 
     public ResponseProperties {
         Require.positive("delivery-timeout", deliveryTimeout);

@@ -5,29 +5,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tributary.deadletter.DeadLetterHeaders;
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.internal.HeaderSets;
+import io.tributary.internal.SparingLog;
 import io.tributary.internal.cluster.TopicLimit;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicUse;
-import io.tributary.internal.lifecycle.Deadline;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.ByteBuffer;
-import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.Record;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import org.springframework.kafka.support.KafkaHeaders;
 
 /** Turns failures into dead letters that their topic will accept. */
 public final class DeadLetterFactory {
 
-    private static final Logger log = LoggerFactory.getLogger(DeadLetterFactory.class);
     private static final int MAX_STACK_TRACE = 8_000;
     private static final List<String> DETAILS = List.of(
             KafkaHeaders.DLT_EXCEPTION_MESSAGE,
@@ -35,13 +29,12 @@ public final class DeadLetterFactory {
             KafkaHeaders.DLT_EXCEPTION_CAUSE_FQCN,
             KafkaHeaders.DLT_ORIGINAL_CONSUMER_GROUP,
             DeadLetterHeaders.MAPPED_KEY);
-    private static final Duration LOG_PAUSE = Duration.ofSeconds(10);
 
     private final String applicationId;
     private final ErrorProperties properties;
     private final TopicLimits limits;
     private final String topic;
-    private final Map<String, Deadline> quietUntil = new ConcurrentHashMap<>();
+    private final SparingLog log = new SparingLog(DeadLetterFactory.class);
 
     public DeadLetterFactory(String applicationId, ErrorProperties properties, TopicLimits limits) {
         this.applicationId = applicationId;
@@ -69,7 +62,7 @@ public final class DeadLetterFactory {
             throw new IllegalStateException(
                     summary + ". Stopping, as tributary.errors.on-failure is stop.", failure.getCause());
         }
-        logSparingly(step + failure.reason(), summary);
+        log.warn(step + failure.reason(), () -> summary + ". It goes to '" + topic + "'");
 
         TopicLimit limit = limits.of(topic);
         byte[] coordinates = limit.compacted() ? source.toString().getBytes(UTF_8) : null;
@@ -150,17 +143,5 @@ public final class DeadLetterFactory {
         StringWriter trace = new StringWriter();
         thrown.printStackTrace(new PrintWriter(trace));
         return trace.getBuffer().substring(0, Math.min(trace.getBuffer().length(), MAX_STACK_TRACE));
-    }
-
-    private void logSparingly(String kind, String summary) {
-        Deadline quiet = quietUntil.get(kind);
-        if (quiet == null || quiet.hasPassed()) {
-            quietUntil.put(kind, Deadline.after(LOG_PAUSE));
-            log.warn(
-                    "{}. It goes to '{}'; more like it are not logged for {} s.",
-                    summary,
-                    topic,
-                    LOG_PAUSE.toSeconds());
-        }
     }
 }

@@ -17,6 +17,7 @@ import java.util.concurrent.TimeoutException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -27,6 +28,7 @@ import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
+import org.apache.kafka.common.errors.InvalidPartitionsException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
@@ -101,14 +103,28 @@ public final class Cluster implements AutoCloseable {
                 // Another instance was first.
             }
         });
-        List<String> names = topics.stream().map(NewTopic::name).toList();
+        awaitLeaders(topics.stream().map(NewTopic::name).toList(), 1);
+    }
+
+    /** Raises the topic's partitions to this number, unless another instance has, and waits for their leaders. */
+    public void grow(String topic, int partitions) {
+        try {
+            await(admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions)))
+                    .all());
+        } catch (InvalidPartitionsException raced) {
+            // It has that many already.
+        }
+        awaitLeaders(List.of(topic), partitions);
+    }
+
+    private void awaitLeaders(List<String> names, int partitions) {
         new RetryTemplate(RetryPolicy.builder()
                         .includes(RetriableException.class)
                         .maxRetries(Long.MAX_VALUE)
                         .delay(Duration.ofMillis(10))
                         .timeout(timeout)
                         .build())
-                .invoke(() -> requireLeaders(names));
+                .invoke(() -> requireLeaders(names, partitions));
     }
 
     /** One offset for each partition of the topic. */
@@ -154,10 +170,10 @@ public final class Cluster implements AutoCloseable {
         admin.close(Duration.ZERO);
     }
 
-    private void requireLeaders(List<String> topics) {
+    private void requireLeaders(List<String> topics, int partitions) {
         Map<String, TopicDescription> found = describe(topics);
         if (found.size() < topics.size()
-                || found.values().stream().anyMatch(topic -> endOffsets(topic).isEmpty())) {
+                || found.values().stream().anyMatch(topic -> endOffsets(topic).size() < partitions)) {
             throw new org.apache.kafka.common.errors.TimeoutException(
                     "The new topics " + topics + " have no leaders yet");
         }

@@ -43,13 +43,14 @@ public final class TopicProvisioner {
             if (absent.isEmpty()) {
                 return found;
             }
-            Map<String, NewTopic> created = new TreeMap<>();
-            for (TopicUse use : absent) {
-                created.computeIfAbsent(use.topic(), topic -> newTopic(topic, replicas))
-                        .configs()
-                        .putAll(use.role().configs());
-            }
-            cluster.create(created.values());
+            create(
+                    cluster,
+                    absent.stream().filter(use -> use.sizedBy().isEmpty()).toList(),
+                    replicas);
+            create(
+                    cluster,
+                    absent.stream().filter(use -> !use.sizedBy().isEmpty()).toList(),
+                    replicas);
             return cluster.describe(names);
         } catch (KafkaException ex) {
             throw new StartupException(
@@ -59,12 +60,22 @@ public final class TopicProvisioner {
         }
     }
 
-    private NewTopic newTopic(String topic, Optional<Short> replicas) {
-        return new NewTopic(
-                        topic,
-                        Optional.ofNullable(TopicSettings.of(settings, topic).partitions()),
-                        replicas)
-                .configs(new HashMap<>());
+    private void create(Cluster cluster, List<TopicUse> uses, Optional<Short> replicas) {
+        Map<String, NewTopic> created = new TreeMap<>();
+        for (TopicUse use : uses) {
+            Optional<Integer> partitions = Optional.ofNullable(
+                            TopicSettings.of(settings, use.topic()).partitions())
+                    .or(() -> cluster.describe(use.sizedBy()).values().stream()
+                            .map(topic -> topic.partitions().size())
+                            .reduce(Integer::sum));
+            created.computeIfAbsent(
+                            use.topic(), topic -> new NewTopic(topic, partitions, replicas).configs(new HashMap<>()))
+                    .configs()
+                    .putAll(use.role().configs());
+        }
+        if (!created.isEmpty()) {
+            cluster.create(created.values());
+        }
     }
 
     private void rejectUnlessCreatable(List<TopicUse> absent) {

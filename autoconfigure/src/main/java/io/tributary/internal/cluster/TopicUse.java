@@ -2,6 +2,7 @@ package io.tributary.internal.cluster;
 
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
+import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import org.apache.kafka.common.config.TopicConfig;
@@ -10,8 +11,9 @@ import org.apache.kafka.common.config.TopicConfig;
  * A topic that the application needs.
  *
  * @param user who needs it, as an error names them: {@code Join 'withCustomer'}
+ * @param sizedBy if it is created, it gets as many partitions as these topics have together
  */
-public record TopicUse(String topic, Role role, String user) {
+public record TopicUse(String topic, Role role, String user, List<String> sizedBy) {
 
     private static final Pattern LEGAL = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
 
@@ -21,6 +23,10 @@ public record TopicUse(String topic, Role role, String user) {
                     user + " names \"" + Text.line(topic) + "\" as " + role + ", which is not a legal topic name.",
                     "Use 1 to 249 letters, digits, dots, dashes and underscores.");
         }
+    }
+
+    public TopicUse(String topic, Role role, String user) {
+        this(topic, role, user, List.of());
     }
 
     public static boolean isLegal(String topic) {

@@ -7,6 +7,7 @@ import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TopicSettings;
 import io.tributary.serde.internal.format.SerdeRequest;
 import io.tributary.serde.internal.format.TopicWarnings;
+import io.tributary.serde.internal.json.SealedTypes;
 import io.tributary.serde.internal.state.StateSerde;
 import io.tributary.serde.internal.state.StorableTypes;
 import java.util.function.UnaryOperator;
@@ -31,7 +32,8 @@ public final class StateCodecs {
         TopicWarnings muted = new TopicWarnings(changelog).muted();
         return chooser.byType(
                 changelog, new SerdeRequest(type, false, null, SerdeRequest.Strictness.TOLERANT, muted), () -> {
-                    JsonMapper mapper = chooser.mappers().firstRelease();
+                    JsonMapper mapper = SealedTypes.mapperFor(
+                            type.toClass(), chooser.mappers().firstRelease());
                     String reason = new StorableTypes(mapper).whyUnreadable(type);
                     if (reason != null) {
                         throw new StartupException(

@@ -4,13 +4,17 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
+import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.serde.internal.RowCodec;
 import io.tributary.table.TableNotReadyException;
 import io.tributary.table.UnreadableRowException;
 import io.tributary.table.internal.store.StoredRow;
+import java.time.Duration;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -81,6 +85,29 @@ public final class Rows {
                     failure.cause());
         }
         return row == ABSENT ? null : row;
+    }
+
+    /** Goes past the cache, which has no versions. A deleted row has none either, so that is known only of a table that is current. */
+    @Nullable
+    Object awaitVersion(Bytes key, long version, Duration timeout) {
+        Deadline deadline = Deadline.after(timeout);
+        if (!table.progress().await(deadline, () -> table.isLoaded() && reached(key, version, true))) {
+            throw new TableNotReadyException(
+                    "The table '" + table.topic() + "' did not show version " + version + " within "
+                            + timeout.toMillis() + " ms",
+                    null);
+        }
+        if (!reached(key, version, false)) {
+            table.progress().awaitCurrent(deadline.remaining(), table::isLoaded);
+        }
+        invalidate(key);
+        return find(key);
+    }
+
+    private boolean reached(Bytes key, long version, boolean ifAbsent) {
+        byte[] stored = table.read(key);
+        Headers headers = stored == null ? null : StoredRow.fromBytes(stored).headers();
+        return stored == null ? ifAbsent : headers != null && HeaderSets.number(headers, HeaderSets.VERSION) >= version;
     }
 
     public Table table() {

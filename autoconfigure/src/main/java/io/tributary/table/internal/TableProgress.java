@@ -72,6 +72,11 @@ public final class TableProgress {
         advanced.send();
     }
 
+    /** Looks again after each write. */
+    boolean await(Deadline deadline, BooleanSupplier condition) {
+        return advanced.await(deadline, condition);
+    }
+
     /** Does what {@link GlobalTable#awaitCurrent} states. */
     void awaitCurrent(Duration timeout, BooleanSupplier isLoaded) {
         Deadline deadline = Deadline.after(timeout);

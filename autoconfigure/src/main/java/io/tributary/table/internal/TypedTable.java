@@ -22,6 +22,12 @@ record TypedTable<K, V>(Rows rows, TableKeys keys, DslJoins joins) implements Gl
     }
 
     @Override
+    public Optional<V> awaitVersion(K key, long version, Duration timeout) {
+        Bytes bytes = requireNonNull(rows.table().lookupKey(keys, keys.canonical(requireNonNull(key, "key"))));
+        return Optional.ofNullable(Types.<V>checked(rows.awaitVersion(bytes, version, timeout)));
+    }
+
+    @Override
     public void awaitCurrent(Duration timeout) {
         rows.table().progress().awaitCurrent(timeout, rows.table()::isLoaded);
     }

@@ -1,5 +1,7 @@
 package io.tributary.command.internal.client;
 
+import static java.util.Objects.requireNonNull;
+
 import io.micrometer.observation.ObservationRegistry;
 import io.tributary.command.CommandClient;
 import io.tributary.command.CommandClients;
@@ -16,8 +18,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Executor;
-import java.util.concurrent.Executors;
 import java.util.function.BiConsumer;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -25,7 +25,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.DisposableBean;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.core.ParameterizedTypeReference;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 import org.springframework.util.function.SingletonSupplier;
 
 /** Makes clients, and owns the connection that they share. */
@@ -39,11 +38,10 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
     private final Supplier<ObservationRegistry> observations;
     private final Set<TopicUse> declared = ConcurrentHashMap.newKeySet();
 
-    /** Callers' code runs here, so one that blocks must not hold up another. Idle threads end by themselves. */
-    private final Executor callers;
-
-    private @Nullable ClientConnection connection;
-    private boolean stopped;
+    private final CallbackThreads callers = new CallbackThreads();
+    private final Ids ids = new Ids();
+    private volatile @Nullable ClientConnection connection;
+    private volatile boolean stopped;
     private volatile boolean running;
 
     public CommandGateway(
@@ -53,9 +51,7 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
             TopicProvisioner provisioner,
             ShutdownBudget budget,
             Supplier<ObservationRegistry> observations) {
-        CustomizableThreadFactory threads = new CustomizableThreadFactory("tributary-calls-");
-        threads.setDaemon(true);
-        this.callers = Executors.newCachedThreadPool(threads);
+
         this.config = config;
         this.calls = calls;
         this.codecs = codecs;
@@ -87,7 +83,7 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
     }
 
     @Override
-    public synchronized void start() {
+    public void start() {
         stopped = false;
         budget.renew();
         if (!declared.isEmpty() && config().connects()) {
@@ -99,7 +95,7 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
             if (config().responses().isMapping()) {
                 uses.add(new TopicUse(config().responses().mappingTopic(), TopicUse.Role.ROUTING, "A command client"));
             }
-            Cluster cluster = connection().cluster();
+            Cluster cluster = requireNonNull(connect()).cluster();
             cluster.brokers();
             provisioner.provide(cluster, uses, Optional.empty());
         }
@@ -153,16 +149,26 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
         });
     }
 
-    synchronized void submit(Call call, String topic, @Nullable ProducerRecord<byte[], byte[]> command) {
-        if (stopped) {
+    void submit(Call call, String topic, @Nullable ProducerRecord<byte[], byte[]> command) {
+        if (!calls.add(call)) {
+            return;
+        }
+        // The call is added first, so a stop that this does not see yet will see the call, and end it.
+        ClientConnection open = connection != null ? connection : connect();
+        if (open == null || stopped) {
             call.notSent("the application has stopped", null);
-        } else if (calls.add(call)) {
-            connection().submit(call, topic, command);
+        } else {
+            open.submit(call, topic, command);
         }
     }
 
-    private ClientConnection connection() {
-        if (connection == null) {
+    String nextId() {
+        return ids.next();
+    }
+
+    /** Null once stopped. It does not touch the network. */
+    private synchronized @Nullable ClientConnection connect() {
+        if (connection == null && !stopped) {
             connection = new ClientConnection(config(), calls);
         }
         return connection;

@@ -1,5 +1,6 @@
 package io.tributary.command.internal.client;
 
+import io.tributary.command.internal.ReplyHeaders;
 import io.tributary.internal.HeaderSets;
 import java.util.List;
 import java.util.Map;
@@ -10,17 +11,18 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.springframework.kafka.support.KafkaHeaders;
 
 /** The calls that wait for a response. A call leaves when it ends, however it ends. */
 public final class PendingCalls {
 
     private final int maxInFlight;
+    private final ReplyHeaders names;
     private final Map<String, List<Call>> byCorrelation = new ConcurrentHashMap<>();
     private final AtomicInteger inFlight = new AtomicInteger();
     private final LongAdder unmatched = new LongAdder();
 
-    public PendingCalls(int maxInFlight) {
+    public PendingCalls(int maxInFlight, ReplyHeaders names) {
+        this.names = names;
         this.maxInFlight = maxInFlight;
     }
 
@@ -59,7 +61,7 @@ public final class PendingCalls {
     }
 
     void answer(ConsumerRecord<byte[], byte[]> response) {
-        String correlation = HeaderSets.text(response.headers(), KafkaHeaders.CORRELATION_ID);
+        String correlation = HeaderSets.text(response.headers(), names.correlationIn(response.headers()));
         List<Call> calls = correlation == null ? List.of() : byCorrelation.get(correlation);
         if (calls == null) {
             unmatched.increment();

@@ -6,14 +6,18 @@ import io.tributary.internal.Text;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.lifecycle.Signal;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.errors.RetriableException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -37,6 +41,11 @@ final class ResponseConsumer {
     private volatile @Nullable TopicDescription latest;
     private volatile @Nullable RuntimeException problem;
     private volatile boolean ready;
+
+    /** Where a new consumer goes on, as long as the topic is still the one with this id. */
+    private final Map<TopicPartition, Long> positions = new HashMap<>();
+
+    private @Nullable Uuid readTopic;
 
     ResponseConsumer(ResponseTopic topic, ClientConfig config, PendingCalls calls, Executor executor) {
         this.executor = executor;
@@ -111,11 +120,18 @@ final class ResponseConsumer {
             if (!ready && !topic.isGenerated()) {
                 consumer.seekToEnd(partitions);
             }
-            partitions.forEach(consumer::position);
+            if (!reading.topicId().equals(readTopic)) {
+                positions.clear();
+                readTopic = reading.topicId();
+            }
+            positions.forEach(consumer::seek);
+            partitions.forEach(partition -> positions.put(partition, consumer.position(partition)));
             ready = true;
             changed.send();
             while (!closed.isDone() && isSame(reading, requireNonNull(latest))) {
-                consumer.poll(POLL).forEach(calls::answer);
+                ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
+                records.forEach(calls::answer);
+                records.nextOffsets().forEach((partition, next) -> positions.put(partition, next.offset()));
             }
         } finally {
             Thread.interrupted(); // clears the flag, or closing would throw

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.producer.Producer;
@@ -32,11 +33,11 @@ final class ResponseTopic {
 
     private final String name;
     private final boolean generated;
-    private final Cluster cluster;
+    private final Supplier<Cluster> cluster;
     private volatile boolean created;
     private boolean deleted;
 
-    ResponseTopic(@Nullable String readyMade, TopicNames names, Cluster cluster) {
+    ResponseTopic(@Nullable String readyMade, TopicNames names, Supplier<Cluster> cluster) {
         this.name = readyMade != null ? readyMade : names.generate();
         this.generated = readyMade == null;
         this.cluster = cluster;
@@ -52,14 +53,14 @@ final class ResponseTopic {
 
     /** Describes the topic, after creating a generated one that is not there, or no longer. */
     synchronized TopicDescription ensure() {
-        TopicDescription found = cluster.describe(List.of(name)).get(name);
+        TopicDescription found = cluster.get().describe(List.of(name)).get(name);
         if (found == null && generated && !deleted) {
             if (created) {
                 log.warn("The response topic '{}' has disappeared; creating it again", name);
             }
             created = true;
-            cluster.create(List.of(new NewTopic(name, Optional.of(1), Optional.empty()).configs(CONFIG)));
-            found = cluster.describe(List.of(name)).get(name);
+            cluster.get().create(List.of(new NewTopic(name, Optional.of(1), Optional.empty()).configs(CONFIG)));
+            found = cluster.get().describe(List.of(name)).get(name);
         }
         if (found == null) {
             throw new UnknownTopicOrPartitionException("The response topic '" + name + "' does not exist");
@@ -79,8 +80,9 @@ final class ResponseTopic {
         deleted = true;
         try {
             if (created) {
-                cluster.within(limit)
-                        .await(cluster.admin().deleteTopics(List.of(name)).all());
+                cluster.get()
+                        .within(limit)
+                        .await(cluster.get().admin().deleteTopics(List.of(name)).all());
             }
         } catch (KafkaException ex) {
             log.warn("Could not delete the response topic '{}', so a sibling will sweep it: {}", name, Text.cause(ex));

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicCollection;
@@ -19,12 +20,12 @@ final class TopicSweeper {
 
     private static final Logger log = LoggerFactory.getLogger(TopicSweeper.class);
 
-    private final Cluster cluster;
+    private final Supplier<Cluster> cluster;
     private final Predicate<String> isSibling;
     private final Duration grace;
     private Map<Uuid, Watch> watched = Map.of();
 
-    TopicSweeper(Cluster cluster, Predicate<String> isSibling, Duration grace) {
+    TopicSweeper(Supplier<Cluster> cluster, Predicate<String> isSibling, Duration grace) {
         this.cluster = cluster;
         this.isSibling = isSibling;
         this.grace = grace;
@@ -36,20 +37,25 @@ final class TopicSweeper {
         watched = Map.of();
         Map<Uuid, Watch> now = new HashMap<>();
         try {
-            List<String> siblings = cluster.await(cluster.admin().listTopics().names()).stream()
+            List<String> siblings = cluster
+                    .get()
+                    .await(cluster.get().admin().listTopics().names())
+                    .stream()
                     .filter(isSibling)
                     .toList();
-            for (TopicDescription topic : cluster.describe(siblings).values()) {
-                Map<Integer, Long> ends = cluster.endOffsets(topic);
+            for (TopicDescription topic : cluster.get().describe(siblings).values()) {
+                Map<Integer, Long> ends = cluster.get().endOffsets(topic);
                 Watch watch = before.get(topic.topicId());
                 if (watch == null || !watch.ends().equals(ends)) {
                     now.put(topic.topicId(), new Watch(ends, Deadline.after(grace)));
                 } else if (!watch.dead().hasPassed()) {
                     now.put(topic.topicId(), watch);
                 } else {
-                    cluster.await(cluster.admin()
-                            .deleteTopics(TopicCollection.ofTopicIds(List.of(topic.topicId())))
-                            .all());
+                    cluster.get()
+                            .await(cluster.get()
+                                    .admin()
+                                    .deleteTopics(TopicCollection.ofTopicIds(List.of(topic.topicId())))
+                                    .all());
                     log.info("Deleted the response topic '{}', which has stood still for {}", topic.name(), grace);
                 }
             }

@@ -9,19 +9,19 @@ import io.tributary.command.CommandException;
 import io.tributary.command.CommandFailedException;
 import io.tributary.command.CommandHeaders;
 import io.tributary.command.SendOptions;
+import io.tributary.command.Versioned;
 import io.tributary.command.internal.Response;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
 import io.tributary.internal.Types;
 import io.tributary.serde.internal.Codec;
 import java.time.Duration;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
-import org.springframework.kafka.support.KafkaHeaders;
 import org.springframework.util.Assert;
 
 /** Turns objects into a call, and the call's end into a future. Each call is one observation. */
@@ -30,29 +30,36 @@ record TypedClient<K, C, R>(CommandGateway gateway, String topic, Codec keys, Co
 
     @Override
     public CompletableFuture<R> send(K key, C command, SendOptions options) {
-        String id = options.id().orElseGet(() -> UUID.randomUUID().toString());
+        return send(key, command, options, Versioned::response);
+    }
+
+    @Override
+    public CompletableFuture<Versioned<R>> sendVersioned(K key, C command, SendOptions options) {
+        return send(key, command, options, response -> response);
+    }
+
+    private <T> CompletableFuture<T> send(
+            K key, C command, SendOptions options, Function<Versioned<R>, @Nullable T> result) {
+        String id = options.id().orElseGet(gateway::nextId);
         Headers headers = HeaderSets.empty();
         options.headers().forEach((name, value) -> HeaderSets.set(headers, name, value));
-        headers.remove(KafkaHeaders.REPLY_TOPIC)
-                .remove(KafkaHeaders.REPLY_PARTITION)
-                .remove(KafkaHeaders.CORRELATION_ID);
+        gateway.config().responses().headers().removeFrom(headers);
         HeaderSets.set(headers, CommandHeaders.COMMAND_ID, id);
         HeaderSets.set(
-                headers,
-                CommandHeaders.CALL_ID,
-                gateway.config().responses().isMapping() ? UUID.randomUUID().toString() : null);
+                headers, CommandHeaders.CALL_ID, gateway.config().responses().isMapping() ? gateway.nextId() : null);
         Duration timeout = options.timeout().orElse(gateway.config().client().timeout());
         return call(
                 id,
                 timeout,
                 headers,
+                result,
                 () -> new ProducerRecord<>(
                         topic, null, null, keys.encode(key, headers), commands.encode(command, headers), headers));
     }
 
     @Override
     public CompletableFuture<R> await(String commandId, Duration timeout) {
-        return call(commandId, timeout, HeaderSets.empty(), () -> {
+        return call(commandId, timeout, HeaderSets.empty(), Versioned::response, () -> {
             Assert.state(
                     gateway.config().responses().isMapping(),
                     "Awaiting a command id needs tributary.responses.routing=mapping");
@@ -61,22 +68,24 @@ record TypedClient<K, C, R>(CommandGateway gateway, String topic, Codec keys, Co
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    private CompletableFuture<R> call(
-            String id, Duration timeout, Headers headers, Supplier<@Nullable ProducerRecord<byte[], byte[]>> command) {
+    private <T> CompletableFuture<T> call(
+            String id,
+            Duration timeout,
+            Headers headers,
+            Function<Versioned<R>, @Nullable T> result,
+            Supplier<@Nullable ProducerRecord<byte[], byte[]>> command) {
         Call call = new Call(
                 id,
-                gateway.config().responses().isMapping()
-                        ? id
-                        : UUID.randomUUID().toString(),
+                gateway.config().responses().isMapping() ? id : gateway.nextId(),
                 HeaderSets.text(headers, CommandHeaders.CALL_ID),
                 timeout);
         Observation observation = observe(headers);
-        CompletableFuture<R> future = new CompletableFuture<>();
+        CompletableFuture<T> future = new CompletableFuture<>();
         gateway.whenEnded(call, (reply, failure) -> {
-            R response = null;
+            T response = null;
             Throwable thrown = failure;
             try {
-                response = failure == null ? read(reply) : null;
+                response = failure == null ? result.apply(read(reply)) : null;
             } catch (CommandException ex) {
                 thrown = ex;
             }
@@ -110,13 +119,16 @@ record TypedClient<K, C, R>(CommandGateway gateway, String topic, Codec keys, Co
                 .start();
     }
 
-    private @Nullable R read(Call.Reply reply) {
-        CommandException refusal = Response.of(reply.headers(), reply.value()).exception();
+    private Versioned<R> read(Call.Reply reply) {
+        Response response = Response.of(reply.headers(), reply.value());
+        CommandException refusal = response.exception();
         if (refusal != null) {
             throw refusal;
         }
         try {
-            return Types.checked(responses.decode(reply.value(), reply.headers()));
+            return new Versioned<>(
+                    Types.<R>checked(responses.decode(reply.value(), reply.headers())),
+                    Math.max(0, response.version()));
         } catch (Throwable ex) { // whatever it is, the future must end
             throw new CommandFailedException(
                     "unreadable-response", "The response cannot be read: " + Text.cause(ex), ex);

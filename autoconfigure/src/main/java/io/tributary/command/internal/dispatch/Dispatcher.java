@@ -5,6 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.command.internal.ResponseProperties;
 import io.tributary.command.internal.ResponseStats;
 import io.tributary.command.internal.server.Outbox;
+import io.tributary.command.internal.server.OutboxSlots;
+import io.tributary.command.internal.server.Responding;
+import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.lifecycle.Deadline;
@@ -17,14 +20,17 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +43,8 @@ public final class Dispatcher implements StreamsFeature {
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(2);
     private static final Duration DRAIN = Duration.ofSeconds(5);
 
-    private final BooleanSupplier needed;
+    private final List<String> sources;
+    private final OutboxSlots slots;
     private final ResponseProperties properties;
     private final ResponseStats stats;
     private final ConfiguredStreams streams;
@@ -47,15 +54,15 @@ public final class Dispatcher implements StreamsFeature {
     private @Nullable Future<?> running;
 
     public Dispatcher(
-            BooleanSupplier needed,
-            ResponseProperties properties,
-            ResponseStats stats,
+            List<String> sources,
+            Responding responding,
             ConfiguredStreams streams,
             StreamsStatus status,
             ShutdownBudget budget) {
-        this.needed = needed;
-        this.properties = properties;
-        this.stats = stats;
+        this.sources = sources;
+        this.slots = responding.slots();
+        this.properties = responding.properties();
+        this.stats = responding.stats();
         this.streams = streams;
         this.status = status;
         this.budget = budget;
@@ -63,14 +70,21 @@ public final class Dispatcher implements StreamsFeature {
 
     @Override
     public List<TopicUse> topics() {
-        return needed.getAsBoolean()
-                ? List.of(new TopicUse(outbox(), TopicUse.Role.OUTBOX, "The response dispatcher"))
+        return !sources.isEmpty()
+                ? List.of(new TopicUse(outbox(), TopicUse.Role.OUTBOX, "The response dispatcher", sources))
                 : List.of();
     }
 
     @Override
     public void beforeStart(StartContext start) {
-        if (needed.getAsBoolean()) {
+        if (!sources.isEmpty()) {
+            slots.learn(sources.stream()
+                    .collect(Collectors.toMap(
+                            source -> source,
+                            source -> start.topic(source).partitions().size())));
+            if (start.topic(outbox()).partitions().size() < slots.count()) {
+                grow(start.cluster());
+            }
             CompletableFuture<Deadline> signal = new CompletableFuture<>();
             stop = signal;
             SimpleAsyncTaskExecutor executor = new SimpleAsyncTaskExecutor("tributary-dispatcher-");
@@ -86,6 +100,18 @@ public final class Dispatcher implements StreamsFeature {
             requireNonNull(stop).complete(budget.atMost(DRAIN));
             budget.atMost(DRAIN.plus(OutboxConsumer.CLOSE.multipliedBy(2))).await(running);
             running = null;
+        }
+    }
+
+    private void grow(Cluster cluster) {
+        try {
+            cluster.grow(outbox(), slots.count());
+        } catch (KafkaException ex) {
+            log.warn(
+                    "Tasks share partitions of '{}', so one slow command can delay the responses of others. Raise its partitions to {}; this application cannot: {}",
+                    outbox(),
+                    slots.count(),
+                    Text.cause(ex));
         }
     }
 
@@ -119,9 +145,13 @@ public final class Dispatcher implements StreamsFeature {
         return Outbox.OUTPUT.topic(streams.applicationId());
     }
 
-    /** The restore consumer's settings are the user's consumer settings with nothing of Streams' group in them. */
+    /** Without those that are set for it alone, the restore consumer's settings are the user's with nothing of Streams' group in them. */
     private Map<String, Object> consumerConfig() {
-        Map<String, Object> config = new HashMap<>(streams.config().getRestoreConsumerConfigs(clientId()));
+        Properties general = new Properties();
+        general.putAll(streams.properties());
+        general.keySet().removeIf(key -> key.toString().startsWith(StreamsConfig.RESTORE_CONSUMER_PREFIX));
+        Map<String, Object> config = new HashMap<>(
+                new ConfiguredStreams(general, streams.pipeline()).config().getRestoreConsumerConfigs(clientId()));
         config.put(ConsumerConfig.GROUP_ID_CONFIG, streams.applicationId() + ".dispatcher");
         config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
         config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.command.internal.OutboxEntry;
 import io.tributary.command.internal.ResponseProperties;
 import io.tributary.command.internal.ResponseStats;
+import io.tributary.internal.SparingLog;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.lifecycle.Deadline;
@@ -22,6 +23,7 @@ import java.util.function.Consumer;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
@@ -47,7 +49,7 @@ final class OutboxConsumer implements AutoCloseable, ConsumerRebalanceListener {
     private final Queue<Delivery> backlog = new ArrayDeque<>();
     private final Map<TopicPartition, Progress> progress = new HashMap<>();
     private Deadline nextCommit = Deadline.after(COMMIT_PAUSE);
-    private Deadline nextWarning = Deadline.after(Duration.ZERO);
+    private final SparingLog refusals = new SparingLog(OutboxConsumer.class);
     private Duration wait = Duration.ZERO;
 
     OutboxConsumer(
@@ -71,7 +73,12 @@ final class OutboxConsumer implements AutoCloseable, ConsumerRebalanceListener {
     }
 
     void step() {
-        consumer.poll(wait).forEach(this::accept);
+        ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
+        records.forEach(this::accept);
+        // The position is also past a transaction's marker, which would otherwise count as lag for ever.
+        records.nextOffsets()
+                .forEach((partition, next) ->
+                        progress.computeIfAbsent(partition, unused -> new Progress()).next = next.offset());
         while (!backlog.isEmpty() && producer.offer(backlog.element())) {
             backlog.remove();
         }
@@ -147,13 +154,11 @@ final class OutboxConsumer implements AutoCloseable, ConsumerRebalanceListener {
         Consumer<ResponseStats.Outcome> end = outcome -> {
             stats.outcomes().add(outcome);
             finished.run();
-            if (outcome != ResponseStats.Outcome.DELIVERED && nextWarning.hasPassed()) {
-                nextWarning = Deadline.after(Duration.ofSeconds(10));
-                log.warn(
-                        "A response for '{}' was not delivered: {}. Allowed topics are {}. More are only counted for 10 s.",
-                        Text.line(Bytes.wrap(record.key())),
-                        Text.dashed(outcome.name()),
-                        properties.allowedTopics());
+            if (outcome != ResponseStats.Outcome.DELIVERED) {
+                refusals.warn(
+                        outcome,
+                        () -> "A response for '" + Text.line(Bytes.wrap(record.key())) + "' was not delivered: "
+                                + Text.dashed(outcome.name()) + ". Allowed topics are " + properties.allowedTopics());
             }
         };
         OutboxEntry entry;

@@ -1,7 +1,11 @@
 package io.tributary.command.internal.handler;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHeaders;
+import io.tributary.command.StatefulCommandFunction;
+import io.tributary.command.internal.ReplyHeaders;
 import io.tributary.command.internal.Response;
 import io.tributary.command.internal.ResponseStats;
 import io.tributary.deadletter.DeadLetterReason;
@@ -15,13 +19,17 @@ import io.tributary.topology.internal.task.StepLogic;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
 import java.util.List;
+import java.util.function.Supplier;
+import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** Handles each command once, and gives a repeated one the stored response. */
 final class HandlerLogic implements StepLogic {
 
     private final StepTask task;
-    private final CommandFunction<Object, Object, Object, Object> function;
+    private final StatefulCommandFunction<Object, Object, Object, Object, Object> function;
+    private final @Nullable States states;
+    private final @Nullable Runnable commit;
     private final Invocation.@Nullable Events events;
     private final Codec responses;
     private final ResponseAddressing addressing;
@@ -32,9 +40,16 @@ final class HandlerLogic implements StepLogic {
             Invocation.@Nullable Events events,
             Codec responses,
             ResponseAddressing addressing,
-            HandledCommands handled) {
+            HandledCommands handled,
+            @Nullable States states,
+            boolean exactlyOnce) {
         this.task = task;
-        this.function = Types.checked(task.bean());
+        Object bean = task.bean();
+        this.function = states != null
+                ? Types.checked(bean)
+                : Types.<CommandFunction<Object, Object, Object, Object>>checked(bean)::handle;
+        this.states = states;
+        this.commit = exactlyOnce ? task.context()::commit : null;
         this.events = events;
         this.responses = responses;
         this.addressing = addressing;
@@ -69,7 +84,7 @@ final class HandlerLogic implements StepLogic {
         try {
             respond(record, Response.failed(failure.reason().headerValue(), failure.getMessage()));
         } catch (RecordFailure outboxTooSmall) {
-            addressing.stats().outcomes().add(ResponseStats.Outcome.UNDELIVERABLE);
+            addressing.count(ResponseStats.Outcome.UNDELIVERABLE);
         }
     }
 
@@ -79,25 +94,69 @@ final class HandlerLogic implements StepLogic {
             throw new RecordFailure(
                     DeadLetterReason.UNREADABLE_RECORD, "The command's key or value is null", null, null);
         }
-        Invocation invocation = task.call(command, () -> Invocation.run(function, command, events));
+        byte[] stateKey = states == null
+                ? null
+                : RecordFailure.guard(
+                        DeadLetterReason.UNREADABLE_RECORD, () -> states.identity(requireNonNull(command.key())));
+        Response misplaced = states == null ? null : states.rejectIfMisplaced(requireNonNull(stateKey));
+        if (misplaced != null) {
+            respond(record, misplaced);
+            return;
+        }
+        States.Stored stored = states == null ? null : states.get(requireNonNull(stateKey));
+        long version = stored == null ? -1 : stored.version();
+        Response conflict = rejectUnexpected(record.headers(), Math.max(0, version));
+        if (conflict != null) {
+            prepareResponse(record, identity, conflict.at(version)).run();
+            return;
+        }
+        Invocation invocation = task.call(command, () -> Invocation.run(function, command, events, stored));
+
         // Everything is encoded and checked before anything is written, so that a command has all effects or none.
-        Effects effects = RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, () -> {
-            Response response = invocation.response(responses);
-            Runnable remember = identity == null
-                    ? () -> {}
-                    : handled.prepare(identity, record.source().offset(), response);
-            return new Effects(
-                    invocation.events(now()), remember, addressing.address(record.headers(), response, now()));
-        });
-        effects.events().forEach(event -> send(event.written()));
-        effects.remember().run();
-        send(effects.response());
-        effects.events().forEach(event -> task.forward(event.result()));
+        ReplyHeaders names = addressing.responding().properties().headers();
+        StepRecord state = invocation.nextState(names, now());
+        Runnable storeState = state == null
+                ? () -> {}
+                : writable(() -> requireNonNull(states).prepare(requireNonNull(stateKey), state, version + 1, task));
+        List<Invocation.Event> emitted = writable(() -> invocation.events(names, now()));
+        Runnable respond = prepareResponse(
+                record,
+                identity,
+                writable(() -> invocation.response(responses)).at(state == null ? version : version + 1));
+        emitted.forEach(event -> send(event.written()));
+        storeState.run();
+        respond.run();
+        emitted.forEach(event -> task.forward(event.result()));
+    }
+
+    private static @Nullable Response rejectUnexpected(Headers command, long version) {
+        String expected = HeaderSets.text(command, CommandHeaders.EXPECTED_VERSION);
+        return expected == null || HeaderSets.number(command, CommandHeaders.EXPECTED_VERSION) == version
+                ? null
+                : Response.rejected("version-conflict", "The version is " + version + ", and not " + expected);
+    }
+
+    /** Returns what remembers and sends it. */
+    private Runnable prepareResponse(StepRecord record, byte @Nullable [] identity, Response response) {
+        Runnable remember = identity == null
+                ? () -> {}
+                : writable(() -> handled.prepare(identity, record.source().offset(), response));
+        CheckedRecord addressed = writable(() -> addressing.address(record, response, now()));
+        return () -> {
+            remember.run();
+            send(addressed);
+            if (commit != null) {
+                task.thread().commitSoon(commit);
+            }
+        };
+    }
+
+    private static <T extends @Nullable Object> T writable(Supplier<T> encoding) {
+        return RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, encoding);
     }
 
     private void respond(StepRecord record, Response response) {
-        send(RecordFailure.guard(
-                DeadLetterReason.UNWRITABLE_OUTPUT, () -> addressing.address(record.headers(), response, now())));
+        prepareResponse(record, null, response).run();
     }
 
     private void send(@Nullable CheckedRecord checked) {
@@ -109,9 +168,4 @@ final class HandlerLogic implements StepLogic {
     private long now() {
         return task.context().currentSystemTimeMs();
     }
-
-    private record Effects(
-            List<Invocation.Event> events,
-            Runnable remember,
-            @Nullable CheckedRecord response) {}
 }

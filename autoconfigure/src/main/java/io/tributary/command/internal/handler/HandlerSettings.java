@@ -14,6 +14,7 @@ public record HandlerSettings(
         @DefaultValue("true") boolean enabled,
         @Nullable String from,
         @Nullable String events,
+        @Nullable String states,
         @DefaultValue("1h") Duration deduplicationWindow,
         @Nullable Duration maxOutage,
         @Nullable String pipeline,
@@ -23,6 +24,7 @@ public record HandlerSettings(
 
     public HandlerSettings {
         events = Text.orNull(events);
+        states = Text.orNull(states);
         Require.notNegative("deduplication-window", deduplicationWindow);
     }
 }

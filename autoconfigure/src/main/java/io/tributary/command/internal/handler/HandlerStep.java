@@ -4,115 +4,153 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
-import io.tributary.command.internal.ResponseProperties;
-import io.tributary.command.internal.ResponseStats;
+import io.tributary.command.StatefulCommandFunction;
 import io.tributary.command.internal.server.Outbox;
+import io.tributary.command.internal.server.OutboxSlots;
+import io.tributary.command.internal.server.Responding;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.topology.internal.plan.NewKeys;
 import io.tributary.topology.internal.plan.Output;
+import io.tributary.topology.internal.plan.StepBean;
 import io.tributary.topology.internal.plan.StepKind;
 import io.tributary.topology.internal.plan.StepSpec;
 import io.tributary.topology.internal.records.LoggedStore;
+import io.tributary.topology.internal.records.ResultWriter;
+import io.tributary.topology.internal.records.Sink;
 import io.tributary.topology.internal.wiring.Step;
 import io.tributary.topology.internal.wiring.StepNode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.state.StoreBuilder;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.core.ResolvableType;
 
-/** A declared command handler. */
+/**
+ * A declared command handler.
+ *
+ * @param stateType null for one without state
+ */
 public record HandlerStep(
         StepSpec spec,
         HandlerSettings settings,
         NewKeys newKeys,
+        @Nullable ResolvableType stateType,
         ResolvableType responseType,
-        ResponseProperties responses,
-        ResponseStats stats)
+        Responding responding)
         implements Step {
+    private static final Logger log = LoggerFactory.getLogger(HandlerStep.class);
 
     /**
-     * These shorten a round trip. A response is visible only once it is committed, and Streams commits only between polls.
-     * The broker makes a producer retry a transaction that closely follows another, after {@code retry.backoff.ms}. And a
-     * command waits behind whatever else the same fetch brought.
+     * These shorten a round trip. The broker makes a producer retry a transaction that closely follows another, after
+     * {@code retry.backoff.ms}. And a command waits behind whatever else the same fetch brought.
      */
     private static final Map<String, Integer> LATENCY = Map.of(
-            StreamsConfig.COMMIT_INTERVAL_MS_CONFIG,
-            10,
-            StreamsConfig.mainConsumerPrefix(ConsumerConfig.FETCH_MAX_BYTES_CONFIG),
-            131_072,
-            StreamsConfig.producerPrefix(ProducerConfig.RETRY_BACKOFF_MS_CONFIG),
-            5,
-            StreamsConfig.POLL_MS_CONFIG,
-            5,
-            StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG),
-            0);
+            StreamsConfig.mainConsumerPrefix(ConsumerConfig.FETCH_MAX_BYTES_CONFIG), 131_072,
+            StreamsConfig.producerPrefix(ProducerConfig.RETRY_BACKOFF_MS_CONFIG), 5,
+            StreamsConfig.producerPrefix(ProducerConfig.LINGER_MS_CONFIG), 0);
 
     private static final String EVENTS = "events";
+    private static final String STATES = "states";
     private static final String SHARED = "shared";
 
-    public static StepKind<Step> kind(ResponseProperties responses, ResponseStats stats) {
-        return new StepKind<>("Command handler", "command-handlers", CommandHandler.class, List.of(), bean -> {
-            ResolvableType[] types = bean.as(CommandFunction.class).getGenerics();
-            HandlerSettings settings = bean.settings(HandlerSettings.class);
-            bean.required("from", settings.from());
-            bean.rejectFuture(types[3], "Wait for the value in the handler, and return that.");
-            boolean hasEvents = types[2].toClass() != Void.class;
-            if (settings.events() != null && !hasEvents) {
-                throw bean.invalid(
-                        "has events of type " + types[2] + ", and an 'events' topic.",
-                        "Declare the type of its events, or leave 'events' out.");
-            }
-            // An event may have another key than its command, so it can come from any task.
-            NewKeys eventKeys =
-                    new NewKeys(types[0], requireNonNullElse(settings.events(), bean.unwrittenTopic(settings)), false);
-            return new HandlerStep(
-                    bean.spec(settings, types[0], types[1], hasEvents ? types[2] : null),
-                    settings,
-                    eventKeys,
-                    types[3],
-                    responses,
-                    stats);
-        });
+    public static StepKind<Step> kind(Responding responding) {
+        return new StepKind<>(
+                "Command handler",
+                "command-handlers",
+                CommandHandler.class,
+                List.of(),
+                bean -> declare(bean, responding));
+    }
+
+    private static HandlerStep declare(StepBean bean, Responding responding) {
+        ResolvableType[] types =
+                bean.as(CommandFunction.class, StatefulCommandFunction.class).getGenerics();
+        ResolvableType state = types.length == 5 ? types[2] : null;
+        ResolvableType event = types[types.length - 2];
+        ResolvableType response = types[types.length - 1];
+        HandlerSettings settings = bean.settings(HandlerSettings.class);
+        bean.required("from", settings.from());
+        bean.rejectFuture(response, "Wait for the value in the handler, and return that.");
+        boolean hasEvents = event.toClass() != Void.class;
+        if (settings.events() != null && !hasEvents) {
+            throw bean.invalid(
+                    "has events of type " + event + ", and an 'events' topic.",
+                    "Declare the type of its events, or leave 'events' out.");
+        }
+        if (settings.states() != null && (state == null || settings.states().equals(settings.events()))) {
+            throw bean.invalid(
+                    "has a 'states' topic, but " + (state == null ? "no state." : "its events go there too."),
+                    "Declare it as a StatefulCommandFunction with a topic for its states alone, or leave 'states' out.");
+        }
+        // An event may have another key than its command, so it can come from any task.
+        NewKeys eventKeys =
+                new NewKeys(types[0], requireNonNullElse(settings.events(), bean.unwrittenTopic(settings)), false);
+        return new HandlerStep(
+                bean.spec(settings, types[0], types[1], hasEvents ? event : null),
+                settings,
+                eventKeys,
+                state,
+                response,
+                responding);
     }
 
     @Override
     public void wire(StepNode node) {
         Codecs codecs = node.codecs();
+        String source = node.planned().sourceTopic();
         ResolvableType eventType = spec.resultType();
-        Invocation.Events eventOutput = eventType == null
+        Invocation.Events events = eventType == null
                 ? null
                 : new Invocation.Events(
                         settings.events() == null ? null : node.sink(EVENTS),
                         codecs.keys(newKeys.topic(), newKeys.type()),
                         codecs.values(newKeys.topic(), eventType));
-        Codec responseCodec = codecs.responses(node.planned().sourceTopic(), responseType);
-        ResponseAddressing addressing = new ResponseAddressing(
-                node.sink(Outbox.OUTPUT.name()), responses.isMapping() ? node.sink(SHARED) : null, stats);
-        LoggedStore store = node.store("commands");
+        Codec responses = codecs.responses(source, responseType);
+        Sink outbox = node.sink(Outbox.OUTPUT.name());
+        Sink shared = responding.properties().isMapping() ? node.sink(SHARED) : null;
+        LoggedStore handled = node.store("commands");
+        States.Definition states = stateType == null ? null : states(node, stateType);
+        OutboxSlots slots = responding.slots();
         node.process(
                 task -> new HandlerLogic(
                         task,
-                        eventOutput,
-                        responseCodec,
-                        addressing,
-                        new HandledCommands(task, store, settings.deduplicationWindow(), node.isExactlyOnce())),
-                store.onDisk());
+                        events,
+                        responses,
+                        new ResponseAddressing(
+                                outbox,
+                                slots.slotOf(source, task.context().taskId().partition()),
+                                shared,
+                                responding),
+                        new HandledCommands(task, handled, settings.deduplicationWindow(), node.isExactlyOnce()),
+                        states == null ? null : new States(states, task, slots.partitionsOf(source)),
+                        node.isExactlyOnce()),
+                states == null
+                        ? new StoreBuilder<?>[] {handled.onDisk()}
+                        : new StoreBuilder<?>[] {
+                            handled.onDisk(), states.store().onDisk().withCachingEnabled()
+                        });
     }
 
     @Override
     public List<Output> outputs() {
         List<Output> outputs = new ArrayList<>(List.of(Outbox.OUTPUT));
-        String events = settings.events();
-        if (events != null) {
-            outputs.add(spec.output(EVENTS, events, TopicUse.Role.OUTPUT));
+        if (settings.events() != null) {
+            outputs.add(spec.output(EVENTS, settings.events(), TopicUse.Role.OUTPUT));
         }
-        if (responses.isMapping()) {
-            outputs.add(spec.output(SHARED, responses.sharedTopic(), TopicUse.Role.ROUTING));
+        if (settings.states() != null) {
+            outputs.add(spec.output(STATES, settings.states(), TopicUse.Role.TABLE_OUTPUT));
+        }
+        if (responding.properties().isMapping()) {
+            outputs.add(spec.output(SHARED, responding.properties().sharedTopic(), TopicUse.Role.ROUTING));
         }
         return outputs;
     }
@@ -120,6 +158,21 @@ public record HandlerStep(
     @Override
     public String outputAttribute() {
         return EVENTS;
+    }
+
+    @Override
+    public boolean writesResults() {
+        return settings.events() != null;
+    }
+
+    @Override
+    public void checkAgainstTables(Set<String> tables) {
+        if (settings.events() != null && tables.contains(settings.events())) {
+            log.warn(
+                    "{} writes its events to '{}', which this application reads as a table. A table lags behind, so a command that is decided from it can be wrongly accepted. Decide from the state of a StatefulCommandFunction.",
+                    spec,
+                    settings.events());
+        }
     }
 
     @Override
@@ -135,5 +188,22 @@ public record HandlerStep(
     @Override
     public boolean ownsSource() {
         return true;
+    }
+
+    private States.Definition states(StepNode node, ResolvableType type) {
+        Codecs codecs = node.codecs();
+        LoggedStore store = node.store(STATES);
+        String topic = settings.states();
+        return new States.Definition(
+                store,
+                codecs.tableKeys(node.planned().sourceTopic(), newKeys.type()).own(),
+                codecs.state().stored(spec.toString(), store.changelog(), type),
+                topic == null
+                        ? null
+                        : new ResultWriter(
+                                node.sink(STATES),
+                                codecs.keys(topic, newKeys.type()),
+                                codecs.values(topic, type),
+                                false));
     }
 }

@@ -2,10 +2,11 @@ package io.tributary.command.internal.handler;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tributary.command.CommandContext;
-import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHeaders;
 import io.tributary.command.CommandRejectedException;
+import io.tributary.command.StatefulCommandContext;
+import io.tributary.command.StatefulCommandFunction;
+import io.tributary.command.internal.ReplyHeaders;
 import io.tributary.command.internal.Response;
 import io.tributary.internal.HeaderSets;
 import io.tributary.serde.internal.Codec;
@@ -19,17 +20,15 @@ import java.util.Set;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.KeyValue;
 import org.jspecify.annotations.Nullable;
-import org.springframework.kafka.support.KafkaHeaders;
 import org.springframework.util.Assert;
 import org.springframework.util.ReflectionUtils;
 
-/** One call of a command function, and the events that it asks for. */
-final class Invocation implements CommandContext<Object, Object> {
+/** One call of a command function, and the events and the state that it asks for. */
+final class Invocation implements StatefulCommandContext<Object, Object, Object> {
 
     private static final Set<String> NOT_INHERITED = Set.of(
-            KafkaHeaders.REPLY_TOPIC,
-            KafkaHeaders.REPLY_PARTITION,
-            KafkaHeaders.CORRELATION_ID,
+            CommandHeaders.EXPECTED_VERSION,
+            CommandHeaders.VERSION,
             CommandHeaders.COMMAND_ID,
             CommandHeaders.CALL_ID,
             HeaderSets.KEY_TYPE);
@@ -39,23 +38,32 @@ final class Invocation implements CommandContext<Object, Object> {
     private final List<KeyValue<Object, @Nullable Object>> emitted = new ArrayList<>();
     private @Nullable Object response;
     private @Nullable CommandRejectedException rejection;
+    private final States.@Nullable Stored stored;
+    private @Nullable Object state;
+    private boolean hasReadState;
+    private boolean hasSetState;
     private boolean ended;
 
-    private Invocation(StepRecord command, @Nullable Events events) {
+    private Invocation(StepRecord command, @Nullable Events events, States.@Nullable Stored stored) {
+        this.stored = stored;
         this.command = command;
         this.events = events;
     }
 
     /** A rejection is an outcome like any other, so it is not retried. */
     static Invocation run(
-            CommandFunction<Object, Object, Object, Object> function, StepRecord command, @Nullable Events events) {
-        Invocation invocation = new Invocation(command, events);
+            StatefulCommandFunction<Object, Object, Object, Object, Object> function,
+            StepRecord command,
+            @Nullable Events events,
+            States.@Nullable Stored stored) {
+        Invocation invocation = new Invocation(command, events, stored);
         try {
             invocation.response =
                     function.handle(requireNonNull(command.key()), requireNonNull(command.value()), invocation);
         } catch (CommandRejectedException ex) {
             invocation.rejection = ex;
             invocation.emitted.clear();
+            invocation.hasSetState = false;
         } catch (Exception ex) {
             ReflectionUtils.rethrowRuntimeException(ex);
         } finally {
@@ -81,6 +89,36 @@ final class Invocation implements CommandContext<Object, Object> {
         return HeaderSets.copyOf(command.source().headers());
     }
 
+    @Override
+    public Optional<Object> state() {
+        if (!hasReadState) {
+            state = requireNonNull(stored).decode();
+            hasReadState = true;
+        }
+        return Optional.ofNullable(state);
+    }
+
+    @Override
+    public void setState(@Nullable Object next) {
+        Assert.state(!ended, "The state can be set only before the function returns");
+        state = next;
+        hasReadState = true;
+        hasSetState = true;
+    }
+
+    @Override
+    public long version() {
+        return requireNonNull(stored).version();
+    }
+
+    /** Null if the command leaves the state as it is. */
+    @Nullable
+    StepRecord nextState(ReplyHeaders names, long now) {
+        return hasSetState
+                ? new StepRecord(command.source(), command.keyBytes(), command.key(), state, now, inherited(names))
+                : null;
+    }
+
     Response response(Codec responses) {
         return rejection != null
                 ? Response.rejected(rejection.code(), rejection.getMessage())
@@ -88,12 +126,11 @@ final class Invocation implements CommandContext<Object, Object> {
     }
 
     /** Stamped by the server's clock, since a client's may be wrong. */
-    List<Event> events(long now) {
+    List<Event> events(ReplyHeaders names, long now) {
         List<Event> all = new ArrayList<>();
         for (KeyValue<Object, @Nullable Object> event : emitted) {
             Events to = requireNonNull(events);
-            Headers headers = HeaderSets.copyOf(command.headers());
-            NOT_INHERITED.forEach(headers::remove);
+            Headers headers = inherited(names);
             Headers written = HeaderSets.copyOf(headers);
             byte[] key = to.keys().encode(event.key, written);
             Sink sink = to.sink();
@@ -105,6 +142,12 @@ final class Invocation implements CommandContext<Object, Object> {
                                     sink, sink.record(key, to.values().encode(event.value, written), now, written))));
         }
         return all;
+    }
+
+    private Headers inherited(ReplyHeaders names) {
+        Headers headers = names.removeFrom(HeaderSets.copyOf(command.headers()));
+        NOT_INHERITED.forEach(headers::remove);
+        return headers;
     }
 
     /** An event for the following steps, and for its topic if there is one. */

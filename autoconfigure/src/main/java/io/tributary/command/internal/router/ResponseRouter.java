@@ -1,14 +1,15 @@
 package io.tributary.command.internal.router;
 
 import io.tributary.command.internal.ResponseProperties;
-import io.tributary.command.internal.ResponseStats;
 import io.tributary.command.internal.server.Outbox;
+import io.tributary.command.internal.server.Responding;
 import io.tributary.internal.StartupException;
-import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.topology.internal.config.ConfiguredStreams;
+import io.tributary.topology.internal.pacing.StreamThreads;
 import io.tributary.topology.internal.records.LoggedStore;
+import io.tributary.topology.internal.records.Placed;
 import io.tributary.topology.internal.records.Sink;
 import io.tributary.topology.internal.streams.StartContext;
 import io.tributary.topology.internal.streams.StreamsFeature;
@@ -17,7 +18,6 @@ import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Named;
-import org.apache.kafka.streams.kstream.Produced;
 
 /**
  * Adds the join of the mapping topic and the shared response topic, which feeds the outbox.
@@ -33,14 +33,21 @@ public final class ResponseRouter implements StreamsFeature {
 
     private final Routing routing;
     private final ResponseProperties properties;
-    private final ResponseStats stats;
+    private final Responding responding;
+    private final StreamThreads threads;
     private final ConfiguredStreams streams;
     private final TopicLimits limits;
 
-    public ResponseRouter(Routing routing, ResponseStats stats, ConfiguredStreams streams, TopicLimits limits) {
+    public ResponseRouter(
+            Routing routing,
+            Responding responding,
+            StreamThreads threads,
+            ConfiguredStreams streams,
+            TopicLimits limits) {
         this.routing = routing;
         this.properties = routing.properties();
-        this.stats = stats;
+        this.responding = responding;
+        this.threads = threads;
         this.streams = streams;
         this.limits = limits;
     }
@@ -53,11 +60,11 @@ public final class ResponseRouter implements StreamsFeature {
             builder.addStateStore(store.onDisk()).stream(
                             List.of(properties.mappingTopic(), properties.sharedTopic()),
                             streams.consumed(NAME + ".source", Serdes.ByteArray(), Serdes.ByteArray()))
-                    .process(() -> new RouteJoin(properties, stats, outbox, store), Named.as(NAME), NAME)
-                    .to(
-                            outbox.topic(),
-                            Produced.<byte[], Object>with(Serdes.ByteArray(), Types.checked(Serdes.ByteArray()))
-                                    .withName(outbox.node()));
+                    .process(
+                            () -> new RouteJoin(responding, streams.isExactlyOnce() ? threads : null, outbox, store),
+                            Named.as(NAME),
+                            NAME)
+                    .to(outbox.topic(), Placed.produced(outbox.node()));
         }
     }
 

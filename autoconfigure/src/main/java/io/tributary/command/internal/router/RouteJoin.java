@@ -10,11 +10,14 @@ import io.tributary.command.internal.ResponseProperties;
 import io.tributary.command.internal.ResponseStats;
 import io.tributary.command.internal.server.ExpiringStore;
 import io.tributary.command.internal.server.Outbox;
+import io.tributary.command.internal.server.OutboxSlots;
+import io.tributary.command.internal.server.Responding;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
+import io.tributary.topology.internal.pacing.StreamThreads;
 import io.tributary.topology.internal.records.LoggedStore;
 import io.tributary.topology.internal.records.Sink;
 import java.util.ArrayList;
@@ -26,7 +29,6 @@ import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
-import org.springframework.kafka.support.KafkaHeaders;
 
 /**
  * Joins mappings and responses by command id, whichever comes first. A response goes to every address mapped so far.
@@ -40,12 +42,17 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
     private final ResponseProperties properties;
     private final ResponseStats stats;
     private final Sink outbox;
+    private final OutboxSlots slots;
+    private final @Nullable StreamThreads threads;
     private final LoggedStore logged;
     private @Nullable ExpiringStore routes;
 
-    RouteJoin(ResponseProperties properties, ResponseStats stats, Sink outbox, LoggedStore logged) {
-        this.properties = properties;
-        this.stats = stats;
+    /** The threads are null unless responses wait for a commit. */
+    RouteJoin(Responding responding, @Nullable StreamThreads threads, Sink outbox, LoggedStore logged) {
+        this.properties = responding.properties();
+        this.stats = responding.stats();
+        this.slots = responding.slots();
+        this.threads = threads;
         this.outbox = outbox;
         this.logged = logged;
     }
@@ -77,13 +84,14 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
             stats.outcomes().add(ResponseStats.Outcome.EVICTED);
         }
         Response response = isMapping ? route.response() : fitting(Response.of(record.headers(), record.value()));
-        Headers echoed = isMapping ? route.echoed() : Outbox.echo(record.headers());
+        Headers echoed = isMapping ? route.echoed() : Outbox.echo(record.headers(), properties.headers());
 
         if (response != null && !addresses.isEmpty()) {
-            Headers headers = response.describeIn(HeaderSets.copyOf(echoed))
-                    .remove(KafkaHeaders.CORRELATION_ID)
+            Headers headers = properties
+                    .headers()
+                    .removeFrom(response.describeIn(HeaderSets.copyOf(echoed)))
                     .remove(CommandHeaders.COMMAND_ID);
-            headers.add(KafkaHeaders.CORRELATION_ID, id).add(CommandHeaders.COMMAND_ID, id);
+            headers.add(properties.headers().correlationId(), id).add(CommandHeaders.COMMAND_ID, id);
             for (String to : isMapping ? List.of(address) : addresses) {
                 send(new OutboxEntry(to, -1, response.value()), headers);
             }
@@ -99,7 +107,19 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
 
     private void send(OutboxEntry entry, Headers headers) {
         try {
-            context().forward(Outbox.record(outbox, entry, headers, context().currentSystemTimeMs()));
+            context()
+                    .forward(Outbox.record(
+                                    outbox,
+                                    slots.slotOf(
+                                            properties.mappingTopic(),
+                                            context().taskId().partition()),
+                                    entry,
+                                    headers,
+                                    context().currentSystemTimeMs())
+                            .record());
+            if (threads != null) {
+                threads.current().commitSoon(context()::commit);
+            }
         } catch (RecordTooLargeException outboxTooSmall) {
             stats.outcomes().add(ResponseStats.Outcome.UNDELIVERABLE);
         }

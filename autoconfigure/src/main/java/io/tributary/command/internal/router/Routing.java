@@ -8,15 +8,22 @@ import io.tributary.topology.internal.config.StreamsDefaults;
 import io.tributary.topology.internal.config.StreamsDefaultsCustomizer;
 import io.tributary.topology.internal.plan.Plan;
 import io.tributary.topology.internal.plan.PlannedStep;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.streams.StreamsConfig;
 
 /** What this application does for responses, as the settings and the plan decide it. */
 public record Routing(ResponseProperties properties, Plan<?> plan) implements StreamsDefaultsCustomizer {
 
-    /** Whether anything in this application writes to the outbox. */
-    public boolean usesOutbox() {
-        return plan.writes(Outbox.OUTPUT) || hasRouter();
+    /** The topics whose tasks write to the outbox. */
+    public List<String> responseSources() {
+        return Stream.concat(
+                        plan.steps().stream()
+                                .filter(step -> step.step().outputs().contains(Outbox.OUTPUT))
+                                .map(PlannedStep::sourceTopic),
+                        Stream.of(properties.mappingTopic()).filter(topic -> hasRouter()))
+                .toList();
     }
 
     boolean hasRouter() {

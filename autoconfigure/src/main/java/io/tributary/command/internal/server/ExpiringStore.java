@@ -29,6 +29,11 @@ public final class ExpiringStore {
     private byte @Nullable [] cursor;
     private int putsSinceSweep;
 
+    /** No entry is older than this, so until it has expired there is nothing to look for. */
+    private long oldest = Long.MIN_VALUE / 2;
+
+    private long oldestOfRound = Long.MAX_VALUE;
+
     public ExpiringStore(ProcessingContext context, LoggedStore store, StoredFormat format, Duration life) {
         this.store = store.in(context);
         this.format = format;
@@ -55,17 +60,29 @@ public final class ExpiringStore {
 
     /** Deletes expired entries. Each call scans on, twice as far as the store has grown, so no index of deadlines is needed. */
     public void sweep(long now) {
+        if (now - oldest < lifeMillis) {
+            putsSinceSweep = 0;
+            return;
+        }
+        oldestOfRound = Math.min(oldestOfRound, now);
         List<byte[]> expired = new ArrayList<>();
         try (KeyValueIterator<byte[], byte[]> entries = store.range(cursor, null)) {
             for (int left = MIN_SWEEP + 2 * putsSinceSweep; left > 0 && entries.hasNext(); left--) {
                 KeyValue<byte[], byte[]> entry = entries.next();
-                if (hasExpired(format.reader(entry.value), now)) {
+                long time = format.reader(entry.value).int64();
+                if (now - time >= lifeMillis) {
                     expired.add(entry.key);
+                } else {
+                    oldestOfRound = Math.min(oldestOfRound, time);
                 }
             }
             cursor = entries.hasNext() ? entries.peekNextKey() : null;
         }
         expired.forEach(key -> store.put(key, null));
+        if (cursor == null) {
+            oldest = oldestOfRound;
+            oldestOfRound = Long.MAX_VALUE;
+        }
         putsSinceSweep = 0;
     }
 

@@ -4,13 +4,14 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tributary.command.CommandHeaders;
 import io.tributary.command.internal.OutboxEntry;
+import io.tributary.command.internal.ReplyHeaders;
 import io.tributary.internal.HeaderSets;
 import io.tributary.topology.internal.plan.Output;
+import io.tributary.topology.internal.records.CheckedRecord;
+import io.tributary.topology.internal.records.Placed;
 import io.tributary.topology.internal.records.Sink;
 import java.util.List;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.streams.processor.api.Record;
-import org.springframework.kafka.support.KafkaHeaders;
 
 /** The topic through which responses leave Streams, for the dispatcher to deliver. */
 public final class Outbox {
@@ -19,7 +20,6 @@ public final class Outbox {
     public static final int MAX_HEADER_BYTES = 1024;
 
     private static final List<String> ECHOED = List.of(
-            KafkaHeaders.CORRELATION_ID,
             CommandHeaders.COMMAND_ID,
             CommandHeaders.CALL_ID,
             "traceparent",
@@ -32,20 +32,27 @@ public final class Outbox {
 
     private Outbox() {}
 
-    /** Keyed by destination, so that each client's responses stay in order. */
-    public static Record<byte[], Object> record(Sink outbox, OutboxEntry entry, Headers headers, long now) {
-        return outbox.record(entry.topic().getBytes(UTF_8), entry.toBytes(), now, headers);
+    /** A response for the partition that {@link OutboxSlots} has given its task. */
+    public static CheckedRecord record(Sink outbox, int slot, OutboxEntry entry, Headers headers, long now) {
+        byte[] value = entry.toBytes();
+        return new CheckedRecord(
+                outbox,
+                outbox.record(entry.topic().getBytes(UTF_8), value, now, headers)
+                        .withValue(new Placed(slot, value)));
     }
 
     /** The headers that a response takes over from its command. They are bounded, so that a failure always fits. */
-    public static Headers echo(Headers from) {
+    public static Headers echo(Headers from, ReplyHeaders names) {
         Headers echoed = HeaderSets.empty();
-        for (String name : ECHOED) {
-            byte[] value = HeaderSets.bytes(from, name);
-            if (value != null && value.length <= MAX_HEADER_BYTES) {
-                echoed.add(name, value);
-            }
-        }
+        copy(names.correlationIn(from), from, echoed);
+        ECHOED.forEach(name -> copy(name, from, echoed));
         return echoed;
+    }
+
+    private static void copy(String name, Headers from, Headers to) {
+        byte[] value = HeaderSets.bytes(from, name);
+        if (value != null && value.length <= MAX_HEADER_BYTES) {
+            to.add(name, value);
+        }
     }
 }

@@ -44,9 +44,10 @@ public final class JsonMappers {
 
     /** The mapper for JSON from a known writer, if one is given. */
     public JsonMapper forRequest(SerdeRequest request, @Nullable Dialect dialect) {
-        return built.computeIfAbsent(
+        JsonMapper mapper = built.computeIfAbsent(
                 Arrays.asList(request.key(), request.epochUnit(), request.strictness(), dialect),
                 unused -> build(request, dialect));
+        return request.key() ? mapper : SealedTypes.mapperFor(request.type().toClass(), mapper);
     }
 
     /** Reads as the first release did. What it stored must be read the same way for as long as it is stored. */

@@ -9,6 +9,7 @@ import io.tributary.serde.internal.format.TopicWarnings;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -93,9 +94,14 @@ public final class RowReading {
     }
 
     byte @Nullable [] row(ConsumerRecord<byte[], byte[]> record) {
-        return record.value() != null && keepsHeaders
-                ? new StoredRow(record.value(), record.headers()).toBytes()
-                : record.value();
+        Header version = record.headers().lastHeader(HeaderSets.VERSION);
+        if (record.value() == null || (!keepsHeaders && version == null)) {
+            return record.value();
+        }
+        return new StoredRow(
+                        record.value(),
+                        keepsHeaders ? record.headers() : HeaderSets.empty().add(version))
+                .toBytes();
     }
 
     void keyless(byte @Nullable [] value) {

@@ -55,12 +55,8 @@ public record StepDefaults(Plan<?> plan) implements StreamsDefaultsCustomizer {
             suitTransactions(steps, defaults);
             // Output is visible only after a commit, which sends all of it at once, so sending it sooner gains nothing.
             latency.remove(PRODUCER + ProducerConfig.LINGER_MS_CONFIG);
-        } else {
-            // Without transactions, output is visible before a commit, so committing sooner gains nothing.
-            latency.remove(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG);
-            if (!risks.isEmpty()) {
-                log.warn("processing.guarantee is at_least_once, so in a crash: {}.", String.join("; ", risks));
-            }
+        } else if (!risks.isEmpty()) {
+            log.warn("processing.guarantee is at_least_once, so in a crash: {}.", String.join("; ", risks));
         }
         latency.forEach((key, value) -> {
             String prefix = key.startsWith(PRODUCER)

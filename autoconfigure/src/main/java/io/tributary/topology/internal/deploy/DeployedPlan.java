@@ -49,7 +49,7 @@ record DeployedPlan(String fingerprint, List<DeployedStep> steps) {
     /** What the topics tell of an application that has recorded no plan, as the first release does not. */
     static DeployedPlan inferred(String applicationId, Set<String> topics) {
         Pattern internal = Pattern.compile(Pattern.quote(applicationId)
-                + "-([a-z0-9-]+)\\.((waiting|rows|totals|due|commands)-changelog|changes-repartition)");
+                + "-([a-z0-9-]+)\\.((waiting|rows|totals|due|commands|states)-changelog|changes-repartition)");
         Map<String, List<String>> byStep = topics.stream()
                 .sorted()
                 .map(internal::matcher)

@@ -59,7 +59,10 @@ final class PacedConsumer extends ForwardingHandler<Consumer<byte[], byte[]>> {
                     arguments[1] = new Discarding((ConsumerRebalanceListener) arguments[1]);
                 }
             }
-            case "unsubscribe" -> fetched.discardAll();
+            case "unsubscribe" -> {
+                fetched.discardAll();
+                threads.current().forgetCommit();
+            }
             case "seek" -> fetched.discard(List.of(arguments[0]));
             case "seekToBeginning", "seekToEnd" ->
                 fetched.discard(
@@ -78,7 +81,11 @@ final class PacedConsumer extends ForwardingHandler<Consumer<byte[], byte[]>> {
         pace.end();
         thread.polling(true);
         try {
-            return pace.begin(next(thread, timeout));
+            // Streams looks for requests to commit after each poll, also after an empty one.
+            return pace.begin(
+                    thread.requestCommit(() -> due(thread).isEmpty())
+                            ? ConsumerRecords.empty()
+                            : next(thread, timeout));
         } finally {
             thread.polling(false);
         }
@@ -149,6 +156,7 @@ final class PacedConsumer extends ForwardingHandler<Consumer<byte[], byte[]>> {
 
         @Override
         public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+            threads.current().forgetCommit();
             streams.onPartitionsAssigned(partitions);
         }
 

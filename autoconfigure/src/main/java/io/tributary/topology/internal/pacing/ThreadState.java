@@ -16,11 +16,16 @@ public final class ThreadState {
     /** Streams runs the punctuators of all of a thread's tasks before it commits, so together they must stay well inside a transaction. */
     private static final Duration PUNCTUATION = Duration.ofSeconds(2);
 
+    private static final Duration LONGEST_WAIT_FOR_COMMIT = Duration.ofMillis(10);
+
     private final Thread thread;
     private final BooleanSupplier draining;
     private final List<Valve> valves = new CopyOnWriteArrayList<>();
     private final AtomicReference<@Nullable Work> work = new AtomicReference<>();
     private final AtomicInteger processors = new AtomicInteger();
+
+    private @Nullable Runnable commit;
+    private Deadline commitDue = Deadline.after(Duration.ZERO);
 
     /** Odd from the end of a poll until the start of the next. */
     private volatile long phase;
@@ -65,6 +70,30 @@ public final class ThreadState {
     public long round() {
         long now = phase;
         return now % 2 == 1 ? now : -1;
+    }
+
+    /** Has the transaction committed as soon as the records at hand are done, so that one commit serves them all. Only for this thread. */
+    public void commitSoon(Runnable requestCommit) {
+        if (commit == null) {
+            commitDue = Deadline.after(LONGEST_WAIT_FOR_COMMIT);
+        }
+        commit = requestCommit;
+    }
+
+    /** Asks Streams for a commit if one is wanted, and either no records are at hand or it has waited long enough. */
+    boolean requestCommit(BooleanSupplier isIdle) {
+        Runnable wanted = commit;
+        if (wanted == null || !(commitDue.hasPassed() || isIdle.getAsBoolean())) {
+            return false;
+        }
+        commit = null;
+        wanted.run();
+        return true;
+    }
+
+    /** The task that asked may be about to close, and Streams commits then anyway. */
+    void forgetCommit() {
+        commit = null;
     }
 
     public Valve openValve(TopicPartition partition) {

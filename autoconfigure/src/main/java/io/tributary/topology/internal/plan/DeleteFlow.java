@@ -1,5 +1,6 @@
 package io.tributary.topology.internal.plan;
 
+import io.tributary.internal.cluster.TopicUse;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -14,12 +15,18 @@ public final class DeleteFlow {
 
     private final StepGraph graph;
     private final Set<String> tables;
+    private final Set<String> compacted;
     private final Set<String> looping = new HashSet<>();
     private final Set<String> taking = new HashSet<>();
 
     public DeleteFlow(Collection<PlannedStep> steps, Set<String> tables) {
         this.graph = new StepGraph(steps);
         this.tables = tables;
+        this.compacted = steps.stream()
+                .flatMap(step -> step.step().topics().stream())
+                .filter(use -> use.role() == TopicUse.Role.TABLE_OUTPUT)
+                .map(TopicUse::topic)
+                .collect(Collectors.toSet());
         steps.forEach(this::reportLoop);
         for (boolean grew = true; grew; ) {
             grew = taking.addAll(
@@ -52,7 +59,7 @@ public final class DeleteFlow {
 
     private boolean followsTable(PlannedStep step) {
         String from = step.spec().from();
-        return (from != null && tables.contains(from))
+        return (from != null && (tables.contains(from) || compacted.contains(from)))
                 || graph.before(step)
                         .anyMatch(earlier -> takesDeletes(earlier)
                                 || (ruleOf(earlier) == DeleteRule.IF_WANTED && followsTable(earlier)));

@@ -22,7 +22,7 @@ public sealed interface Output {
         }
     }
 
-    /** The topic {@code <application-id>.<name>}, which steps share. The feature that reads it has it created. */
+    /** The topic {@code <application-id>.<name>}, which steps share. The feature that reads it has it created, and each record chooses its partition. */
     record OfApplication(String name) implements Output {
 
         @Override

@@ -4,6 +4,7 @@ import io.tributary.internal.cluster.TopicUse;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,6 +28,13 @@ public interface StepDeclaration {
     default Stream<String> resultTopics() {
         return topics().stream().filter(use -> use.role().isOutput()).map(TopicUse::topic);
     }
+
+    default boolean writesResults() {
+        return resultTopics().findAny().isPresent();
+    }
+
+    /** Called once the topics of all tables are known. */
+    default void checkAgainstTables(Set<String> tables) {}
 
     /** Null if results keep the key of their input. */
     default @Nullable NewKeys newKeys() {

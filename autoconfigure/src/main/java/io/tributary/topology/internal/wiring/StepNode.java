@@ -13,6 +13,7 @@ import io.tributary.topology.internal.plan.Output;
 import io.tributary.topology.internal.plan.PlannedStep;
 import io.tributary.topology.internal.plan.StepSpec;
 import io.tributary.topology.internal.records.LoggedStore;
+import io.tributary.topology.internal.records.Placed;
 import io.tributary.topology.internal.records.Sink;
 import io.tributary.topology.internal.records.StepCodecs;
 import io.tributary.topology.internal.records.StepRecord;
@@ -196,11 +197,13 @@ public final class StepNode {
     private void addOutputs(Processing processing) {
         KStream<byte[], Object> processed = addProcessor(processing);
         for (Output declared : planned.step().outputs()) {
+            Sink sink = sink(declared.name());
             if (declared instanceof Output.Named named) {
                 codecs().requireWritable(named.use());
+                addSink(processed, sink.node(), sink.topic());
+            } else {
+                processed.to(sink.topic(), Placed.produced(sink.node()));
             }
-            Sink sink = sink(declared.name());
-            addSink(processed, sink.node(), sink.topic());
         }
         shared.results = new Input(processed, input.topic(), StepRecord::of);
     }

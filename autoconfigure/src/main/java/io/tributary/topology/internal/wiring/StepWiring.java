@@ -55,7 +55,7 @@ public final class StepWiring {
             StepSpec spec = node.spec();
             if (spec.resultType() != null
                     && node.followers().isEmpty()
-                    && node.planned().step().resultTopics().findAny().isEmpty()) {
+                    && !node.planned().step().writesResults()) {
                 String attribute = node.planned().step().outputAttribute();
                 throw spec.invalid(
                         "has no '" + attribute + "', and nothing consumes it, so its output goes nowhere.",
@@ -73,6 +73,7 @@ public final class StepWiring {
 
     /** Tells each step whether it takes deletes, now that the topics of all tables are known. */
     public void connectDeletes(Set<String> tables) {
+        nodes.values().forEach(node -> node.planned().step().checkAgainstTables(tables));
         DeleteFlow flow =
                 new DeleteFlow(nodes.values().stream().map(StepNode::planned).toList(), tables);
         nodes.values().forEach(node -> node.followers().setTakeDeletes(flow.takesDeletes(node.planned())));

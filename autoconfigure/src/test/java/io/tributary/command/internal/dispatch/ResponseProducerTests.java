@@ -9,6 +9,7 @@ import static org.mockito.Mockito.when;
 
 import io.tributary.command.CommandHeaders;
 import io.tributary.command.internal.OutboxEntry;
+import io.tributary.command.internal.ReplyHeaders;
 import io.tributary.command.internal.ResponseProperties;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.lifecycle.Deadline;
@@ -137,7 +138,8 @@ class ResponseProducerTests {
                         "m",
                         "s",
                         hour,
-                        null));
+                        null,
+                        new ReplyHeaders("t", "p", "c")));
     }
 
     private DescribeTopicsResult describe(Collection<String> topics) {

@@ -1,0 +1,7 @@
+package io.tributary.command.internal.server;
+
+import io.tributary.command.internal.ResponseProperties;
+import io.tributary.command.internal.ResponseStats;
+
+/** What everything that writes responses shares. */
+public record Responding(ResponseProperties properties, ResponseStats stats, OutboxSlots slots) {}
