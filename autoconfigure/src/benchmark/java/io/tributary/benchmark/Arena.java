@@ -58,7 +58,8 @@ record Arena(Kafka kafka, Samples samples) {
         Path state = Scratch.directory();
         kafka.create(PARTITIONS, id, id + "-commands", id + "-replies");
         List<String> arguments = new ArrayList<>(List.of(entry.beans().getName()));
-        Stream.concat(
+        Set<String> named = new HashSet<>();
+Stream.concat(
                         entry.settings().stream(),
                         Stream.of(
                                 "out=" + id,
@@ -66,7 +67,7 @@ record Arena(Kafka kafka, Samples samples) {
                                 "spring.main.web-application-type=none",
                                 "spring.kafka.bootstrap-servers=" + kafka.address(),
                                 "spring.kafka.streams.state-dir=" + state))
-                .forEach(setting -> arguments.add("--" + setting));
+                .filter(setting -> named.add(setting.split("=", 2)[0])).forEach(setting -> arguments.add("--" + setting));
         boolean cloud = entry.beans() == JoinContenders.CloudStream.class;
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                 .filter(jar -> cloud || !jar.matches(".*spring-(cloud|integration|boot-integration).*"))

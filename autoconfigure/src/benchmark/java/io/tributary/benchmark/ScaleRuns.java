@@ -39,8 +39,7 @@ record ScaleRuns(Arena arena) {
 
     void run() {
         aggregates();
-        tables();
-    }
+        tables(); indexes(); resumes(); }
 
     private void tables() {
         Set<Long> checksums = new HashSet<>();
@@ -69,7 +68,40 @@ record ScaleRuns(Arena arena) {
                 }));
     }
 
-    /** Known on Linux only. */
+    /** Both tables are larger than the cache, so most lookups go to the stores. */
+ private void indexes() {
+   List<Arena.Entry> entries = List.of(ours("index.large", ByEmail.class, "customers=large", "in=asks-large"), ours("index.tenth", ByEmail.class, "customers=tenth", "in=asks-tenth"));
+   Runnable prepare = () -> Map.of("large", ROWS, "tenth", ROWS / 10).forEach((name, rows) -> {
+     Orders.fillCustomers(arena, name, rows);
+     arena.fill("asks-" + name, 10 * ORDERS, number -> Orders.order(number, rows));
+   });
+   arena.rounds(entries, prepare, entry -> arena.with(entry, (jvm, out) -> arena.samples().add(entry.name(), arena.rate(jvm, out, 5 * ORDERS, 9 * ORDERS))));
+ }
+
+ /** Kills an exactly-once instance that has loaded, and starts it again on its state. */
+ private void resumes() {
+   Arena.Entry entry = ours("load.killed", JoinContenders.Tributary.class, EXACTLY_ONCE, "customers=large", "in=${out}-commands");
+   arena.rounds(List.of(entry), () -> { Orders.fillProducts(arena); Orders.fillCustomers(arena, "large", ROWS); }, same -> {
+     String state = "spring.kafka.streams.state-dir=" + Scratch.directory();
+     String id = "spring.kafka.streams.application-id=" + Kafka.unique("killed");
+     for (String name : List.of("load.killed", "load.resumed")) {
+       arena.with(new Arena.Entry(name, entry.beans(), Stream.concat(entry.settings().stream(), Stream.of(state, id)).toList()), (jvm, out) -> {
+         jvm.awaitOutput("Contender is done");
+         Waits.steadily(Duration.ofSeconds(3), () -> assertThat(jvm.process().isAlive()).isTrue());
+         jvm.close();
+       });
+     }
+   });
+ }
+
+ static class ByEmail {
+   @Bean KeyValueMapper<String, Orders.Order, String> email() { return (key, order) -> order.customerId() + "@example.com"; }
+
+   @Bean @GlobalJoin(from = "${in}", table = "${customers}", keyMapper = "email", rowKey = "email", to = "${out}")
+   ValueJoiner<Orders.Order, Orders.Customer, Orders.CustomerOrder> withCustomer() { return Orders.CustomerOrder::new; }
+ }
+
+ /** Known on Linux only. */
     private static Optional<Double> peakResidentMegabytes(Jvm jvm) {
         try (Stream<String> status =
                 Files.lines(Path.of("/proc", "" + jvm.process().pid(), "status"))) {

@@ -3,11 +3,13 @@ package io.tributary.autoconfigure;
 import io.tributary.deadletter.internal.DeadLetterFactory;
 import io.tributary.failure.OutageClassifier;
 import io.tributary.internal.settings.Settings;
+import io.tributary.internal.settings.TributaryProperties;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.table.GlobalTables;
 import io.tributary.table.internal.DefaultGlobalTables;
 import io.tributary.table.internal.DslJoins;
 import io.tributary.table.internal.Tables;
+import io.tributary.table.internal.cache.CacheBudget;
 import io.tributary.table.internal.loading.TableFeature;
 import io.tributary.topology.internal.config.ConfiguredStreams;
 import io.tributary.topology.internal.config.StreamsDefaultsCustomizer;
@@ -23,11 +25,16 @@ import org.springframework.context.annotation.Configuration;
 class TableConfiguration {
 
     @Bean
-    Tables tributaryTables(Settings settings, Codecs codecs, ObjectProvider<OutageClassifier> classifier) {
+    Tables tributaryTables(
+            Settings settings,
+            Codecs codecs,
+            ObjectProvider<OutageClassifier> classifier,
+            TributaryProperties properties) {
         return new Tables(
                 settings,
                 codecs,
-                failure -> classifier.getIfAvailable(OutageClassifier::defaults).isOutage(failure));
+                failure -> classifier.getIfAvailable(OutageClassifier::defaults).isOutage(failure),
+                new CacheBudget((long) (Runtime.getRuntime().maxMemory() * properties.rowCacheShare())));
     }
 
     @Bean

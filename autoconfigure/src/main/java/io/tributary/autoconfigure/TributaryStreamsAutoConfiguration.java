@@ -79,8 +79,8 @@ public final class TributaryStreamsAutoConfiguration {
     }
 
     @Bean
-    StepKind<Step> tributaryJoins(Tables tables) {
-        return JoinStep.kind(tables);
+    StepKind<Step> tributaryJoins(Tables tables, Codecs codecs) {
+        return JoinStep.kind(tables, codecs);
     }
 
     @Bean

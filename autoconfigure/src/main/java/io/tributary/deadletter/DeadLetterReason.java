@@ -18,7 +18,10 @@ public enum DeadLetterReason {
     STEP_FAILED,
 
     /** The result could not be encoded, or its topic would refuse it. */
-    UNWRITABLE_OUTPUT;
+    UNWRITABLE_OUTPUT,
+
+    /** Several rows match where the joiner takes one, or more than its limit where it takes a list. */
+    AMBIGUOUS_ROW;
 
     /** The text in the {@link DeadLetterHeaders#REASON} header, such as {@code step-failed}. */
     public String headerValue() {

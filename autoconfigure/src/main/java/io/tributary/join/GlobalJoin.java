@@ -39,6 +39,30 @@ public @interface GlobalJoin {
     /** The name of a {@code KeyValueMapper} bean that gives the table's key. It runs once, and never on a null value. */
     String keyMapper() default "";
 
+    /**
+     * A path into the row, to match in place of the table's key. A collection matches by each element, and null by none. If the
+     * joiner's row type is a {@code List}, it gets every match, in the order of the table's keys; otherwise two are a dead letter.
+     */
+    String rowKey() default "";
+
+    /** The name of a {@code KeyValueMapper} bean that gives what {@link #rowKey} would. It must give the same for the same row. */
+    String rowKeyMapper() default "";
+
+    /** How the keys are compared. */
+    Match match() default Match.EQUAL;
+
+    /**
+     * A path into the stream value, or {@code @timestamp} for the record's own. The match is the row with the greatest
+     * {@link #validFrom} up to that value. With neither a mapped key nor a row key, only the range counts, and this is the mapped key.
+     */
+    String at() default "";
+
+    /** A path into the row, to the start of its range. */
+    String validFrom() default "";
+
+    /** A path into the row, to the first value after its range. A row that has ended by {@link #at} is a miss; null never ends. */
+    String validUntil() default "";
+
     /** Inner or left. */
     JoinType type() default JoinType.INNER;
 

@@ -6,6 +6,7 @@ import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The latest committed row for each key of a topic, held whole on every instance. Safe for any thread.
@@ -42,6 +43,25 @@ public interface GlobalTable<K, V> {
     default Optional<V> awaitVersion(K key, long version, Duration timeout) {
         awaitCurrent(timeout);
         return find(key);
+    }
+
+    /**
+     * An index by a path into the row. A collection is found by each of its elements, and null by none. Ask while beans are being
+     * created; a later call builds the index before it returns. Joins and callers that ask for the same share one.
+     */
+    default <I> TableIndex<I, V> index(String path, Class<I> keyType) {
+        return index(path, keyType, null, null);
+    }
+
+    /** An index in which each row is valid from the value at one path, and until that at another if it is given and not null. */
+    default <I> TableIndex<I, V> index(
+            String path, Class<I> keyType, @Nullable String validFrom, @Nullable String validUntil) {
+        throw new UnsupportedOperationException("Only Tributary's own tables have indexes");
+    }
+
+    /** An index in which only the range counts. */
+    default TableIndex<Void, V> ranges(String validFrom, @Nullable String validUntil) {
+        return index("", Void.class, validFrom, validUntil);
     }
 
     /**

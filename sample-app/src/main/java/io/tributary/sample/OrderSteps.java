@@ -1,4 +1,5 @@
 package io.tributary.sample;
+import org.apache.kafka.streams.kstream.ValueJoiner;
 
 import io.tributary.aggregate.TableAggregate;
 import io.tributary.aggregate.TableAggregator;
@@ -74,7 +75,10 @@ class OrderSteps {
     }
 
     @Bean
-    @StreamFunction(after = "withRisk", to = "orders-enriched")
+ @GlobalJoin(after = "withRisk", table = "rates", at = "@timestamp", validFrom = "from", type = JoinType.LEFT)
+ ValueJoiner<EnrichedOrder, Rate, EnrichedOrder> withRate() { return EnrichedOrder::converted; }
+
+ @Bean @StreamFunction(after = "withRate", to = "orders-enriched")
     Function<Record<String, EnrichedOrder>, Record<String, EnrichedOrder>> publish() {
         return record -> {
             log.info("{}", record.value().toString().replaceAll("\\p{Cntrl}", " "));

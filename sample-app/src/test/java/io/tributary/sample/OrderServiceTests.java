@@ -35,11 +35,12 @@ class OrderServiceTests {
     void anOrderIsEnrichedAndItsCustomersTotalsFollowAmendmentAndCancellation() {
         call(port, "PUT /customers/c-1", "{'name':'Cafe','country':'de'}");
         call(port, "PUT /products/p-1", "{'title':'Tea','price':10}");
-        String receipt = call(port, "POST /orders", "{'customerId':'c-1','productId':'p-1','quantity':2}");
+        call(port, "PUT /rates/old", "{'from':'2020-01-01T00:00:00Z','dollars':1.1}"); call(port, "PUT /rates/coming", "{'from':'2999-01-01T00:00:00Z','dollars':1.2}");
+String receipt = call(port, "POST /orders", "{'customerId':'c-1','productId':'p-1','quantity':2}");
         assertThat(receipt).startsWith("201");
         String order = "/orders/" + receipt.split("'", -1)[3];
 
-        awaitGet(order, "'product':'Tea','net':20,'tax':3.80,'risk':'low'");
+        awaitGet(order, "'product':'Tea','net':20,'tax':3.80,'risk':'low','netInDollars':22.00");
         awaitGet("/customers/c-1/totals", "{'orders':1,'items':2}");
         call(port, "PUT /risk-service", "{'up':false}");
         String amendment = "{'customerId':'c-1','productId':'p-1','quantity':5}";

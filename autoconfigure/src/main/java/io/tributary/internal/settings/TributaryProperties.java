@@ -4,6 +4,7 @@ import java.time.Duration;
 import java.util.List;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.Assert;
 
 /**
  * Settings for Tributary as a whole.
@@ -13,6 +14,7 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param startupTimeout How long startup waits for each answer from the broker.
  * @param shutdownTimeout How long shutdown waits in all for Streams, responses and running steps.
  * @param droppedSteps Bean names of steps whose state is given up on purpose.
+ * @param rowCacheShare Share of the maximum heap that the row caches of all tables may take together.
  */
 @ConfigurationProperties("tributary")
 public record TributaryProperties(
@@ -20,10 +22,12 @@ public record TributaryProperties(
         @DefaultValue("own") CreateTopics createTopics,
         @DefaultValue("30s") Duration startupTimeout,
         @DefaultValue("30s") Duration shutdownTimeout,
-        @DefaultValue List<String> droppedSteps) {
+        @DefaultValue List<String> droppedSteps,
+        @DefaultValue("0.25") double rowCacheShare) {
 
     public TributaryProperties {
         Require.positive("startup-timeout", startupTimeout);
+        Assert.isTrue(rowCacheShare >= 0 && rowCacheShare < 1, "row-cache-share must be at least 0 and below 1");
         Require.positive("shutdown-timeout", shutdownTimeout);
     }
 

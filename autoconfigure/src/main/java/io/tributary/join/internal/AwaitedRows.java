@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tributary.topology.internal.holding.HeldRecord;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
@@ -20,16 +21,15 @@ final class AwaitedRows {
     private final Set<HeldRecord> woken = new LinkedHashSet<>();
 
     /** Must come before the lookup, or a row that arrives between the two goes unnoticed. */
-    void add(HeldRecord record, @Nullable Bytes row) {
-        if (row != null) {
+    void add(HeldRecord record, List<Bytes> rows) {
+        for (Bytes row : rows) {
             byRow.computeIfAbsent(row, unused -> new LinkedHashSet<>(2)).add(record);
         }
     }
 
-    void remove(HeldRecord record, @Nullable Bytes row) {
+    void remove(HeldRecord record, List<Bytes> rows) {
         woken.remove(record);
-
-        if (row != null) {
+        for (Bytes row : rows) {
             byRow.computeIfPresent(
                     row, (unused, records) -> records.remove(record) && records.isEmpty() ? null : records);
         }

@@ -1,14 +1,18 @@
 package io.tributary.join.internal;
 
+import io.tributary.internal.Text;
 import io.tributary.internal.settings.Require;
 import io.tributary.join.GlobalJoin;
 import io.tributary.join.JoinType;
+import io.tributary.join.Match;
 import io.tributary.join.OnMiss;
 import io.tributary.topology.OnDelete;
 import io.tributary.topology.internal.plan.RetrySettings;
 import io.tributary.topology.internal.shape.ShapeSettings;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
 
@@ -20,6 +24,13 @@ public record JoinSettings(
         @Nullable String table,
         @Nullable String mappedKey,
         @Nullable String keyMapper,
+        @Nullable String rowKey,
+        @Nullable String rowKeyMapper,
+        @DefaultValue("equal") Match match,
+        @Nullable String at,
+        @Nullable String validFrom,
+        @Nullable String validUntil,
+        @DefaultValue("10000") int maxMatches,
         @DefaultValue("inner") JoinType type,
         @DefaultValue("dead-letter") OnMiss onMiss,
         @Nullable Duration waitFor,
@@ -42,5 +53,16 @@ public record JoinSettings(
     public JoinSettings {
         Require.notNegative("wait-for", waitFor);
         Require.atLeast("max-waiting", 1, maxWaiting);
+        Require.atLeast("max-matches", 1, maxMatches);
+        rowKey = Text.orNull(rowKey);
+        rowKeyMapper = Text.orNull(rowKeyMapper);
+        at = Text.orNull(at);
+        validFrom = Text.orNull(validFrom);
+        validUntil = Text.orNull(validUntil);
+    }
+
+    boolean needsIndex() {
+        return match != Match.EQUAL
+                || Stream.of(rowKey, rowKeyMapper, at, validFrom, validUntil).anyMatch(Objects::nonNull);
     }
 }

@@ -3,9 +3,11 @@ package io.tributary.join.internal;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.join.GlobalJoin;
+import io.tributary.serde.internal.Codecs;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Tables;
+import io.tributary.table.internal.index.Index;
 import io.tributary.topology.internal.path.KeySelector;
 import io.tributary.topology.internal.plan.StepBean;
 import io.tributary.topology.internal.plan.StepKind;
@@ -26,6 +28,7 @@ import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.apache.kafka.streams.kstream.ValueJoinerWithKey;
 import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
@@ -39,6 +42,7 @@ import org.springframework.core.ResolvableType;
  *
  * @param selector null if the stream key is looked up
  * @param tableKeyType null if only the chain can tell
+ * @param indexed null for a lookup by the table's own key
  */
 public record JoinStep(
         StepSpec spec,
@@ -48,23 +52,26 @@ public record JoinStep(
         @Nullable KeySelector selector,
         @Nullable ResolvableType tableKeyType,
         ResolvableType rowType,
+        @Nullable IndexedJoin indexed,
         ResultShape results,
         Tables declaredTables)
         implements ShapedStep {
 
     private static final Logger log = LoggerFactory.getLogger(JoinStep.class);
 
-    public static StepKind<Step> kind(Tables tables) {
+    public static StepKind<Step> kind(Tables tables, Codecs codecs) {
         return new StepKind<>(
                 "Join",
                 "joins",
                 GlobalJoin.class,
-                Stream.concat(ShapeSettings.ALTERNATIVES.stream(), Stream.of(Set.of("mapped-key", "key-mapper")))
+                Stream.concat(
+                                ShapeSettings.ALTERNATIVES.stream(),
+                                Stream.of(Set.of("mapped-key", "key-mapper"), Set.of("row-key", "row-key-mapper")))
                         .toList(),
-                bean -> declare(bean, tables));
+                bean -> declare(bean, tables, codecs));
     }
 
-    private static JoinStep declare(StepBean bean, Tables tables) {
+    private static JoinStep declare(StepBean bean, Tables tables, Codecs codecs) {
         ResolvableType joiner =
                 bean.as(ValueJoinerWithStreamAndMappedKey.class, ValueJoinerWithKey.class, ValueJoiner.class);
         JoinSettings settings = bean.settings(JoinSettings.class);
@@ -84,16 +91,32 @@ public record JoinStep(
         if (selector != null) {
             key = key != null ? key : selector.recordKeyType();
             tableKey = selector.type();
-        } else if (key != null && tableKey != null && !tableKey.isAssignableFrom(key)) {
+        } else if (!IndexedJoin.hasOnlyRanges(settings)
+                && key != null
+                && tableKey != null
+                && !tableKey.isAssignableFrom(key)) {
             throw bean.invalid(
                     "looks up the stream key, of type " + key + ", but its table's keys are of type " + tableKey + ".",
                     "Set mappedKey or keyMapper, or change one of the two types.");
+        }
+        IndexedJoin indexed = null;
+        if (settings.needsIndex()) {
+            boolean looksUpStreamKey = selector == null && !IndexedJoin.hasOnlyRanges(settings);
+            indexed = IndexedJoin.of(
+                    bean,
+                    settings,
+                    types[last - 2],
+                    types[last - 1],
+                    tableKey == null && looksUpStreamKey ? key : tableKey,
+                    codecs);
+            key = key == null && looksUpStreamKey ? indexed.keys().type() : key;
         }
         Unwrapping unwrapping = Unwrapping.of(bean, settings, types[last]);
         ResultShape results = ResultShape.of(bean, settings, key, unwrapping, unwrapping.element());
         StepSpec spec = bean.spec(settings, results.keyType(key), types[last - 2], results.type());
         TopicUse table = spec.use(bean.required("table", settings.table()), TopicUse.Role.TABLE);
-        return new JoinStep(spec, settings, table, shape, selector, tableKey, types[last - 1], results, tables);
+        return new JoinStep(
+                spec, settings, table, shape, selector, tableKey, types[last - 1], indexed, results, tables);
     }
 
     @Override
@@ -104,6 +127,14 @@ public record JoinStep(
                     spec);
         }
 
+        Function<StepTask, KeyValueMapper<Object, Object, Object>> mappers =
+                task -> selector != null ? selector.factory().create(task::bean, node.codecs()) : (key, value) -> key;
+        if (indexed != null) {
+            Rows rows = declaredTables.rows(table, indexed.tableKeyType(), indexed.rowType());
+            Index index = rows.table().index(rows, indexed.keys(), indexed.validity());
+            wire(node, task -> new IndexLookup(task, rows.table(), index, indexed, mappers.apply(task)));
+            return;
+        }
         ResolvableType keyType =
                 tableKeyType != null ? tableKeyType : node.planned().keyType();
         if (keyType == null) {
@@ -112,21 +143,18 @@ public record JoinStep(
         }
         Rows rows = declaredTables.rows(table, keyType, rowType);
         TableKeys keys = keyType == null ? null : node.codecs().tableKeys(table.topic(), keyType);
+        wire(node, task -> new KeyLookup(task, rows, keys, mappers.apply(task), settings.waitFor() != null));
+    }
+
+    private <Q> void wire(StepNode node, Function<StepTask, Lookup<Q>> lookups) {
         Function<StepTask, Emitter> emitters = results.wire(node);
-        BiFunction<StepTask, Caller, JoinLogic> join = (task, caller) -> new JoinLogic(
-                task,
-                settings,
-                rows,
-                keys,
-                selector != null ? selector.factory().create(task::bean, node.codecs()) : (key, value) -> key,
-                shape,
-                caller,
-                emitters.apply(task));
+        BiFunction<StepTask, Caller, JoinLogic<Q>> join = (task, caller) ->
+                new JoinLogic<>(task, settings, lookups.apply(task), shape, caller, emitters.apply(task));
         if (settings.waitFor() == null) {
             node.processCalls(join::apply);
         } else {
-            node.processAwaiting(
-                    (task, holder) -> new WaitingJoinLogic(task, join.apply(task, holder.caller()), holder, settings));
+            node.processAwaiting((task, holder) ->
+                    new WaitingJoinLogic<>(task, join.apply(task, holder.caller()), holder, settings));
         }
     }
 

@@ -8,24 +8,25 @@ import io.tributary.topology.internal.holding.Holder;
 import io.tributary.topology.internal.records.StepRecord;
 import io.tributary.topology.internal.task.StepTask;
 import java.time.Duration;
+import java.util.List;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** A join that holds a record until its row arrives or its deadline passes. */
-final class WaitingJoinLogic implements Awaiting {
+final class WaitingJoinLogic<Q> implements Awaiting {
 
     private final StepTask task;
-    private final JoinLogic join;
+    private final JoinLogic<Q> join;
     private final Holder holder;
     private final JoinSettings settings;
     private final AwaitedRows awaited = new AwaitedRows();
 
-    WaitingJoinLogic(StepTask task, JoinLogic join, Holder holder, JoinSettings settings) {
+    WaitingJoinLogic(StepTask task, JoinLogic<Q> join, Holder holder, JoinSettings settings) {
         this.task = task;
         this.join = join;
         this.holder = holder;
         this.settings = settings;
-        task.onClose(join.rows().table().watch(awaited::rowArrived));
+        task.onClose(join.lookup().watch(awaited::rowArrived));
     }
 
     @Override
@@ -45,11 +46,11 @@ final class WaitingJoinLogic implements Awaiting {
 
     @Override
     public void enqueue(StepRecord record) {
-        JoinLogic.Mapped mapped = join.map(record);
+        Lookup.Mapped<Q> mapped = join.map(record);
         if (mapped.record().value() == null && !join.emitter().passes(record)) {
             join.end(mapped, null);
         } else {
-            holder.await(mapped.record(), join.storedKey(mapped));
+            holder.await(mapped.record(), join.lookup().toStored(mapped));
         }
     }
 
@@ -57,37 +58,48 @@ final class WaitingJoinLogic implements Awaiting {
     public void resume(StepRecord record, HeldRecord held) {
         HeldRecord.Awaited known = held.awaited();
         joinOrWait(
-                known == null ? join.map(record) : join.remap(task.decode(record), known.key()),
+                known == null || known.key() == null
+                        ? join.map(record)
+                        : join.lookup().remap(task.decode(record), known.key()),
                 held.deadline() > task.context().currentSystemTimeMs());
     }
 
     @Override
     public boolean mustWait(HeldRecord held) {
-        Bytes row = rowOf(held);
-        awaited.add(held, row);
-        return join.lacksRow(row, join.lookUp(row));
+        Q query = queryOf(held);
+        awaited.add(held, keysOf(query));
+        return join.lacksRow(query, join.lookUp(query, null));
     }
 
     @Override
     public @Nullable HeldRecord pollWoken() {
-        return awaited.pollWoken();
+        // A row under the right key may still be of the wrong range.
+        HeldRecord woken = awaited.pollWoken();
+        while (woken != null && settings.at() != null && mustWait(woken)) {
+            woken = awaited.pollWoken();
+        }
+        return woken;
     }
 
     @Override
     public void forget(HeldRecord held) {
-        awaited.remove(held, rowOf(held));
+        awaited.remove(held, keysOf(queryOf(held)));
     }
 
-    private void joinOrWait(JoinLogic.Mapped mapped, boolean mayWait) {
-        Object found = join.lookUp(mapped.keyBytes());
-        if (mayWait && join.lacksRow(mapped.keyBytes(), found)) {
-            holder.await(mapped.record(), join.storedKey(mapped));
+    private void joinOrWait(Lookup.Mapped<Q> mapped, boolean mayWait) {
+        Object found = join.lookUp(mapped.query(), mapped.key());
+        if (mayWait && join.lacksRow(mapped.query(), found)) {
+            holder.await(mapped.record(), join.lookup().toStored(mapped));
         } else {
             join.end(mapped, found);
         }
     }
 
-    private @Nullable Bytes rowOf(HeldRecord held) {
-        return join.canonicalKey(requireNonNull(held.awaited()).key());
+    private @Nullable Q queryOf(HeldRecord held) {
+        return join.lookup().queryOf(requireNonNull(held.awaited()).key());
+    }
+
+    private List<Bytes> keysOf(@Nullable Q query) {
+        return query == null ? List.of() : join.lookup().keysOf(query);
     }
 }

@@ -17,6 +17,6 @@ public record DefaultGlobalTables(Tables tables, Codecs codecs, DslJoins joins) 
                 new TopicUse(topic, TopicUse.Role.TABLE, "A user of GlobalTables"),
                 Types.of(keyType),
                 Types.of(valueType));
-        return new TypedTable<>(rows, codecs.tableKeys(topic, Types.of(keyType)), joins);
+        return new TypedTable<>(rows, codecs.tableKeys(topic, Types.of(keyType)), joins, codecs);
     }
 }

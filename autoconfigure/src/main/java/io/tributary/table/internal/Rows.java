@@ -1,18 +1,18 @@
 package io.tributary.table.internal;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.serde.internal.RowCodec;
 import io.tributary.table.TableNotReadyException;
 import io.tributary.table.UnreadableRowException;
+import io.tributary.table.internal.cache.RowCache;
+import io.tributary.table.internal.index.IndexedRows;
 import io.tributary.table.internal.store.StoredRow;
 import java.time.Duration;
-import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.utils.Bytes;
@@ -21,36 +21,27 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.ClassUtils;
 
 /** A table read as one type, through a cache. Misses are cached too. */
-public final class Rows {
-
-    private static final int BYTES_PER_WEIGHT = 512;
-    private static final int ADMIT_ONE_IN = 16;
+public final class Rows implements IndexedRows {
     private static final Object ABSENT = new Object();
 
     private final Table table;
     private final ResolvableType type;
     private final RowCodec codec;
     private final boolean shared;
-    private final Cache<RowKey, @Nullable Object> cache;
+    private final RowCache cache;
     private final LongAdder lookups = new LongAdder();
     private final LongAdder loads = new LongAdder();
     private final LongAdder unreadable = new LongAdder();
-    private volatile boolean full;
 
-    Rows(Table table, ResolvableType type, RowCodec codec) {
+    Rows(Table table, ResolvableType type, RowCodec codec, RowCache cache) {
         this.table = table;
         this.type = type;
         this.codec = codec;
+        this.cache = cache;
         Class<?> rowClass = type.toClass();
         this.shared = requireNonNullElse(
                 table.settings().shareRows(),
                 rowClass.isRecord() || rowClass == String.class || ClassUtils.isPrimitiveWrapper(rowClass));
-        this.cache = Caffeine.newBuilder()
-                .maximumWeight(table.settings().cacheSize())
-                .<RowKey, Object>weigher((key, row) -> 1 + key.weight / BYTES_PER_WEIGHT)
-                .evictionListener((key, row, cause) -> full = true)
-                .executor(Runnable::run)
-                .build();
     }
 
     /** The row for a canonical key, or null. Throws {@link UnreadableRowException} and {@link TableNotReadyException}. */
@@ -63,55 +54,12 @@ public final class Rows {
         return find(key, false);
     }
 
-    private @Nullable Object find(Bytes key, boolean keepMiss) {
-        table.requireLoaded();
-        lookups.increment();
-        RowKey cacheKey = new RowKey(key.get());
-        Object row = cache.getIfPresent(cacheKey);
-        if (row == null) {
-            row = miss(cacheKey, key, keepMiss);
-        }
-        if (row instanceof Undecoded undecoded) {
-            row = decode(undecoded.bytes().clone());
-            if (shared && !(row instanceof Unreadable)) {
-                cache.invalidate(cacheKey); // the failure has passed, so the next lookup can keep the row
-            }
-        }
-        if (row instanceof Unreadable failure) {
-            unreadable.increment();
-            throw new UnreadableRowException(
-                    "A row of the table '" + table.topic() + "' is not a readable " + type + ": "
-                            + Text.cause(failure.cause()),
-                    failure.cause());
-        }
-        return row == ABSENT ? null : row;
-    }
-
-    /** Goes past the cache, which has no versions. A deleted row has none either, so that is known only of a table that is current. */
-    @Nullable
-    Object awaitVersion(Bytes key, long version, Duration timeout) {
-        Deadline deadline = Deadline.after(timeout);
-        if (!table.progress().await(deadline, () -> table.isLoaded() && reached(key, version, true))) {
-            throw new TableNotReadyException(
-                    "The table '" + table.topic() + "' did not show version " + version + " within "
-                            + timeout.toMillis() + " ms",
-                    null);
-        }
-        if (!reached(key, version, false)) {
-            table.progress().awaitCurrent(deadline.remaining(), table::isLoaded);
-        }
-        invalidate(key);
-        return find(key);
-    }
-
-    private boolean reached(Bytes key, long version, boolean ifAbsent) {
-        byte[] stored = table.read(key);
-        Headers headers = stored == null ? null : StoredRow.fromBytes(stored).headers();
-        return stored == null ? ifAbsent : headers != null && HeaderSets.number(headers, HeaderSets.VERSION) >= version;
-    }
-
     public Table table() {
         return table;
+    }
+
+    public ResolvableType type() {
+        return type;
     }
 
     public long lookups() {
@@ -128,54 +76,104 @@ public final class Rows {
         return unreadable.sum();
     }
 
+    @Override
+    public void beginLookup() {
+        table.requireLoaded();
+        lookups.increment();
+    }
+
+    @Override
+    public boolean areShared() {
+        return shared;
+    }
+
+    @Override
+    public void countLoad() {
+        loads.increment();
+    }
+
+    @Override
+    public @Nullable Object read(byte[] key) {
+        byte[] stored = table.read(Bytes.wrap(key));
+        return stored == null ? null : decodeOrFail(stored);
+    }
+
+    @Override
+    public @Nullable Object decode(byte[] stored) {
+        StoredRow row = StoredRow.fromBytes(stored);
+        return codec.decode(row.value(), row.headers());
+    }
+
+    /** A deleted row has no version, so that it is deleted is known only of a table that is current. */
+    @Nullable
+    Object awaitVersion(Bytes key, long version, Duration timeout) {
+        Deadline deadline = Deadline.after(timeout);
+        if (!table.progress().await(deadline, () -> table.isLoaded() && reached(key, version, true))) {
+            throw new TableNotReadyException(
+                    "The table '" + table.topic() + "' did not show version " + version + " within "
+                            + timeout.toMillis() + " ms",
+                    null);
+        }
+        if (!reached(key, version, false)) {
+            table.progress().awaitCurrent(deadline.remaining(), table::isLoaded);
+        }
+        invalidate(key); // the loader may not have got to that yet
+        return find(key);
+    }
+
     void invalidate(Bytes key) {
-        cache.invalidate(new RowKey(key.get()));
+        cache.invalidate(key.get());
     }
 
     void clear() {
-        cache.invalidateAll();
-        full = false;
+        cache.clear();
     }
 
-    /**
-     * Evicting a row costs about as much as a cache hit saves, so a full cache admits only one miss in sixteen. A row that
-     * is asked for often still gets in soon.
-     */
-    private Object miss(RowKey cacheKey, Bytes key, boolean keepMiss) {
-        if (full && ThreadLocalRandom.current().nextInt(ADMIT_ONE_IN) != 0) {
-            return load(cacheKey, key);
+    private @Nullable Object find(Bytes key, boolean keepMiss) {
+        beginLookup();
+        Object row = cache.get(key.get());
+        if (row == null) {
+            return load(key, keepMiss);
         }
-        // Loading under the cache's lock makes an invalidation wait for it. With get and then put, a stale row could
-        // stay.
-        Object kept = cache.get(cacheKey, unused -> {
-            Object row = load(cacheKey, key);
-            return row != ABSENT || keepMiss ? row : null;
-        });
-        return requireNonNullElse(kept, ABSENT);
+        return row == ABSENT
+                ? null
+                : row instanceof Unshared unshared
+                        ? decodeOrFail(unshared.stored().clone())
+                        : row;
     }
 
-    private Object load(RowKey cacheKey, Bytes key) {
-        loads.increment();
-        byte[] bytes = table.read(key);
-        cacheKey.weight = key.get().length + (bytes == null ? 0 : bytes.length);
-        if (bytes == null) {
-            return ABSENT;
+    /** A failure is not kept, since it may be the deserializer's and not the row's. */
+    private @Nullable Object load(Bytes key, boolean keepMiss) {
+        countLoad();
+        long stamp = cache.stamp();
+        byte[] stored = table.read(key);
+        Object row = stored == null ? null : decodeOrFail(shared ? stored : stored.clone());
+        if (row != null || keepMiss) {
+            cache.offer(
+                    key.get(),
+                    row == null ? ABSENT : shared ? row : new Unshared(requireNonNull(stored)),
+                    key.get().length + (stored == null ? 0 : stored.length),
+                    stamp);
         }
-        // A failure is not kept, since it may be the deserializer's and not the row's.
-        Object row = shared ? decode(bytes) : null;
-        return row == null || row instanceof Unreadable ? new Undecoded(bytes) : row;
+        return row;
     }
 
-    private Object decode(byte[] bytes) {
+    private @Nullable Object decodeOrFail(byte[] stored) {
         try {
-            StoredRow row = StoredRow.fromBytes(bytes);
-            return requireNonNullElse(codec.decode(row.value(), row.headers()), ABSENT);
+            return decode(stored);
         } catch (Exception | StackOverflowError | AssertionError ex) {
-            return new Unreadable(ex);
+            unreadable.increment();
+            throw new UnreadableRowException(
+                    "A row of the table '" + table.topic() + "' is not a readable " + type + ": " + Text.cause(ex), ex);
         }
     }
 
-    private record Undecoded(byte[] bytes) {}
+    private boolean reached(Bytes key, long version, boolean ifAbsent) {
+        byte[] stored = table.read(key);
+        Headers headers = stored == null ? null : StoredRow.fromBytes(stored).headers();
+        return stored == null ? ifAbsent : headers != null && HeaderSets.number(headers, HeaderSets.VERSION) >= version;
+    }
 
-    private record Unreadable(Throwable cause) {}
+    /** A row that is decoded for each lookup. */
+    private record Unshared(byte[] stored) {}
 }

@@ -7,8 +7,14 @@ import io.tributary.internal.settings.TopicSettings;
 import io.tributary.serde.internal.RowCodec;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.TableNotReadyException;
+import io.tributary.table.internal.cache.CacheBudget;
+import io.tributary.table.internal.index.Index;
+import io.tributary.table.internal.index.Indexes;
+import io.tributary.table.internal.index.RowKeys;
+import io.tributary.table.internal.index.Validity;
 import io.tributary.table.internal.store.RowReading;
 import io.tributary.table.internal.store.RowStore;
+import io.tributary.table.internal.store.Storage;
 import io.tributary.table.internal.store.StoredRow;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +22,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
+import java.util.function.IntFunction;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.utils.Bytes;
@@ -30,12 +37,16 @@ public final class Table {
     private final TopicSettings.Table settings;
     private final TableProgress progress;
     private final RowReading reading;
+    private final CacheBudget caches;
+    private final Indexes indexes;
     private final Map<String, Rows> views = new ConcurrentHashMap<>();
     private final List<Consumer<Bytes>> watchers = new CopyOnWriteArrayList<>();
     private volatile @Nullable RowStore loaded;
     private @Nullable ResolvableType keyType;
 
-    Table(TopicUse use, TopicSettings.Table settings, RowReading reading) {
+    Table(TopicUse use, TopicSettings.Table settings, RowReading reading, CacheBudget caches) {
+        this.caches = caches;
+        this.indexes = new Indexes(use.topic(), reading, () -> caches.newCache(settings.cacheSize()));
         this.use = use;
         this.settings = settings;
         this.reading = reading;
@@ -109,8 +120,14 @@ public final class Table {
         return reading;
     }
 
-    /** Makes the table answer from this store, or with null from none. */
-    public void serve(@Nullable RowStore store) {
+    public Index index(Rows view, RowKeys keys, @Nullable Validity validity) {
+        return indexes.of(view.type(), view, keys, validity);
+    }
+
+    /** Makes the table answer from this store, or with null from none. Each index gets a new storage, by its number. */
+    public void serve(@Nullable RowStore store, IntFunction<Storage> indexStorages) {
+        loaded = null;
+        indexes.open(store, indexStorages);
         views.values().forEach(Rows::clear);
         loaded = store;
         progress.changed();
@@ -118,7 +135,7 @@ public final class Table {
 
     /** Stores one partition's records, and only then tells those who have cached or await their rows. */
     public void write(RowStore store, int partition, List<ConsumerRecord<byte[], byte[]>> records, long nextOffset) {
-        Set<Bytes> changed = store.write(partition, records, nextOffset);
+        Set<Bytes> changed = indexes.write(store, partition, records, nextOffset);
         if (isLoaded()) {
             changed.forEach(this::changed);
         }
@@ -129,7 +146,8 @@ public final class Table {
         if (codec.needsHeaders()) {
             reading.keepHeaders();
         }
-        return views.computeIfAbsent(type.toString(), unused -> new Rows(this, type, codec));
+        return views.computeIfAbsent(
+                type.toString(), unused -> new Rows(this, type, codec, caches.newCache(settings.cacheSize())));
     }
 
     /** A key's type decides which keys are the same, so a table can have only one, beside raw bytes. */
@@ -142,6 +160,7 @@ public final class Table {
             } else {
                 store.rekey(() -> reading.useKeys(typed));
                 views.values().forEach(Rows::clear);
+                indexes.rebuild();
             }
         } else if (keyType != null && type.toClass() != byte[].class && !Types.same(keyType, type)) {
             throw new StartupException(

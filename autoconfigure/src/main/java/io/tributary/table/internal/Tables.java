@@ -5,6 +5,7 @@ import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TopicSettings;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.table.internal.cache.CacheBudget;
 import io.tributary.table.internal.store.RowReading;
 import java.util.Collection;
 import java.util.Map;
@@ -20,9 +21,11 @@ public final class Tables {
     private final Codecs codecs;
     private final Map<String, Table> tables = new ConcurrentSkipListMap<>();
     private final Predicate<Throwable> outages;
+    private final CacheBudget caches;
     private volatile boolean complete;
 
-    public Tables(Settings settings, Codecs codecs, Predicate<Throwable> outages) {
+    public Tables(Settings settings, Codecs codecs, Predicate<Throwable> outages, CacheBudget caches) {
+        this.caches = caches;
         this.outages = outages;
         this.settings = settings;
         this.codecs = codecs;
@@ -41,7 +44,8 @@ public final class Tables {
                 topic -> new Table(
                         use,
                         TopicSettings.of(settings, topic).table(),
-                        new RowReading(codecs.warnings(topic), codecs.keylessRows(topic), outages)));
+                        new RowReading(codecs.warnings(topic), codecs.keylessRows(topic), outages),
+                        caches));
         if (keyType != null) {
             table.expectKeys(keyType, codecs.tableKeys(use.topic(), keyType), use.user());
         }

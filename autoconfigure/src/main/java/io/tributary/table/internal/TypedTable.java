@@ -3,8 +3,10 @@ package io.tributary.table.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.Types;
+import io.tributary.serde.internal.Codecs;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.GlobalTable;
+import io.tributary.table.TableIndex;
 import java.time.Duration;
 import java.util.Optional;
 import org.apache.kafka.common.utils.Bytes;
@@ -12,8 +14,9 @@ import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
+import org.jspecify.annotations.Nullable;
 
-record TypedTable<K, V>(Rows rows, TableKeys keys, DslJoins joins) implements GlobalTable<K, V> {
+record TypedTable<K, V>(Rows rows, TableKeys keys, DslJoins joins, Codecs codecs) implements GlobalTable<K, V> {
 
     @Override
     public Optional<V> find(K key) {
@@ -25,6 +28,12 @@ record TypedTable<K, V>(Rows rows, TableKeys keys, DslJoins joins) implements Gl
     public Optional<V> awaitVersion(K key, long version, Duration timeout) {
         Bytes bytes = requireNonNull(rows.table().lookupKey(keys, keys.canonical(requireNonNull(key, "key"))));
         return Optional.ofNullable(Types.<V>checked(rows.awaitVersion(bytes, version, timeout)));
+    }
+
+    @Override
+    public <I> TableIndex<I, V> index(
+            String path, Class<I> keyType, @Nullable String validFrom, @Nullable String validUntil) {
+        return TypedIndex.of(rows, codecs, path, keyType, validFrom, validUntil);
     }
 
     @Override

@@ -71,6 +71,8 @@ public final class TopicWarnings {
         UNREADABLE_KEY,
         /** A row replaced one whose key has other bytes but the same meaning. */
         RESPELLED_KEY,
+        /** A row cannot be decoded or indexed, so no index finds it. */
+        UNINDEXED_ROW,
         /** A record of a table or an aggregate has no key. */
         NO_KEY,
         TRUNCATE

@@ -38,6 +38,10 @@ public final class CanonicalJson {
         return new JsonSerde(MAPPER, type, warnings)::write;
     }
 
+    public static byte[] write(Object value) {
+        return MAPPER.writeValueAsBytes(value);
+    }
+
     private static final class Decimals extends JsonGeneratorDelegate {
 
         /** Beyond this, a whole number keeps its exponent, which a short text could make as large as it likes. */

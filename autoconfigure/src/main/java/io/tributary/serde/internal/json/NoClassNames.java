@@ -1,5 +1,6 @@
 package io.tributary.serde.internal.json;
 
+import io.tributary.table.internal.index.Validity;
 import tools.jackson.core.JsonParser;
 import tools.jackson.databind.DatabindContext;
 import tools.jackson.databind.DeserializationContext;

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import io.tributary.internal.storage.StoredFormat;
 import io.tributary.serde.internal.json.JsonSerde;
+import io.tributary.table.internal.index.Validity;
 import java.time.ZoneId;
 import java.time.temporal.TemporalAccessor;
 import java.time.temporal.TemporalAmount;

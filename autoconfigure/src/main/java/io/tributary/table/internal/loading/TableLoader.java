@@ -62,8 +62,9 @@ final class TableLoader implements AutoCloseable {
         TopicDescription topic = start.topic(table.topic());
         Cluster cluster = start.cluster();
         Map<Integer, Long> starts = cluster.offsets(topic, OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
-        RowStore store = new StoreOpener(table, topic, start, streams, starts, cluster.endOffsets(topic)).open();
-        tables.put(table.topic(), new Open(table, store));
+        StoreOpener opener = new StoreOpener(table, topic, start, streams, starts, cluster.endOffsets(topic));
+        RowStore store = opener.open();
+        tables.put(table.topic(), new Open(table, store, opener));
         table.progress()
                 .loading(
                         cluster,
@@ -88,7 +89,7 @@ final class TableLoader implements AutoCloseable {
             removeHook(onExit);
         }
         checkpoint(true);
-        tables.values().forEach(open -> open.table().serve(open.store()));
+        tables.values().forEach(open -> open.table().serve(open.store(), open.opener()::indexStorage));
         follower.start();
     }
 
@@ -117,7 +118,7 @@ final class TableLoader implements AutoCloseable {
             interrupted = true;
         } finally {
             tables.values().forEach(open -> {
-                open.table().serve(null);
+                open.table().serve(null, open.opener()::indexStorage);
                 open.store().close();
             });
             if (interrupted) {
@@ -159,7 +160,7 @@ final class TableLoader implements AutoCloseable {
         try {
             open.table().write(open.store(), partition.partition(), records, consumer.position(partition));
         } catch (KeyOutageException ex) {
-            log.warn("The table '{}' waits, as its keys cannot be read: {}", partition.topic(), Text.cause(ex));
+            log.warn("The table '{}' waits, as its records cannot be read: {}", partition.topic(), Text.cause(ex));
             consumer.seek(partition, records.get(0).offset());
             LockSupport.parkNanos(OUTAGE_PAUSE.toNanos());
         }
@@ -203,5 +204,5 @@ final class TableLoader implements AutoCloseable {
         }
     }
 
-    private record Open(Table table, RowStore store) {}
+    private record Open(Table table, RowStore store, StoreOpener opener) {}
 }

@@ -30,7 +30,7 @@ final class TestDriverFeed<V> extends ContextualProcessor<byte[], V, Void, Void>
         super.init(context);
         if (!loaderRuns.getAsBoolean()) {
             store = new RowStore(new MemoryStorage(), table.reading());
-            table.serve(store);
+            table.serve(store, number -> new MemoryStorage());
         }
     }
 

@@ -12,12 +12,12 @@ public final class Batch {
     private final Storage storage;
     private final Map<Storage.Space, Map<Bytes, byte @Nullable []>> writes = new EnumMap<>(Storage.Space.class);
 
-    Batch(Storage storage) {
+    public Batch(Storage storage) {
         this.storage = storage;
     }
 
     /** A null value deletes. */
-    void put(Storage.Space space, Bytes key, byte @Nullable [] value) {
+    public void put(Storage.Space space, Bytes key, byte @Nullable [] value) {
         writes.computeIfAbsent(space, unused -> new LinkedHashMap<>()).put(key, value);
     }
 

@@ -7,6 +7,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Deque;
 import java.util.EnumMap;
 import java.util.List;
@@ -29,13 +30,16 @@ import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DBOptions;
+import org.rocksdb.EnvOptions;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.InfoLogLevel;
+import org.rocksdb.IngestExternalFileOptions;
 import org.rocksdb.LRUCache;
 import org.rocksdb.Options;
 import org.rocksdb.RocksDB;
 import org.rocksdb.RocksDBException;
 import org.rocksdb.RocksIterator;
+import org.rocksdb.SstFileWriter;
 import org.rocksdb.WriteBatch;
 import org.rocksdb.WriteOptions;
 import org.springframework.beans.BeanUtils;
@@ -49,6 +53,7 @@ public final class RocksStorage implements Storage {
 
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
     private final Map<Space, ColumnFamilyHandle> families = new EnumMap<>(Space.class);
+    private final Options options;
     private final WriteOptions writing;
     private final RocksDB db;
 
@@ -61,7 +66,7 @@ public final class RocksStorage implements Storage {
     public RocksStorage(Path directory, String name, Map<String, Object> streamsSettings) {
         RocksDB.loadLibrary();
         try {
-            Options options = options(name, streamsSettings);
+            options = options(name, streamsSettings);
             ColumnFamilyOptions family = own(new ColumnFamilyOptions(options));
             List<ColumnFamilyHandle> handles = new ArrayList<>();
             Files.createDirectories(directory);
@@ -101,6 +106,32 @@ public final class RocksStorage implements Storage {
                 }
                 db.write(writing, writes);
                 return writes;
+            }
+        });
+    }
+
+    /** Writes them as a file of RocksDB's own, which saves sorting them once more in its memory. */
+    @Override
+    public void load(List<byte[][]> sorted) {
+        if (sorted.isEmpty()) {
+            return;
+        }
+        use(() -> {
+            String file = Path.of(db.getName(), "loading").toString();
+            try (EnvOptions environment = new EnvOptions();
+                    SstFileWriter writer = new SstFileWriter(environment, options);
+                    IngestExternalFileOptions moving = new IngestExternalFileOptions().setMoveFiles(true)) {
+                writer.open(file);
+                byte[] last = null;
+                for (byte[][] pair : sorted) {
+                    if (!Arrays.equals(last, pair[0])) {
+                        writer.put(pair[0], pair[1]);
+                    }
+                    last = pair[0];
+                }
+                writer.finish();
+                db.ingestExternalFile(families.get(Space.ROWS), List.of(file), moving);
+                return file;
             }
         });
     }

@@ -1,12 +1,15 @@
 package io.tributary.table.internal.store;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.serde.internal.format.TopicWarnings;
+import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
@@ -63,6 +66,36 @@ public final class RowReading {
     @Override
     public String toString() {
         return (hasSpellings() ? requireNonNull(keys).meaning() : "") + (keepsHeaders ? " with headers" : "");
+    }
+
+    /** A canonical key as its type, or as text if nothing has declared one. */
+    public @Nullable Object decodeKey(byte[] canonical) {
+        TableKeys typed = keys;
+        return typed == null ? new String(canonical, UTF_8) : typed.own().decode(canonical);
+    }
+
+    /** What the key sorts by: the function's bytes for its value, or else its own. */
+    public byte[] sortableKey(byte[] canonical, Function<Object, byte @Nullable []> sortable) {
+        try {
+            return keys == null
+                    ? canonical
+                    : Optional.ofNullable(decodeKey(canonical)).map(sortable).orElse(canonical);
+        } catch (RuntimeException unreadable) {
+            return canonical;
+        }
+    }
+
+    /** Throws if the failure is an outage, as the row will then be read again. */
+    public void unindexed(byte[] key, Throwable failure, boolean count) {
+        if (outages.test(failure)) {
+            throw new KeyOutageException(failure);
+        }
+        if (count) {
+            warnings.add(
+                    TopicWarnings.Reason.UNINDEXED_ROW,
+                    () -> "has a row that cannot be indexed, so no lookup finds it, under the key "
+                            + Text.line(Bytes.wrap(key)) + ": " + Text.cause(failure));
+        }
     }
 
     Bytes canonical(byte[] key, Headers headers) {

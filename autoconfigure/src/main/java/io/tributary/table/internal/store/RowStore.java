@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.common.utils.Utils;
@@ -66,8 +67,16 @@ public final class RowStore implements AutoCloseable {
         return stored == null ? null : RowVersion.rest(stored);
     }
 
-    /** Stores one partition's records with the offset that follows them, and returns the keys whose rows have changed. */
-    public synchronized Set<Bytes> write(int partition, List<ConsumerRecord<byte[], byte[]>> records, long nextOffset) {
+    /**
+     * Stores one partition's records with the offset that follows them, and returns the keys whose rows have changed.
+     *
+     * @param committer is shown what will be stored for each key, and must then run the commit, or throw
+     */
+    public synchronized Set<Bytes> write(
+            int partition,
+            List<ConsumerRecord<byte[], byte[]>> records,
+            long nextOffset,
+            BiConsumer<Map<Bytes, byte @Nullable []>, Runnable> committer) {
         Batch batch = new Batch(storage);
         for (ConsumerRecord<byte[], byte[]> record : records) {
             byte[] key = record.key();
@@ -83,9 +92,24 @@ public final class RowStore implements AutoCloseable {
                     new RowVersion(record.timestamp(), partition, Arrays.hashCode(key)),
                     reading.row(record));
         }
-        offsets.put(partition, nextOffset);
-        commit(batch);
+        committer.accept(batch.writesTo(Storage.Space.ROWS), () -> {
+            offsets.put(partition, nextOffset);
+            commit(batch);
+        });
         return batch.writesTo(Storage.Space.ROWS).keySet();
+    }
+
+    /** The {@link StoredRow} in what is stored for a key. */
+    public static byte[] rowIn(byte[] stored) {
+        return RowVersion.rest(stored);
+    }
+
+    /** Visits each canonical key with its {@link StoredRow}. */
+    public void forEach(BiConsumer<byte[], byte[]> visitor) {
+        storage.scan(Storage.Space.ROWS, START, (key, stored) -> {
+            visitor.accept(key, rowIn(stored));
+            return true;
+        });
     }
 
     /** Takes over rows that are stored under their keys' own bytes, and start with a timestamp. */

@@ -27,7 +27,7 @@ import org.springframework.util.StringUtils;
 import tools.jackson.databind.JsonNode;
 
 /** A dotted path into a value, checked against the value's type. A null along the way gives null. */
-final class PropertyPath {
+public final class PropertyPath {
 
     private static final boolean HAS_AVRO =
             ClassUtils.isPresent("org.apache.avro.generic.GenericRecord", PropertyPath.class.getClassLoader());
@@ -35,8 +35,8 @@ final class PropertyPath {
     private final List<Function<Object, @Nullable Object>> hops = new ArrayList<>();
     private ResolvableType type;
 
-    /** @param error makes the error from the problem and the remedy */
-    PropertyPath(String path, ResolvableType root, BiFunction<String, String, StartupException> error) {
+    /** {@code error} makes the error from the problem and the remedy. */
+    public PropertyPath(String path, ResolvableType root, BiFunction<String, String, StartupException> error) {
         type = root;
         for (String segment : path.split("\\.", -1)) {
             String name = segment.strip();
@@ -56,19 +56,18 @@ final class PropertyPath {
     }
 
     /** The type at the end of the path. */
-    ResolvableType type() {
+    public ResolvableType type() {
         return isText(type.toClass()) ? ResolvableType.forClass(String.class) : Types.boxed(type);
     }
 
     /** Whether only a record can tell what the path leads to. */
-    boolean isUntyped() {
+    public boolean isUntyped() {
         return type.toClass() == Object.class
                 || JsonNode.class.isAssignableFrom(type.toClass())
                 || (HAS_AVRO && AvroRecords.isGeneric(type.toClass()));
     }
 
-    @Nullable
-    Object read(Object root) {
+    public @Nullable Object read(Object root) {
         Object value = root;
         for (int hop = 0; hop < hops.size() && value != null; hop++) {
             value = hops.get(hop).apply(value);

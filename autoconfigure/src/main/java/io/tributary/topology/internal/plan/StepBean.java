@@ -138,6 +138,11 @@ public final class StepBean {
         return text;
     }
 
+    /** Creates the bean if need be, so it is not for use while steps are being declared. */
+    public Object instanceOf(String bean) {
+        return beans.getBean(bean);
+    }
+
     public StartupException invalid(String problem, String remedy) {
         return new StartupException(this + " " + problem, remedy);
     }

@@ -1,0 +1,246 @@
+package io.tributary.table.internal.index;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.table.TableNotReadyException;
+import io.tributary.table.internal.cache.RowCache;
+import io.tributary.table.internal.store.Batch;
+import io.tributary.table.internal.store.RowStore;
+import io.tributary.table.internal.store.Storage;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.StampedLock;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.kafka.common.utils.Bytes;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
+
+/**
+ * One index of one table. It is built from the stored rows at each start, since the code that gives a row's keys may have
+ * changed. The cache has all versions of a key together, so that a lookup sees them as of one moment.
+ */
+public final class Index {
+    /** A key with more versions than this is looked up in the store each time. */
+    private static final int MAX_CACHED = 4_096;
+
+    private static final Version[] TOO_MANY = {};
+
+    private final IndexEntries entries;
+    private final IndexedRows rows;
+    private final RowCache cache;
+    private final StampedLock lock;
+    private final List<Consumer<Bytes>> watchers = new CopyOnWriteArrayList<>();
+    private volatile KeyFilter filter = new KeyFilter(0);
+    private @Nullable Storage storage;
+
+    Index(IndexEntries entries, RowCache cache, StampedLock lock) {
+        this.entries = entries;
+        this.rows = entries.rows();
+        this.cache = cache;
+        this.lock = lock;
+    }
+
+    /** The rows that match, in the order of the table's keys. Throws as a lookup by key does. */
+    public List<Object> find(Query query) {
+        rows.beginLookup();
+        long stamp = lock.tryOptimisticRead();
+        List<Object> found = search(query, false);
+        if (found != null && lock.validate(stamp)) {
+            return found;
+        }
+        stamp = lock.readLock();
+        try {
+            rows.countLoad();
+            return requireNonNull(search(query, true));
+        } finally {
+            lock.unlockRead(stamp);
+        }
+    }
+
+    /** Tells the watcher each key that gains a row, on the loader's thread, until the result is run. */
+    public Runnable watch(Consumer<Bytes> watcher) {
+        watchers.add(watcher);
+        return () -> watchers.remove(watcher);
+    }
+
+    IndexEntries entries() {
+        return entries;
+    }
+
+    /** This and the next two need the write lock. */
+    void build(RowStore table, Storage fresh) {
+        close();
+        storage = fresh;
+        KeyFilter keys = new KeyFilter(table.size());
+        new IndexBuilder(entries, fresh, keys).build(table);
+        filter = keys;
+    }
+
+    void update(List<IndexEntries.Entry> removed, List<IndexEntries.Entry> added) {
+        Storage target = requireNonNull(storage);
+        Batch batch = new Batch(target);
+        removed.forEach(entry -> batch.put(Storage.Space.ROWS, Bytes.wrap(entry.storedKey()), null));
+        added.forEach(entry -> {
+            batch.put(
+                    Storage.Space.ROWS,
+                    Bytes.wrap(entry.storedKey()),
+                    entry.version().storedValue());
+            filter.add(entry.key());
+        });
+        target.write(batch);
+        Stream.concat(removed.stream(), added.stream()).forEach(entry -> cache.invalidate(entry.key()));
+    }
+
+    void close() {
+        cache.clear();
+        if (storage != null) {
+            storage.close();
+            storage = null;
+        }
+    }
+
+    /** A row that goes can end an ambiguity or bring an earlier version back, so that is told too. */
+    void announce(List<IndexEntries.Entry> changed) {
+        watchers.forEach(watcher -> changed.forEach(entry -> watcher.accept(Bytes.wrap(entry.key()))));
+    }
+
+    /** Null if it would have to read a store, and may not. */
+    private @Nullable List<Object> search(Query query, boolean mayLoad) {
+        byte[] key = query.key();
+        if (!query.longestPrefix()) {
+            return searchKey(key, query, mayLoad);
+        }
+        KeyFilter keys = filter;
+        long[] hashes = new long[Math.min(key.length, keys.longest()) + 1];
+        hashes[0] = KeyFilter.EMPTY;
+        for (int length = 1; length < hashes.length; length++) {
+            hashes[length] = KeyFilter.extend(hashes[length - 1], key[length - 1]);
+        }
+        for (int length = hashes.length - 1; length >= 0; length--) {
+            List<Object> found =
+                    keys.mayHave(hashes[length]) ? searchKey(Arrays.copyOf(key, length), query, mayLoad) : List.of();
+            if (found == null || !found.isEmpty()) {
+                return found;
+            }
+        }
+        return List.of();
+    }
+
+    private @Nullable List<Object> searchKey(byte[] key, Query query, boolean mayLoad) {
+        Object cached = cache.get(key);
+        if (cached instanceof Only only) {
+            return only.rows();
+        }
+        if (!mayLoad && (cached == null || cached == TOO_MANY)) {
+            return null;
+        }
+        Version[] versions = cached != null ? (Version[]) cached : load(key);
+        byte[] latest = Ordering.inverted(query.at());
+        List<Version> candidates = versions == TOO_MANY ? seek(key, latest, query) : startingLast(versions, latest);
+        List<Object> found = new ArrayList<>(1);
+        for (Version version : candidates) {
+            if (found.size() <= query.limit() && version.lastsPast(query.at())) {
+                Object row = version.row != null || !mayLoad ? version.row : rowOf(version);
+                if (row == null) {
+                    return null;
+                }
+                found.add(row);
+            }
+        }
+        return found;
+    }
+
+    private static List<Version> startingLast(Version[] versions, byte[] latest) {
+        int low = 0;
+        for (int high = versions.length; low < high; ) {
+            int middle = (low + high) >>> 1;
+            if (Arrays.compareUnsigned(versions[middle].from, latest) < 0) {
+                low = middle + 1;
+            } else {
+                high = middle;
+            }
+        }
+        int end = Math.min(low + 1, versions.length);
+        while (end < versions.length && Arrays.equals(versions[end].from, versions[low].from)) {
+            end++;
+        }
+        return Arrays.asList(versions).subList(low, end);
+    }
+
+    private Version[] load(byte[] key) {
+        List<Version> all = new ArrayList<>();
+        scan(key, Version.ALWAYS, version -> all.add(version) && all.size() <= MAX_CACHED);
+        Version[] versions =
+                all.size() > MAX_CACHED ? TOO_MANY : inKeyOrder(all).toArray(Version[]::new);
+        boolean isOnly = versions.length == 1 && entries.validity() == null && rows.areShared();
+        cache.offer(
+                key,
+                isOnly ? new Only(rowOf(versions[0])) : versions,
+                key.length
+                        + Stream.of(versions)
+                                .mapToInt(version -> Math.min(version.rowBytes, 500_000) + (isOnly ? 0 : 32))
+                                .sum(),
+                cache.stamp());
+        return versions;
+    }
+
+    private List<Version> seek(byte[] key, byte[] latest, Query query) {
+        List<Version> found = new ArrayList<>();
+        scan(key, latest, version -> {
+            boolean startsAsFirst = found.isEmpty() || Arrays.equals(version.from, found.get(0).from);
+            if (startsAsFirst && (found.isEmpty() || version.lastsPast(query.at()))) {
+                found.add(version);
+            }
+            return startsAsFirst && found.size() <= query.limit() + 1L;
+        });
+        return inKeyOrder(found);
+    }
+
+    private void scan(byte[] key, byte[] from, Predicate<Version> goOn) {
+        if (storage == null) {
+            throw new TableNotReadyException("The table has not loaded yet, or Streams has stopped", null);
+        }
+        byte[] prefix = Version.position(key, Version.ALWAYS, Version.ALWAYS);
+        storage.scan(
+                Storage.Space.ROWS,
+                Version.position(key, from, Version.ALWAYS),
+                (stored, value) -> stored.length >= prefix.length
+                        && Arrays.equals(stored, 0, prefix.length, prefix, 0, prefix.length)
+                        && goOn.test(Version.read(stored, value, prefix.length)));
+    }
+
+    private List<Version> inKeyOrder(List<Version> versions) {
+        versions.sort(Comparator.<Version, byte[]>comparing(version -> version.from, Arrays::compareUnsigned)
+                .thenComparing(
+                        version -> entries.reading().sortableKey(version.tableKey, Index::sortable),
+                        Arrays::compareUnsigned));
+        return versions;
+    }
+
+    private static byte @Nullable [] sortable(Object key) {
+        Ordering ordering = Ordering.of(key.getClass());
+        return ordering == null ? null : ordering.encode(key);
+    }
+
+    private Object rowOf(Version version) {
+        Object row = version.row;
+        if (row == null) {
+            row = rows.read(version.tableKey);
+            Assert.state(row != null, "An index names a row that has gone. Its keys must follow from the row alone");
+            version.row = rows.areShared() ? row : null;
+        }
+        return row;
+    }
+
+    /** The one row of a key, with no version between it and the cache. */
+    private record Only(Object row) {
+        List<Object> rows() {
+            return List.of(row);
+        }
+    }
+}
