@@ -13,7 +13,9 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.IntFunction;
@@ -59,7 +61,7 @@ record Arena(Kafka kafka, Samples samples) {
         kafka.create(PARTITIONS, id, id + "-commands", id + "-replies");
         List<String> arguments = new ArrayList<>(List.of(entry.beans().getName()));
         Set<String> named = new HashSet<>();
-Stream.concat(
+        Stream.concat(
                         entry.settings().stream(),
                         Stream.of(
                                 "out=" + id,
@@ -67,9 +69,17 @@ Stream.concat(
                                 "spring.main.web-application-type=none",
                                 "spring.kafka.bootstrap-servers=" + kafka.address(),
                                 "spring.kafka.streams.state-dir=" + state))
-                .filter(setting -> named.add(setting.split("=", 2)[0])).forEach(setting -> arguments.add("--" + setting));
+                .filter(setting -> named.add(setting.split("=", 2)[0]))
+                .forEach(setting -> arguments.add("--" + setting));
         boolean cloud = entry.beans() == JoinContenders.CloudStream.class;
+        // Parallel Consumer does not run on Kafka 4's clients.
+        boolean needsOldClients = entry.beans() == CallRuns.Parallel.class;
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(jar -> !jar.matches(".*(brave|micrometer-tracing).*"))
+                .filter(jar -> !needsOldClients || !jar.matches(".*(spring-kafka|boot-kafka|kafka-streams).*"))
+                .map(jar -> needsOldClients && jar.contains("kafka-clients")
+                        ? Path.of("target", "benchmark", "kafka-clients.jar").toString()
+                        : jar)
                 .filter(jar -> cloud || !jar.matches(".*spring-(cloud|integration|boot-integration).*"))
                 .collect(Collectors.joining(File.pathSeparator));
         List<String> options = new ArrayList<>(List.of("-Xmx512m"));

@@ -19,7 +19,8 @@ public final class Benchmarks {
                 Kafka kafka = new Kafka(broker.address())) {
             Arena arena = new Arena(kafka, samples);
             new JoinRuns(arena).run();
-            new LookupRuns(arena).run(); new CommandRuns(arena).run();
+            new LookupRuns(arena).run();
+            new CommandRuns(arena).run();
             new CallRuns(arena).run();
             new ScaleRuns(arena).run();
             assertThat(process.process().isAlive()).isTrue();

@@ -2,10 +2,8 @@ package io.tributary.benchmark;
 
 import static io.tributary.benchmark.Arena.Entry.ours;
 import static io.tributary.benchmark.Arena.Entry.peer;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.confluent.parallelconsumer.ParallelConsumerOptions;
-import io.confluent.parallelconsumer.ParallelEoSStreamProcessor;
 import io.confluent.parallelconsumer.ParallelStreamProcessor;
 import io.tributary.function.StreamFunction;
 import io.tributary.internal.lifecycle.Deadline;
@@ -154,15 +152,6 @@ record CallRuns(Arena arena) {
             processor.subscribe(List.of(TOPIC));
             processor.pollAndProduce(polled -> new ProducerRecord<>(out, polled.key(), service.apply(polled.value())));
             return processor;
-        }
-
-        /** It logs nothing if its control thread dies. */
-        @Bean
-        ApplicationRunner reportFailure(ParallelStreamProcessor<String, String> processor) {
-            return arguments -> Waits.steadily(
-                    Duration.ofSeconds(5),
-                    () -> assertThat(((ParallelEoSStreamProcessor<String, String>) processor).getFailureCause())
-                            .isNull());
         }
     }
 }

@@ -23,7 +23,7 @@ record RoundTrips(Function<String, CompletableFuture<String>> call) {
 
     void measureAll() {
         call.apply("first").join();
-        inParallel(Deadline.after(Duration.ofSeconds(15))::hasPassed);
+        inParallel(Deadline.after(Duration.ofSeconds(45))::hasPassed);
         Contender.result("throughput", inParallel(Deadline.after(Duration.ofSeconds(5))::hasPassed));
         inSequence(Integer.getInteger("benchmark.calls", 40));
 

@@ -7,11 +7,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.aggregate.TableAggregate;
 import io.tributary.aggregate.TableAggregator;
+import io.tributary.join.GlobalJoin;
 import io.tributary.testing.Jvm;
+import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
+import io.tributary.testing.Scratch;
+import io.tributary.testing.Waits;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +30,9 @@ import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Consumed;
 import org.apache.kafka.streams.kstream.Grouped;
 import org.apache.kafka.streams.kstream.KTable;
+import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.Materialized;
+import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 import org.springframework.kafka.annotation.EnableKafkaStreams;
@@ -39,7 +46,10 @@ record ScaleRuns(Arena arena) {
 
     void run() {
         aggregates();
-        tables(); indexes(); resumes(); }
+        tables();
+        indexes();
+        resumes();
+    }
 
     private void tables() {
         Set<Long> checksums = new HashSet<>();
@@ -69,39 +79,68 @@ record ScaleRuns(Arena arena) {
     }
 
     /** Both tables are larger than the cache, so most lookups go to the stores. */
- private void indexes() {
-   List<Arena.Entry> entries = List.of(ours("index.large", ByEmail.class, "customers=large", "in=asks-large"), ours("index.tenth", ByEmail.class, "customers=tenth", "in=asks-tenth"));
-   Runnable prepare = () -> Map.of("large", ROWS, "tenth", ROWS / 10).forEach((name, rows) -> {
-     Orders.fillCustomers(arena, name, rows);
-     arena.fill("asks-" + name, 10 * ORDERS, number -> Orders.order(number, rows));
-   });
-   arena.rounds(entries, prepare, entry -> arena.with(entry, (jvm, out) -> arena.samples().add(entry.name(), arena.rate(jvm, out, 5 * ORDERS, 9 * ORDERS))));
- }
+    private void indexes() {
+        List<Arena.Entry> entries = List.of(
+                ours("index.large", ByEmail.class, "customers=large", "in=asks-large"),
+                ours("index.tenth", ByEmail.class, "customers=tenth", "in=asks-tenth"));
+        Runnable prepare = () -> Map.of("large", ROWS, "tenth", ROWS / 10).forEach((name, rows) -> {
+            Orders.fillCustomers(arena, name, rows);
+            arena.fill("asks-" + name, 10 * ORDERS, number -> Orders.order(number, rows));
+        });
+        arena.rounds(
+                entries,
+                prepare,
+                entry -> arena.with(
+                        entry,
+                        (jvm, out) -> arena.samples().add(entry.name(), arena.rate(jvm, out, 5 * ORDERS, 9 * ORDERS))));
+    }
 
- /** Kills an exactly-once instance that has loaded, and starts it again on its state. */
- private void resumes() {
-   Arena.Entry entry = ours("load.killed", JoinContenders.Tributary.class, EXACTLY_ONCE, "customers=large", "in=${out}-commands");
-   arena.rounds(List.of(entry), () -> { Orders.fillProducts(arena); Orders.fillCustomers(arena, "large", ROWS); }, same -> {
-     String state = "spring.kafka.streams.state-dir=" + Scratch.directory();
-     String id = "spring.kafka.streams.application-id=" + Kafka.unique("killed");
-     for (String name : List.of("load.killed", "load.resumed")) {
-       arena.with(new Arena.Entry(name, entry.beans(), Stream.concat(entry.settings().stream(), Stream.of(state, id)).toList()), (jvm, out) -> {
-         jvm.awaitOutput("Contender is done");
-         Waits.steadily(Duration.ofSeconds(3), () -> assertThat(jvm.process().isAlive()).isTrue());
-         jvm.close();
-       });
-     }
-   });
- }
+    /** Kills an exactly-once instance that has loaded, and starts it again on its state. */
+    private void resumes() {
+        Arena.Entry entry = ours(
+                "load.killed", JoinContenders.Tributary.class, EXACTLY_ONCE, "customers=large", "in=${out}-commands");
+        arena.rounds(
+                List.of(entry),
+                () -> {
+                    Orders.fillProducts(arena);
+                    Orders.fillCustomers(arena, "large", ROWS);
+                },
+                same -> {
+                    String state = "spring.kafka.streams.state-dir=" + Scratch.directory();
+                    String id = "spring.kafka.streams.application-id=" + Kafka.unique("killed");
+                    for (String name : List.of("load.killed", "load.resumed")) {
+                        arena.with(
+                                new Arena.Entry(
+                                        name,
+                                        entry.beans(),
+                                        Stream.concat(entry.settings().stream(), Stream.of(state, id))
+                                                .toList()),
+                                (jvm, out) -> {
+                                    jvm.awaitOutput("Contender is done");
+                                    Waits.steadily(
+                                            Duration.ofSeconds(3),
+                                            () -> assertThat(jvm.process().isAlive())
+                                                    .isTrue());
+                                    jvm.close();
+                                });
+                    }
+                });
+    }
 
- static class ByEmail {
-   @Bean KeyValueMapper<String, Orders.Order, String> email() { return (key, order) -> order.customerId() + "@example.com"; }
+    static class ByEmail {
+        @Bean
+        KeyValueMapper<String, Orders.Order, String> email() {
+            return (key, order) -> order.customerId() + "@example.com";
+        }
 
-   @Bean @GlobalJoin(from = "${in}", table = "${customers}", keyMapper = "email", rowKey = "email", to = "${out}")
-   ValueJoiner<Orders.Order, Orders.Customer, Orders.CustomerOrder> withCustomer() { return Orders.CustomerOrder::new; }
- }
+        @Bean
+        @GlobalJoin(from = "${in}", table = "${customers}", keyMapper = "email", rowKey = "email", to = "${out}")
+        ValueJoiner<Orders.Order, Orders.Customer, Orders.CustomerOrder> withCustomer() {
+            return Orders.CustomerOrder::new;
+        }
+    }
 
- /** Known on Linux only. */
+    /** Known on Linux only. */
     private static Optional<Double> peakResidentMegabytes(Jvm jvm) {
         try (Stream<String> status =
                 Files.lines(Path.of("/proc", "" + jvm.process().pid(), "status"))) {
