@@ -15,6 +15,7 @@
 
   <properties>
     <spring-boot.run.skip>false</spring-boot.run.skip>
+    <test.sources>src/test/java</test.sources>
   </properties>
 
   <dependencies>
@@ -65,6 +66,7 @@
   </dependencies>
 
   <build>
+    <testSourceDirectory>${test.sources}</testSourceDirectory>
     <plugins>
       <plugin>
         <groupId>org.springframework.boot</groupId>
@@ -72,4 +74,29 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- .ci/browser installs Chromium first. -->
+      <id>browser</id>
+      <properties>
+        <test.sources>src/browser/java</test.sources>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.seleniumhq.selenium</groupId>
+          <artifactId>selenium-chrome-driver</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-security</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <directory>${project.basedir}/target/browser</directory>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -20,10 +20,12 @@ management:
   endpoint:
     health:
       show-details: always
+    tributaryrecords:
+      access: unrestricted # only because this listens on loopback
   endpoints:
     web:
       exposure:
-        include: health,metrics,tributary
+        include: health,metrics,tributary,tributaryconsole,tributaryrecords
 logging:
   level:
     kafka: error
@@ -38,6 +40,7 @@ tributary:
   create-topics: all
   errors:
     max-outage: 10m
+    replay: true
   joins:
     with-customer:
       wait-for: 5s

@@ -3,23 +3,39 @@ package io.tributary.autoconfigure;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.tributary.command.internal.ResponseStats;
 import io.tributary.command.internal.client.PendingCalls;
+import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.internal.settings.Settings;
 import io.tributary.operations.internal.ClientMeters;
+import io.tributary.operations.internal.LetterMeters;
 import io.tributary.operations.internal.StreamsHealth;
 import io.tributary.operations.internal.StreamsMeters;
 import io.tributary.operations.internal.StreamsReadiness;
 import io.tributary.operations.internal.TributaryEndpoint;
+import io.tributary.operations.internal.console.ConsoleEndpoint;
+import io.tributary.operations.internal.console.ConsoleState;
+import io.tributary.operations.internal.console.RecordsEndpoint;
+import io.tributary.operations.internal.console.SourceLag;
+import io.tributary.replay.internal.LetterDesk;
+import io.tributary.replay.internal.OpenLetters;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.table.internal.DslJoins;
 import io.tributary.table.internal.Tables;
+import io.tributary.topology.internal.config.ConfiguredStreams;
+import io.tributary.topology.internal.config.PipelineConfigs;
 import io.tributary.topology.internal.streams.StreamsStatus;
 import io.tributary.topology.internal.streams.TopologyAssembly;
 import io.tributary.topology.internal.wiring.StepWiring;
+import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
+import org.springframework.boot.actuate.endpoint.EndpointId;
+import org.springframework.boot.actuate.endpoint.web.PathMappedEndpoints;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
 import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -73,6 +89,11 @@ public final class TributaryOperationsAutoConfiguration {
     static class ForStreams {
 
         @Bean
+        LetterMeters tributaryLetterMeters(OpenLetters letters) {
+            return new LetterMeters(letters);
+        }
+
+        @Bean
         StreamsMeters tributaryStreamsMeters(
                 StepWiring steps,
                 Tables tables,
@@ -94,6 +115,48 @@ public final class TributaryOperationsAutoConfiguration {
         TributaryEndpoint tributaryEndpoint(
                 StreamsStatus status, StepWiring steps, Tables tables, TopologyAssembly assembly, Codecs codecs) {
             return new TributaryEndpoint(status, steps, tables, assembly, codecs);
+        }
+
+        @Bean
+        @ConditionalOnAvailableEndpoint
+        RecordsEndpoint tributaryRecordsEndpoint(LetterDesk desk, Tables tables, Codecs codecs) {
+            return new RecordsEndpoint(desk, tables, codecs);
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    @ConditionalOnWebApplication
+    @ConditionalOnBean(StreamsStatus.class)
+    static class Console {
+        @Bean
+        SourceLag tributarySourceLag(PipelineConfigs pipelines) {
+            return new SourceLag(pipelines);
+        }
+
+        @Bean
+        @ConditionalOnAvailableEndpoint
+        ConsoleEndpoint tributaryConsoleEndpoint(
+                ConfiguredStreams streams,
+                StreamsStatus status,
+                StepWiring steps,
+                Tables tables,
+                SourceLag lag,
+                ErrorProperties errors,
+                ObjectProvider<PathMappedEndpoints> paths,
+                EndpointAccessResolver access) {
+            EndpointId records = EndpointId.of(RecordsEndpoint.ID);
+            String readOnly = access.accessFor(records, Access.NONE) != Access.UNRESTRICTED
+                    ? "Access is read-only."
+                    : errors.replay() ? null : "To replay or discard, set tributary.errors.replay=true.";
+            return new ConsoleEndpoint(() -> ConsoleState.of(
+                    streams.applicationId(),
+                    status,
+                    steps.nodes(),
+                    tables.all(),
+                    lag,
+                    paths.getObject().getRootPath(records),
+                    readOnly));
         }
     }
 }

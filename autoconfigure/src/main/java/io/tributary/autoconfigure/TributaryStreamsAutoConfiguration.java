@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.aggregate.internal.AggregateStep;
 import io.tributary.deadletter.internal.DeadLetterFactory;
+import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.function.internal.FunctionStep;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicProvisioner;
@@ -36,6 +37,7 @@ import io.tributary.topology.internal.streams.TopologyAssembly;
 import io.tributary.topology.internal.streams.TributaryStreamsFactoryBean;
 import io.tributary.topology.internal.task.StepTaskFactory;
 import io.tributary.topology.internal.wiring.DefaultSteps;
+import io.tributary.topology.internal.wiring.ReplayInputs;
 import io.tributary.topology.internal.wiring.Step;
 import io.tributary.topology.internal.wiring.StepWiring;
 import io.tributary.topology.internal.wiring.WiringContext;
@@ -68,7 +70,7 @@ import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
 @AutoConfiguration(after = TributaryAutoConfiguration.class, before = KafkaAutoConfiguration.class)
 @ConditionalOnClass(StreamsBuilder.class)
 @ConditionalOnBean(Settings.class)
-@Import({TableConfiguration.class, TaskConfiguration.class})
+@Import({TableConfiguration.class, TaskConfiguration.class, ReplayConfiguration.class})
 public final class TributaryStreamsAutoConfiguration {
 
     private TributaryStreamsAutoConfiguration() {}
@@ -101,8 +103,8 @@ public final class TributaryStreamsAutoConfiguration {
     /** First, as it chooses the processing guarantee, which other defaults depend on. */
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE)
-    StepDefaults tributaryStepDefaults(Plan<Step> plan) {
-        return new StepDefaults(plan);
+    StepDefaults tributaryStepDefaults(Plan<Step> plan, ErrorProperties errors) {
+        return new StepDefaults(plan, errors.replay());
     }
 
     @Bean
@@ -129,12 +131,13 @@ public final class TributaryStreamsAutoConfiguration {
             Codecs codecs,
             DeadLetterFactory deadLetters,
             StepTaskFactory tasks,
-            CallExecutors executors) {
+            CallExecutors executors,
+            ReplayInputs replays) {
         return new StepWiring(
                 plan,
                 builder,
                 configs,
-                new WiringContext(configs.main(), limits, codecs, deadLetters.topicUse(), tasks, executors));
+                new WiringContext(configs.main(), limits, codecs, deadLetters.topicUse(), tasks, executors, replays));
     }
 
     @Bean

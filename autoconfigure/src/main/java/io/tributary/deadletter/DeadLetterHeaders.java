@@ -18,5 +18,11 @@ public final class DeadLetterHeaders {
      */
     public static final String TRUNCATED = "tributary_truncated";
 
+    /** How often the record has failed, if a replay has failed again. */
+    public static final String ATTEMPTS = "tributary_attempts";
+
+    /** For a replay: which of the source record's results failed, if an earlier step gave several. */
+    public static final String TRAIL = "tributary_trail";
+
     private DeadLetterHeaders() {}
 }

@@ -1,6 +1,9 @@
 package io.tributary.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.Locale;
+import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.NestedExceptionUtils;
 import org.springframework.util.StringUtils;
@@ -9,6 +12,7 @@ import org.springframework.util.StringUtils;
 public final class Text {
 
     private static final int LIMIT = 500;
+    private static final int SHOWN = 20_000;
 
     private Text() {}
 
@@ -24,6 +28,18 @@ public final class Text {
             }
         });
         return text.codePointCount(0, text.length()) > LIMIT ? line + "..." : line.toString();
+    }
+
+    /** Bytes for a person to read: as text if they are that, and otherwise with escapes. */
+    public static @Nullable String shown(byte @Nullable [] bytes) {
+        if (bytes == null) {
+            return null;
+        }
+        String text = new String(bytes, UTF_8);
+        text = text.indexOf('\uFFFD') < 0 && text.indexOf(0) < 0
+                ? text
+                : Bytes.wrap(bytes).toString();
+        return text.length() > SHOWN ? text.substring(0, SHOWN) + "... (" + bytes.length + " bytes)" : text;
     }
 
     /** The message of the innermost cause. */

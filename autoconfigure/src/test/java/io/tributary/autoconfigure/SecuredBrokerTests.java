@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tributary.aggregate.Trades;
 import io.tributary.command.CommandNotSentException;
 import io.tributary.command.Desk;
+import io.tributary.deadletter.DeadLetterQuery;
+import io.tributary.deadletter.DeadLetters;
 import io.tributary.table.GlobalTables;
 import io.tributary.testing.App;
 import io.tributary.testing.Broker;
@@ -58,6 +60,7 @@ class SecuredBrokerTests {
                 App server = as("server", App.on(kafka, "t", Shop.class, Trades.class, Desk.class))
                         .with(
                                 "tributary.joins.with-customer.wait-for=1m",
+                                "tributary.errors.replay=true",
                                 "tributary.aggregates.account-totals.pipeline=totals");
                 App client = as("client", App.on(kafka));
                 App guest = as("guest", App.on(kafka))
@@ -95,6 +98,8 @@ class SecuredBrokerTests {
                                     Desk.answer(Desk.client(app.start(), server).send("k", new Desk.Ask("hello"))))
                             .isEqualTo("hello"));
             Stream.of("t-enriched", "t-totals", "server.dead-letters").forEach(topic -> kafka.await(topic, 1));
+            assertThat(server.bean(DeadLetters.class).discard(DeadLetterQuery.all()))
+                    .isOne();
             assertThat(server.bean(StreamsStatus.class).condition()).isEqualTo(StreamsStatus.Condition.RUNNING);
 
             client.close();

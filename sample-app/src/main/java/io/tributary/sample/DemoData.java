@@ -1,7 +1,7 @@
 package io.tributary.sample;
-import java.time.Instant;
 
 import java.math.BigDecimal;
+import java.time.Instant;
 import org.springframework.boot.ApplicationArguments;
 import org.springframework.boot.ApplicationRunner;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -17,7 +17,7 @@ record DemoData(ReferenceData reference, OrderCommands orders) implements Applic
         reference.putCustomer("c-1", new Customer("Harbour Cafe", "NL"));
         reference.putCustomer("c-2", new Customer("Corner Shop", "DE"));
         reference.putRate("2020", new Rate(Instant.parse("2020-01-01T00:00:00Z"), new BigDecimal("1.10")));
-reference.putProduct("p-1", new Product("Green tea", new BigDecimal("4.50")));
+        reference.putProduct("p-1", new Product("Green tea", new BigDecimal("4.50")));
         reference.putProduct("p-2", new Product("Teapot", new BigDecimal("24.00")));
 
         orders.amend("o-1", new OrderCommands.Request("c-1", "p-1", 3), null).join();

@@ -12,7 +12,8 @@ record EnrichedOrder(
         @Nullable String product,
         @Nullable BigDecimal net,
         @Nullable BigDecimal tax,
-        @Nullable String risk, @Nullable BigDecimal netInDollars) {
+        @Nullable String risk,
+        @Nullable BigDecimal netInDollars) {
 
     static EnrichedOrder of(String orderId, CustomerOrder joined, @Nullable Product product) {
         Order order = joined.order();
@@ -23,7 +24,10 @@ record EnrichedOrder(
                         order,
                         joined.customer(),
                         product.title(),
-                        product.price().multiply(BigDecimal.valueOf(order.quantity())), null, null, null);
+                        product.price().multiply(BigDecimal.valueOf(order.quantity())),
+                        null,
+                        null,
+                        null);
     }
 
     EnrichedOrder taxedAt(BigDecimal rate) {
@@ -33,13 +37,26 @@ record EnrichedOrder(
                 customer,
                 product,
                 net,
-                net == null ? null : net.multiply(rate).setScale(2, RoundingMode.HALF_EVEN), risk, netInDollars);
+                net == null ? null : net.multiply(rate).setScale(2, RoundingMode.HALF_EVEN),
+                risk,
+                netInDollars);
     }
 
     EnrichedOrder rated(@Nullable String rating) {
-        return new EnrichedOrder(orderId, order, customer, product, net, tax, rating, netInDollars); }
+        return new EnrichedOrder(orderId, order, customer, product, net, tax, rating, netInDollars);
+    }
 
- EnrichedOrder converted(@Nullable Rate rate) {
-   return new EnrichedOrder(orderId, order, customer, product, net, tax, risk, net == null || rate == null ? null : net.multiply(rate.dollars()).setScale(2, RoundingMode.HALF_EVEN));
- }
+    EnrichedOrder converted(@Nullable Rate rate) {
+        return new EnrichedOrder(
+                orderId,
+                order,
+                customer,
+                product,
+                net,
+                tax,
+                risk,
+                net == null || rate == null
+                        ? null
+                        : net.multiply(rate.dollars()).setScale(2, RoundingMode.HALF_EVEN));
+    }
 }

@@ -10,7 +10,7 @@ import org.springframework.web.bind.annotation.PutMapping;
 import org.springframework.web.bind.annotation.RequestBody;
 import org.springframework.web.bind.annotation.RestController;
 
-/** Writes customers, products and exchange rates. A request returns once this instance's joins can see the row. */
+/** Writes customers, products, exchange rates and weight bands. A request returns once this instance's joins can see the row. */
 @RestController
 @Profile("!client")
 class ReferenceData {
@@ -35,9 +35,17 @@ class ReferenceData {
         return put("products", id, Product.class, product);
     }
 
-    @PutMapping("/rates/{id}") Rate putRate(@PathVariable String id, @RequestBody Rate rate) { return put("rates", id, Rate.class, rate); }
+    @PutMapping("/rates/{id}")
+    Rate putRate(@PathVariable String id, @RequestBody Rate rate) {
+        return put("rates", id, Rate.class, rate);
+    }
 
-private <T> T put(String topic, String id, Class<T> type, T row) {
+    @PutMapping("/bands/{id}")
+    Parcels.Band putBand(@PathVariable String id, @RequestBody Parcels.Band band) {
+        return put("bands", id, Parcels.Band.class, band);
+    }
+
+    private <T> T put(String topic, String id, Class<T> type, T row) {
         kafka.send(topic, id, serdes.value(topic, type).serializer().serialize(topic, row))
                 .join();
         tables.table(topic, String.class, type).awaitCurrent(Duration.ofSeconds(10));

@@ -35,8 +35,9 @@ class OrderServiceTests {
     void anOrderIsEnrichedAndItsCustomersTotalsFollowAmendmentAndCancellation() {
         call(port, "PUT /customers/c-1", "{'name':'Cafe','country':'de'}");
         call(port, "PUT /products/p-1", "{'title':'Tea','price':10}");
-        call(port, "PUT /rates/old", "{'from':'2020-01-01T00:00:00Z','dollars':1.1}"); call(port, "PUT /rates/coming", "{'from':'2999-01-01T00:00:00Z','dollars':1.2}");
-String receipt = call(port, "POST /orders", "{'customerId':'c-1','productId':'p-1','quantity':2}");
+        call(port, "PUT /rates/old", "{'from':'2020-01-01T00:00:00Z','dollars':1.1}");
+        call(port, "PUT /rates/coming", "{'from':'2999-01-01T00:00:00Z','dollars':1.2}");
+        String receipt = call(port, "POST /orders", "{'customerId':'c-1','productId':'p-1','quantity':2}");
         assertThat(receipt).startsWith("201");
         String order = "/orders/" + receipt.split("'", -1)[3];
 

@@ -125,6 +125,11 @@ public record AggregateStep(
     }
 
     @Override
+    public boolean canRunAgain() {
+        return false;
+    }
+
+    @Override
     public DeleteRule deletes() {
         return DeleteRule.ALWAYS;
     }

@@ -61,6 +61,12 @@ final class RowsLogic implements StepLogic {
     @Override
     public void process(StepRecord record) {
         SourceRecord source = record.source();
+        if (task.isRebuilding(record)) {
+            // A change of no rows has the group's current total given once more.
+            send(requireNonNull(source.replay()).wanted().input(), null, null, record, HeaderSets.empty());
+            task.passed();
+            return;
+        }
         byte[] key = record.keyBytes();
         if (key == null) {
             reader.reportKeyless(source);

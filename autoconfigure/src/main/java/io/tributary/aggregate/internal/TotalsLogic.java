@@ -80,6 +80,15 @@ final class TotalsLogic implements StepLogic {
         byte[] group = requireNonNull(record.source().key());
         RowChange change = RowChange.fromBytes(requireNonNull(record.source().value()));
         Total before = total(group);
+        if (change.removed() == null && change.added() == null) {
+            forward(
+                    requireNonNull(change.source()),
+                    group,
+                    before,
+                    task.context().currentSystemTimeMs(),
+                    record.headers());
+            return;
+        }
         Total after = orStop(
                 group,
                 () -> task.call(record, () -> aggregation.apply(aggregator, before, change, record.timestamp())));
@@ -148,19 +157,23 @@ final class TotalsLogic implements StepLogic {
         } catch (RecordFailure refused) {
             // The stored total is right, so the next one that fits is too. This one counts as a record of its own.
             task.stats().events().add(StepStats.Event.IN);
-            task.fail(StepRecord.of(source), refused, this);
+            task.fail(StepRecord.of(source.with(source.trail(), null)), refused, this);
             return;
         }
         task.stats().events().add(StepStats.Event.PUBLISHED);
         if (task.hasFollowers()) {
-            task.forward(new StepRecord(
-                    source,
-                    group,
-                    null,
-                    orStop(group, () -> aggregation.value(aggregator, total)),
-                    timestamp,
-                    headers));
+            forward(source, group, total, timestamp, headers);
         }
+    }
+
+    private void forward(SourceRecord source, byte[] group, @Nullable Total total, long timestamp, Headers headers) {
+        task.forward(new StepRecord(
+                source.resumingAt(spec.name(), group),
+                group,
+                null,
+                orStop(group, () -> aggregation.value(aggregator, total)),
+                timestamp,
+                headers));
     }
 
     private byte @Nullable [] result(byte[] group, @Nullable Total total) {

@@ -12,9 +12,12 @@ import io.tributary.internal.cluster.TopicUse;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.ByteBuffer;
+import java.util.Base64;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.processor.api.Record;
 import org.springframework.kafka.support.KafkaHeaders;
@@ -28,7 +31,8 @@ public final class DeadLetterFactory {
             KafkaHeaders.DLT_EXCEPTION_FQCN,
             KafkaHeaders.DLT_EXCEPTION_CAUSE_FQCN,
             KafkaHeaders.DLT_ORIGINAL_CONSUMER_GROUP,
-            DeadLetterHeaders.MAPPED_KEY);
+            DeadLetterHeaders.MAPPED_KEY,
+            DeadLetterHeaders.TRAIL);
 
     private final String applicationId;
     private final ErrorProperties properties;
@@ -48,7 +52,17 @@ public final class DeadLetterFactory {
     }
 
     public TopicUse topicUse() {
-        return new TopicUse(topic, TopicUse.Role.DEAD_LETTERS, "The application");
+        return new TopicUse(
+                topic,
+                TopicUse.Role.DEAD_LETTERS,
+                "The application",
+                List.of(),
+                Map.of(
+                        TopicConfig.RETENTION_MS_CONFIG,
+                        String.valueOf(
+                                properties.retention() == null
+                                        ? -1
+                                        : properties.retention().toMillis())));
     }
 
     /**
@@ -100,6 +114,15 @@ public final class DeadLetterFactory {
     private Headers describe(
             Headers headers, String step, SourceRecord source, RecordFailure failure, boolean withStackTrace) {
         Throwable thrown = failure.getCause();
+        Replay replay = source.replay();
+        HeaderSets.set(
+                headers, DeadLetterHeaders.ATTEMPTS, replay == null ? null : String.valueOf(replay.attempts() + 1));
+        HeaderSets.set(
+                headers,
+                DeadLetterHeaders.TRAIL,
+                source.trail().isNone()
+                        ? null
+                        : Base64.getEncoder().encodeToString(source.trail().toBytes()));
         HeaderSets.set(headers, DeadLetterHeaders.STEP, step);
         HeaderSets.set(headers, DeadLetterHeaders.REASON, failure.reason().headerValue());
         HeaderSets.set(headers, DeadLetterHeaders.MAPPED_KEY, failure.mappedKey());

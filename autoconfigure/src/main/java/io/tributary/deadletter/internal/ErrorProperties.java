@@ -15,15 +15,22 @@ import org.springframework.boot.context.properties.bind.DefaultValue;
  * @param deadLetterTopic Topic for dead letters; by default the application id followed by ".dead-letters".
  * @param onFailure What a failure does. A miss is no failure, and follows its join's on-miss.
  * @param maxOutage How long steps hold their records while a dependency is down; by default not at all.
+ * @param replay Whether dead letters can be replayed and discarded, which takes topics of its own and exactly-once.
+ * @param retention How long a dead-letter topic that Tributary creates keeps its letters; by default for ever.
  */
 @ConfigurationProperties("tributary.errors")
 public record ErrorProperties(
         @Nullable String deadLetterTopic,
         @DefaultValue("dead-letter") OnFailure onFailure,
-        @Nullable Duration maxOutage) {
+        @Nullable Duration maxOutage,
+        @DefaultValue("false") boolean replay,
+        @Nullable Duration retention) {
 
     public ErrorProperties {
         Require.notNegative("max-outage", maxOutage);
+        if (retention != null) {
+            Require.positive("retention", retention);
+        }
     }
 
     public String topicFor(String applicationId) {

@@ -49,6 +49,11 @@ public final class RecordFailure extends RuntimeException {
         }
     }
 
+    /** The same failure, told of another step than the one that it happened in. */
+    public RecordFailure in(String step) {
+        return new RecordFailure(reason, "In the earlier step '" + step + "': " + getMessage(), getCause(), mappedKey);
+    }
+
     public DeadLetterReason reason() {
         return reason;
     }

@@ -14,12 +14,29 @@ public record SourceRecord(
         long timestamp,
         byte @Nullable [] key,
         byte @Nullable [] value,
-        Headers headers) {
-
+        Headers headers,
+        Trail trail,
+        @Nullable Replay replay) {
     private static final String COORDINATES_ONLY = "tributary_coordinates_only";
 
+    /** In a stored record, these two headers hold what the first release's format has no place for. */
+    private static final String TRAIL = "tributary_stored_trail";
+
+    private static final String REPLAY = "tributary_stored_replay";
+
+    public SourceRecord(
+            String topic,
+            int partition,
+            long offset,
+            long timestamp,
+            byte @Nullable [] key,
+            byte @Nullable [] value,
+            Headers headers) {
+        this(topic, partition, offset, timestamp, key, value, headers, Trail.NONE, null);
+    }
+
     public static SourceRecord readFrom(FrameReader frame) {
-        return new SourceRecord(
+        SourceRecord plain = new SourceRecord(
                 frame.text(),
                 frame.int32(),
                 frame.int64(),
@@ -27,6 +44,20 @@ public record SourceRecord(
                 frame.bytesOrNull(),
                 frame.bytesOrNull(),
                 frame.headers());
+        byte[] trail = HeaderSets.bytes(plain.headers, TRAIL);
+        byte[] replay = HeaderSets.bytes(plain.headers, REPLAY);
+        plain.headers.remove(TRAIL).remove(REPLAY);
+        return plain.with(
+                trail == null ? Trail.NONE : Trail.fromBytes(trail), replay == null ? null : Replay.fromBytes(replay));
+    }
+
+    public SourceRecord with(Trail newTrail, @Nullable Replay newReplay) {
+        return new SourceRecord(topic, partition, offset, timestamp, key, value, headers, newTrail, newReplay);
+    }
+
+    /** For a result of an aggregate or a handler. */
+    public SourceRecord resumingAt(String step, byte[] input) {
+        return with(new Trail(step, input, ""), replay);
     }
 
     /** For where the whole record does not fit. */
@@ -38,7 +69,9 @@ public record SourceRecord(
                 timestamp,
                 null,
                 null,
-                HeaderSets.empty().add(COORDINATES_ONLY, null));
+                HeaderSets.empty().add(COORDINATES_ONLY, null),
+                trail,
+                replay);
     }
 
     boolean isWhole() {
@@ -46,13 +79,20 @@ public record SourceRecord(
     }
 
     public void writeTo(FrameWriter frame) {
+        Headers stored = HeaderSets.copyOf(headers).remove(TRAIL).remove(REPLAY);
+        if (!trail.isNone()) {
+            stored.add(TRAIL, trail.toBytes());
+        }
+        if (replay != null) {
+            stored.add(REPLAY, replay.toBytes());
+        }
         frame.text(topic)
                 .int32(partition)
                 .int64(offset)
                 .int64(timestamp)
                 .bytes(key)
                 .bytes(value)
-                .headers(headers);
+                .headers(stored);
     }
 
     @Override

@@ -68,10 +68,11 @@ public final class TopicProvisioner {
                     .or(() -> cluster.describe(use.sizedBy()).values().stream()
                             .map(topic -> topic.partitions().size())
                             .reduce(Integer::sum));
-            created.computeIfAbsent(
+            Map<String, String> configs = created.computeIfAbsent(
                             use.topic(), topic -> new NewTopic(topic, partitions, replicas).configs(new HashMap<>()))
-                    .configs()
-                    .putAll(use.role().configs());
+                    .configs();
+            configs.putAll(use.role().configs());
+            configs.putAll(use.configs());
         }
         if (!created.isEmpty()) {
             cluster.create(created.values());

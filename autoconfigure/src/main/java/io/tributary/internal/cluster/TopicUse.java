@@ -12,8 +12,9 @@ import org.apache.kafka.common.config.TopicConfig;
  *
  * @param user who needs it, as an error names them: {@code Join 'withCustomer'}
  * @param sizedBy if it is created, it gets as many partitions as these topics have together
+ * @param configs what it is created with, beside the role's own
  */
-public record TopicUse(String topic, Role role, String user, List<String> sizedBy) {
+public record TopicUse(String topic, Role role, String user, List<String> sizedBy, Map<String, String> configs) {
 
     private static final Pattern LEGAL = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
 
@@ -26,7 +27,7 @@ public record TopicUse(String topic, Role role, String user, List<String> sizedB
     }
 
     public TopicUse(String topic, Role role, String user) {
-        this(topic, role, user, List.of());
+        this(topic, role, user, List.of(), Map.of());
     }
 
     public static boolean isLegal(String topic) {
@@ -42,6 +43,7 @@ public record TopicUse(String topic, Role role, String user, List<String> sizedB
                 "its output", false, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT)),
         RESPONSES("its response topic", false, Map.of()),
         DEAD_LETTERS("its dead-letter topic", true, Map.of()),
+        REPLAYS("a topic for replays", true, Map.of()),
         OUTBOX("its outbox", true, Map.of(TopicConfig.RETENTION_MS_CONFIG, "86400000")),
         ROUTING("a shared routing topic", true, Map.of(TopicConfig.RETENTION_MS_CONFIG, "86400000"));
 

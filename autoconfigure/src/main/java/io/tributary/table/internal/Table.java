@@ -16,6 +16,7 @@ import io.tributary.table.internal.store.RowReading;
 import io.tributary.table.internal.store.RowStore;
 import io.tributary.table.internal.store.Storage;
 import io.tributary.table.internal.store.StoredRow;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -140,6 +141,14 @@ public final class Table {
             changed.forEach(this::changed);
         }
         progress.applied(partition, records.size(), nextOffset);
+    }
+
+    synchronized @Nullable ResolvableType keyType() {
+        return keyType;
+    }
+
+    Collection<Rows> views() {
+        return views.values();
     }
 
     Rows view(ResolvableType type, RowCodec codec) {

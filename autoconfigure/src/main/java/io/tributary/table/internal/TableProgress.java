@@ -54,6 +54,14 @@ public final class TableProgress {
         return load == null;
     }
 
+    /** How far the load has come. */
+    public int percent() {
+        Load current = load;
+        return current == null
+                ? (topicId == null ? 0 : 100)
+                : (int) (100 - 100 * offsetsLeft(current.ends) / Math.max(1, current.total));
+    }
+
     /** Whether the table was loaded from this very topic, and not from an earlier one of the same name. */
     public boolean isOf(Uuid id) {
         return id.equals(topicId);

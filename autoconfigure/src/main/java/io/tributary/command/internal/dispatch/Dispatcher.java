@@ -20,7 +20,6 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Properties;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
@@ -30,7 +29,6 @@ import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
-import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -71,7 +69,7 @@ public final class Dispatcher implements StreamsFeature {
     @Override
     public List<TopicUse> topics() {
         return !sources.isEmpty()
-                ? List.of(new TopicUse(outbox(), TopicUse.Role.OUTBOX, "The response dispatcher", sources))
+                ? List.of(new TopicUse(outbox(), TopicUse.Role.OUTBOX, "The response dispatcher", sources, Map.of()))
                 : List.of();
     }
 
@@ -145,17 +143,10 @@ public final class Dispatcher implements StreamsFeature {
         return Outbox.OUTPUT.topic(streams.applicationId());
     }
 
-    /** Without those that are set for it alone, the restore consumer's settings are the user's with nothing of Streams' group in them. */
     private Map<String, Object> consumerConfig() {
-        Properties general = new Properties();
-        general.putAll(streams.properties());
-        general.keySet().removeIf(key -> key.toString().startsWith(StreamsConfig.RESTORE_CONSUMER_PREFIX));
-        Map<String, Object> config = new HashMap<>(
-                new ConfiguredStreams(general, streams.pipeline()).config().getRestoreConsumerConfigs(clientId()));
+        Map<String, Object> config = streams.plainConsumerConfig(clientId());
         config.put(ConsumerConfig.GROUP_ID_CONFIG, streams.applicationId() + ".dispatcher");
-        config.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
-        config.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
-        config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+
         config.put(ConsumerConfig.GROUP_PROTOCOL_CONFIG, "classic");
         // Both are short, as responses wait while a crashed member's session lasts or a rebalance goes unnoticed.
         config.putIfAbsent(ConsumerConfig.SESSION_TIMEOUT_MS_CONFIG, 10_000);

@@ -1,9 +1,9 @@
 package io.tributary.command.internal.handler;
 
 import io.tributary.command.internal.Response;
-import io.tributary.command.internal.server.ExpiringStore;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.StoredFormat;
+import io.tributary.topology.internal.records.ExpiringStore;
 import io.tributary.topology.internal.records.LoggedStore;
 import io.tributary.topology.internal.task.StepTask;
 import java.time.Duration;

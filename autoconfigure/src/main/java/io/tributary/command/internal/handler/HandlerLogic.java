@@ -60,7 +60,11 @@ final class HandlerLogic implements StepLogic {
     public void process(StepRecord record) {
         byte[] key = record.source().key();
         byte[] id = HeaderSets.bytes(record.headers(), CommandHeaders.COMMAND_ID);
-        if (key == null) {
+        if (task.isRebuilding(record)) {
+            task.forward(RecordFailure.guard(
+                    DeadLetterReason.UNREADABLE_RECORD,
+                    () -> requireNonNull(events).recover(record.source(), now())));
+        } else if (key == null) {
             respond(record, Response.rejected("null-key", "A command needs a key"));
         } else if (id != null && !Response.isLegalId(id)) {
             respond(record, Response.rejected("bad-command-id", "A command id has 1 to 256 bytes"));
@@ -118,7 +122,8 @@ final class HandlerLogic implements StepLogic {
         Runnable storeState = state == null
                 ? () -> {}
                 : writable(() -> requireNonNull(states).prepare(requireNonNull(stateKey), state, version + 1, task));
-        List<Invocation.Event> emitted = writable(() -> invocation.events(names, now()));
+        List<Invocation.Event> emitted = writable(() -> invocation.events(
+                names, now(), task.hasFollowers() ? task.spec().name() : null));
         Runnable respond = prepareResponse(
                 record,
                 identity,

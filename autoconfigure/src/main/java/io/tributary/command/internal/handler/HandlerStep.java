@@ -186,6 +186,16 @@ public record HandlerStep(
     }
 
     @Override
+    public String replayRisk() {
+        return "it could repeat a command that its caller has sent again";
+    }
+
+    @Override
+    public boolean canRunAgain() {
+        return false;
+    }
+
+    @Override
     public boolean ownsSource() {
         return true;
     }

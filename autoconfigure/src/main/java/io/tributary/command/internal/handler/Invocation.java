@@ -8,7 +8,11 @@ import io.tributary.command.StatefulCommandContext;
 import io.tributary.command.StatefulCommandFunction;
 import io.tributary.command.internal.ReplyHeaders;
 import io.tributary.command.internal.Response;
+import io.tributary.deadletter.internal.SourceRecord;
+import io.tributary.deadletter.internal.Trail;
 import io.tributary.internal.HeaderSets;
+import io.tributary.internal.storage.FrameReader;
+import io.tributary.internal.storage.StoredFormat;
 import io.tributary.serde.internal.Codec;
 import io.tributary.topology.internal.records.CheckedRecord;
 import io.tributary.topology.internal.records.Sink;
@@ -126,7 +130,7 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
     }
 
     /** Stamped by the server's clock, since a client's may be wrong. */
-    List<Event> events(ReplyHeaders names, long now) {
+    List<Event> events(ReplyHeaders names, long now, @Nullable String followedStep) {
         List<Event> all = new ArrayList<>();
         for (KeyValue<Object, @Nullable Object> event : emitted) {
             Events to = requireNonNull(events);
@@ -134,12 +138,22 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
             Headers written = HeaderSets.copyOf(headers);
             byte[] key = to.keys().encode(event.key, written);
             Sink sink = to.sink();
+            byte[] value = to.values().encode(event.value, written);
+            SourceRecord source = followedStep == null
+                    ? command.source()
+                    : command.source()
+                            .resumingAt(
+                                    followedStep,
+                                    Events.FORMAT
+                                            .writer()
+                                            .bytes(key)
+                                            .bytes(value)
+                                            .headers(headers)
+                                            .headers(written)
+                                            .toBytes());
             all.add(new Event(
-                    new StepRecord(command.source(), key, event.key, event.value, now, headers),
-                    sink == null
-                            ? null
-                            : new CheckedRecord(
-                                    sink, sink.record(key, to.values().encode(event.value, written), now, written))));
+                    new StepRecord(source, key, event.key, event.value, now, headers),
+                    sink == null ? null : new CheckedRecord(sink, sink.record(key, value, now, written))));
         }
         return all;
     }
@@ -154,5 +168,23 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
     record Event(StepRecord result, @Nullable CheckedRecord written) {}
 
     /** Where and how events are written. */
-    record Events(@Nullable Sink sink, Codec keys, Codec values) {}
+    record Events(@Nullable Sink sink, Codec keys, Codec values) {
+        /** An event as the dead letter of a following step keeps it, since its command must not run again. */
+        private static final StoredFormat FORMAT = new StoredFormat("event", 1);
+
+        StepRecord recover(SourceRecord source, long now) {
+            Trail wanted = requireNonNull(source.replay()).wanted();
+            FrameReader frame = FORMAT.reader(wanted.input());
+            byte[] key = frame.bytesOrNull();
+            byte[] value = frame.bytesOrNull();
+            Headers headers = frame.headers();
+            return new StepRecord(
+                    source.resumingAt(wanted.resumeAt(), wanted.input()),
+                    key,
+                    null,
+                    values.decode(value, frame.headers()),
+                    now,
+                    headers);
+        }
+    }
 }

@@ -76,6 +76,21 @@ public final class ConfiguredStreams {
         return config.originals().containsKey(StreamsConfig.PROCESSING_EXCEPTION_HANDLER_CLASS_CONFIG);
     }
 
+    /** The user's settings for consumers, for one outside Streams that reads committed records and creates no topic. */
+    public Map<String, Object> plainConsumerConfig(String clientId) {
+        // Without those that are set for it alone, the restore consumer's settings have nothing of Streams' group in
+        // them.
+        Properties general = new Properties();
+        general.putAll(properties);
+        general.keySet().removeIf(key -> key.toString().startsWith(StreamsConfig.RESTORE_CONSUMER_PREFIX));
+        Map<String, Object> plain =
+                new HashMap<>(new ConfiguredStreams(general, pipeline).config.getRestoreConsumerConfigs(clientId));
+        plain.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "earliest");
+        plain.put(ConsumerConfig.ISOLATION_LEVEL_CONFIG, "read_committed");
+        plain.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        return plain;
+    }
+
     int maxRequest() {
         return maxRequest;
     }

@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.streams.StreamsConfig;
@@ -16,7 +17,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Chooses the processing guarantee that the steps need, and the settings that suit it. */
-public record StepDefaults(Plan<?> plan) implements StreamsDefaultsCustomizer {
+public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefaultsCustomizer {
 
     private static final Logger log = LoggerFactory.getLogger(StepDefaults.class);
     private static final String PRODUCER = StreamsConfig.PRODUCER_PREFIX;
@@ -30,9 +31,12 @@ public record StepDefaults(Plan<?> plan) implements StreamsDefaultsCustomizer {
         if (steps.isEmpty()) {
             return;
         }
-        List<String> risks = steps.stream()
-                .filter(step -> step.atLeastOnceRisk() != null)
-                .map(step -> step.spec() + " " + step.atLeastOnceRisk())
+        List<String> risks = Stream.concat(
+                        steps.stream()
+                                .filter(step -> step.atLeastOnceRisk() != null)
+                                .map(step -> step.spec() + " " + step.atLeastOnceRisk()),
+                        Stream.of("a dead letter can be closed without its replay, or replayed twice")
+                                .filter(risk -> replays))
                 .toList();
         String chosen = defaults.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG);
         if (chosen != null) {

@@ -2,7 +2,9 @@ package io.tributary.topology.internal.pacing;
 
 import io.tributary.internal.lifecycle.Deadline;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -22,6 +24,7 @@ public final class ThreadState {
     private final BooleanSupplier draining;
     private final List<Valve> valves = new CopyOnWriteArrayList<>();
     private final AtomicReference<@Nullable Work> work = new AtomicReference<>();
+    private final Map<String, String> pausedWith = new HashMap<>();
     private final AtomicInteger processors = new AtomicInteger();
 
     private @Nullable Runnable commit;
@@ -113,9 +116,18 @@ public final class ThreadState {
                 .anyMatch(later -> later.isFull() && later.partition().equals(valve.partition()));
     }
 
+    /** Has a topic paused whenever another is, whose steps it feeds too. */
+    public void pauseWith(String topic, String other) {
+        pausedWith.put(topic, other);
+    }
+
     boolean takes(TopicPartition partition) {
         for (Valve valve : valves) {
-            if (valve.isFull() && valve.partition().equals(partition)) {
+            if (valve.isFull()
+                    && valve.partition().partition() == partition.partition()
+                    && valve.partition()
+                            .topic()
+                            .equals(pausedWith.getOrDefault(partition.topic(), partition.topic()))) {
                 return false;
             }
         }

@@ -51,6 +51,16 @@ public interface StepDeclaration {
         return spec().calls().isOffThread();
     }
 
+    /** Whether the step can give a record's results once more, with no effect. */
+    default boolean canRunAgain() {
+        return true;
+    }
+
+    /** What a replay into this step could do wrong, apart from overwriting a newer row; or null. */
+    default @Nullable String replayRisk() {
+        return null;
+    }
+
     default DeleteRule deletes() {
         return DeleteRule.NEVER;
     }

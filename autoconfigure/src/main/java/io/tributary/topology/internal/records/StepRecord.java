@@ -27,6 +27,10 @@ public record StepRecord(
         return new StepRecord(source, bytes, newKey, value, timestamp, newHeaders);
     }
 
+    public StepRecord withSource(SourceRecord other) {
+        return new StepRecord(other, keyBytes, key, value, timestamp, headers);
+    }
+
     public StepRecord withValue(@Nullable Object result) {
         return new StepRecord(source, keyBytes, key, result, timestamp, headers);
     }

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.jspecify.annotations.Nullable;
@@ -54,11 +55,13 @@ public final class Emitter {
             @Nullable Object returned,
             BiFunction<StepRecord, @Nullable Object, StepRecord> toRecord) {
         if (unwrapping.flatten()) {
-            emitAll(RecordFailure.guard(
-                    DeadLetterReason.STEP_FAILED,
-                    () -> unwrapping.elementsOf(returned).stream()
-                            .map(element -> toRecord.apply(input, element))
-                            .toList()));
+            emitAll(
+                    input,
+                    RecordFailure.guard(
+                            DeadLetterReason.STEP_FAILED,
+                            () -> unwrapping.elementsOf(returned).stream()
+                                    .map(element -> toRecord.apply(input, element))
+                                    .toList()));
             return;
         }
         Object result = returned;
@@ -102,20 +105,43 @@ public final class Emitter {
         return passesDeletes && record.keyBytes() != null;
     }
 
-    private void emitAll(List<StepRecord> elements) {
-        if (elements.isEmpty()) {
+    private void emitAll(StepRecord input, List<StepRecord> elements) {
+        if (elements.isEmpty() && !task.isRebuilding(input)) {
             task.drop(DropReason.FILTERED);
             return;
         }
         List<StepRecord> results = elements.stream().map(this::rekeyed).toList();
-        results.stream().flatMap(result -> encode(result).stream()).toList().forEach(task::send);
-        results.forEach(task::forward);
-        task.stats().events().add(StepStats.Event.PUBLISHED, results.size());
+        if (task.isRebuilding(input)) {
+            rebuild(input, results);
+        } else {
+            results.stream().flatMap(result -> encode(result).stream()).toList().forEach(task::send);
+            for (int number = 0; number < results.size() && task.hasFollowers(); number++) {
+                task.forward(numbered(results.get(number), number));
+            }
+            task.stats().events().add(StepStats.Event.PUBLISHED, results.size());
+        }
         task.passed();
     }
 
+    /** The other elements did not fail, or are dead letters of their own. */
+    private void rebuild(StepRecord input, List<StepRecord> results) {
+        String wanted = requireNonNull(input.source().replay()).wanted().element();
+        task.forward(IntStream.range(0, results.size())
+                .filter(number ->
+                        wanted.startsWith(input.source().trail().then(number).element()))
+                .mapToObj(number -> numbered(results.get(number), number))
+                .findFirst()
+                .orElseThrow(() -> new RecordFailure(
+                        DeadLetterReason.STEP_FAILED, "It no longer gives the element that failed", null, null)));
+    }
+
+    private static StepRecord numbered(StepRecord result, int number) {
+        return result.withSource(result.source()
+                .with(result.source().trail().then(number), result.source().replay()));
+    }
+
     private void write(StepRecord result) {
-        if (!writers.isEmpty()) {
+        if (!writers.isEmpty() && !task.isRebuilding(result)) {
             encode(result).forEach(task::send);
         }
         task.forward(result);

@@ -4,10 +4,12 @@ import io.tributary.internal.Text;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.topology.internal.plan.PlannedStep;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.KafkaStreams;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
@@ -73,6 +75,25 @@ public final class StreamsStatus {
 
     public boolean isStandingBy() {
         return withoutStreams == Condition.STANDBY && streams.isEmpty();
+    }
+
+    /** How far, in percent, each store has come that a pipeline waits for. Empty if the broker does not say. */
+    public Map<String, Integer> restoring() {
+        Map<String, Integer> stores = new HashMap<>();
+        try {
+            streams.values().stream()
+                    .filter(client -> client.state() == KafkaStreams.State.REBALANCING && brokerAnswers())
+                    .forEach(client -> client.allLocalStorePartitionLags()
+                            .forEach((store, lags) -> lags.values().stream()
+                                    .filter(lag -> lag.offsetLag() > 0)
+                                    .forEach(lag -> stores.merge(
+                                            store,
+                                            (int) (100 * lag.currentOffsetPosition() / lag.endOffsetPosition()),
+                                            Math::min))));
+            return stores;
+        } catch (KafkaException ex) {
+            return Map.of();
+        }
     }
 
     /** Kafka's state of each named pipeline. */

@@ -11,6 +11,7 @@ import java.util.function.Function;
  *
  * @param name the processor's name in the topology
  * @param arrival makes a step's record of one that is read from a topic
+ * @param forwardsResults false if the followers hang on another of the step's processors
  */
 public record ProcessorDefinition(
         String name,
@@ -19,7 +20,9 @@ public record ProcessorDefinition(
         StepCodecs codecs,
         StepStats stats,
         Function<SourceRecord, StepRecord> arrival,
-        Followers followers) {
+        Followers followers,
+        Relatives relatives,
+        boolean forwardsResults) {
 
     /** The sink node of the processor's dead letters. */
     public String deadLetters() {

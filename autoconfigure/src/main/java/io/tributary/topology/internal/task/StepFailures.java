@@ -49,14 +49,14 @@ public final class StepFailures {
         return settings.maxRetries() > 0 ? settings.template(failure -> !isOutage(failure)) : null;
     }
 
-    Record<byte[], Object> deadLetter(SourceRecord source, RecordFailure failure, long now) {
+    Record<byte[], Object> deadLetter(String step, SourceRecord source, RecordFailure failure, long now) {
         if (!spec.calls().sitsOutOutages() && !advised.get() && looksLikeOutage(failure) && !advised.getAndSet(true)) {
             log.warn(
                     "{} failed on what looks like an outage: {}. With tributary.errors.max-outage set, it would hold its records until that is over.",
                     spec,
                     failure.getMessage());
         }
-        return deadLetters.create(spec.name(), source, failure, now);
+        return deadLetters.create(step, source, failure, now);
     }
 
     private boolean looksLikeOutage(@Nullable Throwable failure) {

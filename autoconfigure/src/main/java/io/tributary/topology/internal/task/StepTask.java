@@ -2,6 +2,7 @@ package io.tributary.topology.internal.task;
 
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.deadletter.internal.Replay;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.hook.internal.TaskBeans;
 import io.tributary.internal.lifecycle.Deadline;
@@ -149,6 +150,12 @@ public final class StepTask {
         return !definition.followers().isEmpty();
     }
 
+    /** Whether the step only rebuilds the input of a later one for a replay, and so must write nothing. */
+    public boolean isRebuilding(StepRecord record) {
+        Replay replay = record.source().replay();
+        return replay != null && definition.relatives().rebuilds(replay);
+    }
+
     public boolean takesDeletes() {
         return definition.followers().takeDeletes();
     }
@@ -174,10 +181,20 @@ public final class StepTask {
 
     /** Ends a record as a dead letter. */
     public void fail(StepRecord record, RecordFailure failure, StepLogic logic) {
-        Record<byte[], Object> letter = failures.deadLetter(record.source(), failure, context.currentSystemTimeMs());
+        Replay rebuilt = isRebuilding(record) ? record.source().replay() : null;
+        // The letter stays that of the later step, or its next replay would write this step's results a second time.
+        Record<byte[], Object> letter = rebuilt == null
+                ? failures.deadLetter(spec().name(), record.source(), failure, context.currentSystemTimeMs())
+                : failures.deadLetter(
+                        rebuilt.step(),
+                        record.source().with(rebuilt.wanted(), rebuilt),
+                        failure.in(spec().name()),
+                        context.currentSystemTimeMs());
         stats.deadLetters().add(failure.reason());
         context.forward(letter, definition.deadLetters());
-        logic.failed(record, failure);
+        if (rebuilt == null) {
+            logic.failed(record, failure);
+        }
     }
 
     /** Shows the watch on stalls which record the thread is busy with, until the action or the input ends. */
@@ -207,6 +224,17 @@ public final class StepTask {
 
     void accept(Record<byte[], Object> input, StepLogic logic) {
         StepRecord record = input.value() instanceof StepRecord fromStep ? fromStep : fromTopic(input);
+        Replay replay = record.source().replay();
+        if (replay != null && !definition.relatives().takes(replay)) {
+            return;
+        }
+        if (replay != null
+                && definition.forwardsResults()
+                && definition.role() == ProcessorDefinition.Role.MAIN
+                && definition.relatives().onlyCarries(replay)) {
+            forward(record);
+            return;
+        }
         Work interrupted = thread.setWork(new Work(definition.spec().name(), record.source(), failures.overlong()));
         try {
             beans.enter();

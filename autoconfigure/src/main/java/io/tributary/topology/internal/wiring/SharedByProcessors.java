@@ -2,6 +2,7 @@ package io.tributary.topology.internal.wiring;
 
 import io.tributary.topology.internal.holding.Holding;
 import io.tributary.topology.internal.task.Followers;
+import io.tributary.topology.internal.task.Relatives;
 import io.tributary.topology.internal.task.StepStats;
 import java.util.SortedSet;
 import java.util.TreeSet;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 final class SharedByProcessors {
     final StepStats stats = new StepStats();
     final Followers followers = new Followers();
+    final Relatives relatives;
     final SortedSet<String> internalTopics = new TreeSet<>();
 
     @Nullable
@@ -18,4 +20,8 @@ final class SharedByProcessors {
 
     /** Set before Streams starts, if the step holds no records now but once did. */
     volatile @Nullable Holding formerHolding;
+
+    SharedByProcessors(String step) {
+        relatives = new Relatives(step);
+    }
 }

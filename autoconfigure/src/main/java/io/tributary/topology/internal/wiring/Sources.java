@@ -11,6 +11,7 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.TopologyDescription;
 import org.apache.kafka.streams.kstream.KStream;
+import org.apache.kafka.streams.kstream.Named;
 
 /** The one byte source of each topic that steps read. */
 final class Sources {
@@ -18,9 +19,12 @@ final class Sources {
     private final StreamsBuilder builder;
     private final ConfiguredStreams config;
     private final Map<String, KStream<byte[], Object>> streams = new HashMap<>();
+    private final ReplayInputs replays;
+    private final Map<String, KStream<byte[], Object>> withReplays = new HashMap<>();
     private final Set<String> readers = new HashSet<>();
 
-    Sources(StreamsBuilder builder, ConfiguredStreams config) {
+    Sources(StreamsBuilder builder, ConfiguredStreams config, ReplayInputs replays) {
+        this.replays = replays;
         this.builder = builder;
         this.config = config;
     }
@@ -44,9 +48,22 @@ final class Sources {
         return streams.containsKey(topic);
     }
 
+    KStream<byte[], Object> plain(String topic, String reader) {
+        readers.add(reader);
+        return register(topic);
+    }
+
     Input feed(String topic, String reader) {
         readers.add(reader);
-        return new Input(register(topic), topic, StepRecord::of);
+        return new Input(
+                withReplays.computeIfAbsent(topic, unused -> {
+                    String merge = "source-and-replays_" + topic;
+                    KStream<byte[], Object> source = plain(topic, merge);
+                    KStream<byte[], Object> replayed = replays.of(topic, merge, builder, config);
+                    return replayed == null ? source : source.merge(replayed, Named.as(merge));
+                }),
+                topic,
+                StepRecord::of);
     }
 
     /** Kafka merges a second source of a topic into the first, and would hand one of them the wrong types. */

@@ -20,6 +20,7 @@ import io.tributary.topology.internal.records.StepRecord;
 import io.tributary.topology.internal.task.Caller;
 import io.tributary.topology.internal.task.Followers;
 import io.tributary.topology.internal.task.ProcessorDefinition;
+import io.tributary.topology.internal.task.Relatives;
 import io.tributary.topology.internal.task.StepLogic;
 import io.tributary.topology.internal.task.StepStats;
 import io.tributary.topology.internal.task.StepTask;
@@ -71,7 +72,7 @@ public final class StepNode {
      */
     static StepNode of(PlannedStep planned, Function<String, Input> feed, WiringContext context) {
         String id = planned.spec().id();
-        SharedByProcessors shared = new SharedByProcessors();
+        SharedByProcessors shared = new SharedByProcessors(planned.name());
         if (!planned.isRepartitioned()) {
             return new StepNode(id, ProcessorDefinition.Role.MAIN, planned, feed.apply(id), shared, context);
         }
@@ -80,7 +81,7 @@ public final class StepNode {
         Sink sink = before.repartitionSink(id + ".input");
         Repartition repartition = new Repartition(
                 sink, context.codecs().state().stored(planned.spec().toString(), sink.topic(), planned.valueType()));
-        KStream<byte[], Object> sent = before.addProcessor(new Processing(repartition::sender, Set.of()));
+        KStream<byte[], Object> sent = before.addProcessor(new Processing(repartition::sender, Set.of()), false);
         return new StepNode(
                 id,
                 ProcessorDefinition.Role.MAIN,
@@ -117,7 +118,7 @@ public final class StepNode {
             String suffix, BiFunction<StepTask, Sink, StepLogic> logic, StoreBuilder<?>... stores) {
         String next = name + "." + suffix;
         Sink sink = repartitionSink(next);
-        KStream<byte[], Object> sent = addProcessor(held(task -> logic.apply(task, sink), stores));
+        KStream<byte[], Object> sent = addProcessor(held(task -> logic.apply(task, sink), stores), false);
         return new StepNode(
                 next,
                 ProcessorDefinition.Role.AFTER,
@@ -179,6 +180,10 @@ public final class StepNode {
         return shared.stats;
     }
 
+    Relatives relatives() {
+        return shared.relatives;
+    }
+
     public Followers followers() {
         return shared.followers;
     }
@@ -195,7 +200,7 @@ public final class StepNode {
     }
 
     private void addOutputs(Processing processing) {
-        KStream<byte[], Object> processed = addProcessor(processing);
+        KStream<byte[], Object> processed = addProcessor(processing, true);
         for (Output declared : planned.step().outputs()) {
             Sink sink = sink(declared.name());
             if (declared instanceof Output.Named named) {
@@ -238,9 +243,17 @@ public final class StepNode {
                 spec(), stats(), HoldingStore.of(planned, store, codecs()), input.topic(), context.executors());
     }
 
-    private KStream<byte[], Object> addProcessor(Processing processing) {
+    private KStream<byte[], Object> addProcessor(Processing processing, boolean isLast) {
         ProcessorDefinition definition = new ProcessorDefinition(
-                name, role, spec(), new StepCodecs(planned, codecs()), stats(), input.arrival(), followers());
+                name,
+                role,
+                spec(),
+                new StepCodecs(planned, codecs()),
+                stats(),
+                input.arrival(),
+                followers(),
+                relatives(),
+                isLast);
         KStream<byte[], Object> processed = input.stream()
                 .process(
                         context.tasks()

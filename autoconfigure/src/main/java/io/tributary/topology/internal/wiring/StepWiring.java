@@ -37,11 +37,13 @@ public final class StepWiring {
     public StepWiring(Plan<Step> plan, StreamsBuilder builder, PipelineConfigs configs, WiringContext context) {
         this.plan = plan;
         this.context = context;
-        this.sources = new Sources(builder, context.streams());
+        this.sources = new Sources(builder, context.streams(), context.replays());
         configs.all()
                 .forEach(config -> pipelines.put(
                         config.pipeline(),
-                        config.pipeline().isEmpty() ? sources : new Sources(new StreamsBuilder(), config)));
+                        config.pipeline().isEmpty()
+                                ? sources
+                                : new Sources(new StreamsBuilder(), config, context.replays())));
     }
 
     public StreamsBuilder builderOf(String pipeline) {
@@ -68,7 +70,7 @@ public final class StepWiring {
 
     /** A topic's records for one more processor, or null if no step reads that topic. */
     public @Nullable KStream<byte[], Object> sharedSource(String topic, String reader) {
-        return sources.has(topic) ? sources.feed(topic, reader).stream() : null;
+        return sources.has(topic) ? sources.plain(topic, reader) : null;
     }
 
     /** Tells each step whether it takes deletes, now that the topics of all tables are known. */
@@ -143,6 +145,10 @@ public final class StepWiring {
                         : requireNonNull(nodes.get(previous.spec().id())).feed(processor, planned.takesOptional()),
                 context.in(own.config()));
         nodes.put(id, node);
+        for (PlannedStep earlier = previous; earlier != null; earlier = earlier.previous()) {
+            node.relatives()
+                    .follows(requireNonNull(nodes.get(earlier.spec().id())).relatives());
+        }
         step.wire(node);
         return node;
     }

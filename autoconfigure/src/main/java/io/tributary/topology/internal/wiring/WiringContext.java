@@ -14,8 +14,9 @@ public record WiringContext(
         Codecs codecs,
         TopicUse deadLetters,
         StepTaskFactory tasks,
-        CallExecutors executors) {
+        CallExecutors executors,
+        ReplayInputs replays) {
     WiringContext in(ConfiguredStreams pipeline) {
-        return new WiringContext(pipeline, limits, codecs, deadLetters, tasks, executors);
+        return new WiringContext(pipeline, limits, codecs, deadLetters, tasks, executors, replays);
     }
 }

@@ -1,9 +1,8 @@
-package io.tributary.command.internal.server;
+package io.tributary.topology.internal.records;
 
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
-import io.tributary.topology.internal.records.LoggedStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

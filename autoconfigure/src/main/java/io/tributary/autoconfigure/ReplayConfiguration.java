@@ -1,0 +1,50 @@
+package io.tributary.autoconfigure;
+
+import io.tributary.deadletter.DeadLetters;
+import io.tributary.deadletter.internal.ErrorProperties;
+import io.tributary.internal.cluster.TopicLimits;
+import io.tributary.internal.cluster.TopicRecords;
+import io.tributary.replay.internal.BrokerRecords;
+import io.tributary.replay.internal.DefaultDeadLetters;
+import io.tributary.replay.internal.LetterDesk;
+import io.tributary.replay.internal.OpenLetters;
+import io.tributary.replay.internal.ReplayTopics;
+import io.tributary.topology.internal.config.ConfiguredStreams;
+import io.tributary.topology.internal.pacing.StreamThreads;
+import io.tributary.topology.internal.wiring.StepWiring;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+
+/** Listing and replaying dead letters. */
+@Configuration(proxyBeanMethods = false)
+class ReplayConfiguration {
+    @Bean
+    ReplayTopics tributaryReplayTopics(
+            ErrorProperties errors, ConfiguredStreams streams, TopicLimits limits, StreamThreads threads) {
+        return new ReplayTopics(errors, streams, limits, threads);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean(TopicRecords.class)
+    BrokerRecords tributaryTopicRecords(ConfiguredStreams streams) {
+        return new BrokerRecords(streams);
+    }
+
+    @Bean
+    OpenLetters tributaryOpenLetters(TopicRecords topics, ReplayTopics names) {
+        return new OpenLetters(topics, names);
+    }
+
+    @Bean
+    LetterDesk tributaryLetterDesk(OpenLetters letters, ReplayTopics names, StepWiring steps, TopicRecords topics) {
+        return new LetterDesk(letters, names, steps, topics, "The application");
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    DeadLetters tributaryDeadLetters(ObjectProvider<LetterDesk> desk) {
+        return new DefaultDeadLetters(desk::getObject);
+    }
+}

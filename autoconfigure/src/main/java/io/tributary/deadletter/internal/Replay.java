@@ -1,0 +1,27 @@
+package io.tributary.deadletter.internal;
+
+import io.tributary.internal.storage.FrameReader;
+import io.tributary.internal.storage.StoredFormat;
+
+/**
+ * Marks a record as the replay of a dead letter.
+ *
+ * @param step the bean name of the step that it is meant for
+ * @param attempts how often it has failed so far
+ */
+public record Replay(String step, int attempts, Trail wanted) {
+    private static final StoredFormat FORMAT = new StoredFormat("replay", 1);
+
+    static Replay fromBytes(byte[] bytes) {
+        FrameReader frame = FORMAT.reader(bytes);
+        return new Replay(frame.text(), frame.int32(), Trail.fromBytes(frame.bytes()));
+    }
+
+    byte[] toBytes() {
+        return FORMAT.writer()
+                .text(step)
+                .int32(attempts)
+                .bytes(wanted.toBytes())
+                .toBytes();
+    }
+}

@@ -1,0 +1,92 @@
+package io.tributary.replay.internal;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.DigestUtils;
+
+/** What is kept in memory of the letters in one partition: 28 bytes for each open one, and a bit for each closed one. */
+final class LetterColumns {
+    private static final int PAGE_BITS = 14;
+
+    final int partition;
+    private final Map<Long, BitSet> closed = new HashMap<>();
+    private long[] offsets = new long[16];
+    private long[] times = new long[16];
+    private long[] keyHashes = new long[16];
+    private Letters.Cause[] causes = new Letters.Cause[16];
+    private int size;
+
+    LetterColumns(int partition) {
+        this.partition = partition;
+    }
+
+    static long hash(byte @Nullable [] key) {
+        return key == null ? 0 : ByteBuffer.wrap(DigestUtils.md5Digest(key)).getLong();
+    }
+
+    int size() {
+        return size;
+    }
+
+    long offset(int row) {
+        return offsets[row];
+    }
+
+    long time(int row) {
+        return times[row];
+    }
+
+    long keyHash(int row) {
+        return keyHashes[row];
+    }
+
+    Letters.Cause cause(int row) {
+        return causes[row];
+    }
+
+    void add(ConsumerRecord<byte[], byte[]> letter, Letters.Cause cause) {
+        if (size == offsets.length) {
+            int larger = size + size / 2;
+            offsets = Arrays.copyOf(offsets, larger);
+            times = Arrays.copyOf(times, larger);
+            keyHashes = Arrays.copyOf(keyHashes, larger);
+            causes = Arrays.copyOf(causes, larger);
+        }
+        offsets[size] = letter.offset();
+        times[size] = letter.timestamp();
+        keyHashes[size] = hash(letter.key());
+        causes[size++] = cause;
+    }
+
+    void close(long offset) {
+        closed.computeIfAbsent(offset >> PAGE_BITS, unused -> new BitSet()).set(inPage(offset));
+    }
+
+    boolean isClosed(long offset) {
+        BitSet page = closed.get(offset >> PAGE_BITS);
+        return page != null && page.get(inPage(offset));
+    }
+
+    /** Forgets the letters that are closed, or that the topic no longer has. */
+    void keepOpenFrom(long start) {
+        int kept = 0;
+        for (int row = 0; row < size; row++) {
+            if (offsets[row] >= start && !isClosed(offsets[row])) {
+                offsets[kept] = offsets[row];
+                times[kept] = times[row];
+                keyHashes[kept] = keyHashes[row];
+                causes[kept++] = causes[row];
+            }
+        }
+        size = kept;
+    }
+
+    private static int inPage(long offset) {
+        return (int) (offset & ((1 << PAGE_BITS) - 1));
+    }
+}

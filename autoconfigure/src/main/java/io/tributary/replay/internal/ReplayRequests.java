@@ -1,0 +1,105 @@
+package io.tributary.replay.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.deadletter.DeadLetter;
+import io.tributary.deadletter.internal.Replay;
+import io.tributary.deadletter.internal.SourceRecord;
+import io.tributary.deadletter.internal.Trail;
+import io.tributary.internal.Text;
+import io.tributary.internal.cluster.TopicRecords;
+import io.tributary.internal.storage.FrameWriter;
+import io.tributary.topology.internal.plan.PlannedStep;
+import io.tributary.topology.internal.wiring.StepNode;
+import io.tributary.topology.internal.wiring.StepWiring;
+import java.util.List;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a letter can be replayed, and makes the request for it. */
+record ReplayRequests(StepWiring steps, ReplayTopics names, TopicRecords topics) {
+
+    Outcome of(DeadLetter letter, @Nullable Trail trail, Closing closing, boolean forced) {
+        StepNode node = steps.nodes().stream()
+                .filter(one -> one.spec().name().equals(letter.step())
+                        || one.spec().id().equals(Text.dashed(letter.step())))
+                .findFirst()
+                .orElse(null);
+        if (node == null) {
+            return Outcome.skip("there is no step '" + Text.line(letter.step()) + "' to replay into");
+        }
+        PlannedStep step = node.planned();
+        PlannedStep resumeAt = resumeAt(step);
+        DeadLetter.Source from = letter.source();
+        if (trail == null
+                || !trail.resumeAt().equals(resumeAt == null ? "" : resumeAt.name())
+                || (resumeAt == null && !from.topic().equals(step.sourceTopic()))) {
+            return Outcome.skip("the letter does not tell the input of '" + step.name() + "' as its chain is now");
+        }
+        // After an aggregate, the step is given the current total, which nothing is newer than.
+        boolean getsCurrentTotal =
+                resumeAt != null && requireNonNull(resumeAt.step().newKeys()).partitioned();
+        String risk = node.followers().takeDeletes() && !getsCurrentTotal
+                ? "it could overwrite a newer version of its row"
+                : step.step().replayRisk();
+        if (risk != null && !forced) {
+            return new Outcome(null, risk + ", so it must be forced");
+        }
+        SourceRecord source = from.isWhole() || resumeAt != null
+                ? new SourceRecord(
+                        from.topic(),
+                        from.partition(),
+                        from.offset(),
+                        Math.max(0, from.timestamp()),
+                        from.key(),
+                        from.value(),
+                        from.headers())
+                : fetch(from);
+        if (source == null) {
+            return Outcome.skip("the letter is truncated, and its topic no longer has the record");
+        }
+        FrameWriter request = closing.write();
+        source.with(Trail.NONE, new Replay(step.name(), letter.attempts(), trail))
+                .writeTo(request);
+        byte[] value = request.toBytes();
+        return value.length > BrokerRecords.MAX_BYTES - 1_024
+                ? Outcome.skip("its record has over 4 MB")
+                : new Outcome(
+                        new ProducerRecord<>(
+                                names.requestsFor(step.pipeline(), step.sourceTopic()),
+                                Math.max(0, from.partition()) % names.partitionsOf(step.sourceTopic()),
+                                closing.key(),
+                                value),
+                        null);
+    }
+
+    /** The timestamp tells the record from one at the same offset of a topic that was created anew. */
+    private @Nullable SourceRecord fetch(DeadLetter.Source from) {
+        return topics.read(from.topic(), from.partition(), List.of(from.offset())).stream()
+                .filter(record -> record.timestamp() == from.timestamp() || record.timestamp() < 0)
+                .map(record -> new SourceRecord(
+                        from.topic(),
+                        from.partition(),
+                        from.offset(),
+                        from.timestamp(),
+                        record.key(),
+                        record.value(),
+                        Letters.withoutFailure(record.headers())))
+                .findFirst()
+                .orElse(null);
+    }
+
+    private static @Nullable PlannedStep resumeAt(PlannedStep step) {
+        PlannedStep earlier = step.previous();
+        return earlier == null || !earlier.step().canRunAgain() ? earlier : resumeAt(earlier);
+    }
+
+    /** Either a request, or the reason that there is none. */
+    record Outcome(
+            @Nullable ProducerRecord<byte[], byte[]> request,
+            @Nullable String skipped) {
+        static Outcome skip(String reason) {
+            return new Outcome(null, reason);
+        }
+    }
+}
