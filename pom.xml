@@ -20,6 +20,7 @@
   <modules>
     <module>autoconfigure</module>
     <module>starter</module>
+    <module>starter/test</module>
     <module>sample-app</module>
   </modules>
 
@@ -40,6 +41,11 @@
       <dependency>
         <groupId>io.tributary</groupId>
         <artifactId>tributary-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.tributary</groupId>
+        <artifactId>tributary-spring-boot-starter-test</artifactId>
         <version>${project.version}</version>
       </dependency>
     </dependencies>

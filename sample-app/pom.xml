@@ -49,18 +49,8 @@
       <artifactId>kafka-server</artifactId>
     </dependency>
     <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-test</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.kafka</groupId>
-      <artifactId>spring-kafka-test</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.kafka</groupId>
-      <artifactId>kafka-streams-test-utils</artifactId>
+      <groupId>io.tributary</groupId>
+      <artifactId>tributary-spring-boot-starter-test</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

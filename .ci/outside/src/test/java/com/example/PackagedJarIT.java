@@ -16,18 +16,21 @@ import org.springframework.kafka.test.EmbeddedKafkaBroker;
 import org.springframework.kafka.test.context.EmbeddedKafka;
 import org.springframework.kafka.test.utils.KafkaTestUtils;
 
-@EmbeddedKafka(topics = {"orders", "customers", "orders-enriched"})
+@EmbeddedKafka(topics = {"orders", "shop.public.customers", "orders-enriched"})
 class PackagedJarIT {
 
+    static final String ROW = "{\"op\":\"c\",\"before\":null,\"after\":{\"id\":1,\"name\":\"Harbour Cafe\"},\"source\":{}}";
+
     @Test
-    void joinsAnOrder(EmbeddedKafkaBroker broker, @TempDir Path state) throws Exception {
+    void joinsAnOrderInAotMode(EmbeddedKafkaBroker broker, @TempDir Path state) throws Exception {
         Map<String, Object> config = Map.of("bootstrap.servers", broker.getBrokersAsString(), "group.id", "test");
         try (var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
-            producer.send(new ProducerRecord<>("customers", "c-1", "{\"name\":\"Harbour Cafe\"}"));
-            producer.send(new ProducerRecord<>("orders", "o-1", "{\"customerId\":\"c-1\"}"));
+            producer.send(new ProducerRecord<>("shop.public.customers", "{\"id\":1}", ROW));
+            producer.send(new ProducerRecord<>("orders", "o-1", "{\"customerId\":1}"));
         }
         Process jar = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Dspring.aot.enabled=true",
                         "-jar",
                         "target/shop.jar",
                         "--spring.kafka.bootstrap-servers=" + broker.getBrokersAsString(),
@@ -40,6 +43,10 @@ class PackagedJarIT {
             assertThat(KafkaTestUtils.getSingleRecord(results, "orders-enriched").value())
                     .contains("Harbour Cafe");
             assertThat(jar.isAlive()).isTrue();
+            assertThat(new File("target/shop.log")).content().contains("AOT-processed");
+            assertThat(new File("target/classes/META-INF/native-image/com.example/shop/reachability-metadata.json"))
+                    .content()
+                    .contains("ShopApplication$CustomerOrder");
         } finally {
             jar.destroy();
             jar.waitFor();

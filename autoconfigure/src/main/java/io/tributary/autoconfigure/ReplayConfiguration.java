@@ -16,6 +16,7 @@ import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Fallback;
 
 /** Listing and replaying dead letters. */
 @Configuration(proxyBeanMethods = false)
@@ -43,7 +44,7 @@ class ReplayConfiguration {
     }
 
     @Bean
-    @ConditionalOnMissingBean
+    @Fallback
     DeadLetters tributaryDeadLetters(ObjectProvider<LetterDesk> desk) {
         return new DefaultDeadLetters(desk::getObject);
     }

@@ -3,6 +3,7 @@ package io.tributary.autoconfigure;
 import io.tributary.internal.StartupException;
 import io.tributary.topology.internal.streams.TributaryStreamsFactoryBean;
 import org.apache.kafka.streams.StreamsBuilder;
+import org.springframework.aot.AotDetector;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.support.AbstractBeanDefinition;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
@@ -17,6 +18,9 @@ final class StreamsFactoryReplacer implements BeanDefinitionRegistryPostProcesso
 
     @Override
     public void postProcessBeanDefinitionRegistry(BeanDefinitionRegistry registry) {
+        if (AotDetector.useGeneratedArtifacts()) {
+            return; // the generated definitions have the subclass already
+        }
         if (!KafkaStreamsDefaultConfiguration.class
                 .getName()
                 .equals(registry.getBeanDefinition(NAME).getFactoryBeanName())) {

@@ -19,6 +19,7 @@ import org.apache.kafka.streams.StreamsConfig;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Fallback;
 
 /** Global tables. */
 @Configuration(proxyBeanMethods = false)
@@ -43,6 +44,7 @@ class TableConfiguration {
     }
 
     @Bean
+    @Fallback
     GlobalTables globalTables(Tables tables, Codecs codecs, DslJoins joins) {
         return new DefaultGlobalTables(tables, codecs, joins);
     }

@@ -12,6 +12,7 @@ import io.tributary.topology.internal.calls.CallExecutors;
 import io.tributary.topology.internal.config.ConfiguredStreams;
 import io.tributary.topology.internal.config.PipelineConfigs;
 import io.tributary.topology.internal.pacing.StreamThreads;
+import io.tributary.topology.internal.streams.TributaryStreamsFactoryBean;
 import io.tributary.topology.internal.task.StepTaskFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.support.DefaultListableBeanFactory;
@@ -37,8 +38,12 @@ class TaskConfiguration {
 
     @Bean
     Hooks tributaryHooks(
-            DefaultListableBeanFactory beans, Settings settings, ConfiguredStreams streams, ShutdownBudget budget) {
-        return new Hooks(beans, settings, streams.applicationId(), budget);
+            DefaultListableBeanFactory beans,
+            Settings settings,
+            ConfiguredStreams streams,
+            ShutdownBudget budget,
+            TributaryStreamsFactoryBean factory) {
+        return new Hooks(beans, settings, streams.applicationId(), budget, factory::getPhase);
     }
 
     @Bean

@@ -6,7 +6,9 @@ import io.tributary.internal.cluster.TopicProvisioner;
 import io.tributary.internal.lifecycle.ShutdownBudget;
 import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TributaryProperties;
+import io.tributary.serde.TopicSerdes;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.serde.internal.DefaultTopicSerdes;
 import io.tributary.serde.internal.SerdeChooser;
 import io.tributary.serde.internal.debezium.DebeziumFormat;
 import io.tributary.serde.internal.format.Format;
@@ -23,6 +25,7 @@ import org.springframework.boot.kafka.autoconfigure.KafkaConfigBuilder;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.context.SmartLifecycle;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Fallback;
 import org.springframework.core.env.ConfigurableEnvironment;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -84,7 +87,13 @@ public final class TributaryAutoConfiguration {
     }
 
     @Bean
-    Codecs topicSerdes(
+    @Fallback
+    TopicSerdes topicSerdes(Codecs codecs) {
+        return new DefaultTopicSerdes(codecs);
+    }
+
+    @Bean
+    Codecs tributaryCodecs(
             Settings settings,
             ConfigurableListableBeanFactory beans,
             JsonMappers mappers,

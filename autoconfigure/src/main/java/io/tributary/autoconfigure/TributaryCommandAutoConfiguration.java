@@ -8,6 +8,7 @@ import io.tributary.command.internal.ResponseStats;
 import io.tributary.command.internal.client.ClientConfig;
 import io.tributary.command.internal.client.ClientProperties;
 import io.tributary.command.internal.client.CommandGateway;
+import io.tributary.command.internal.client.Loopback;
 import io.tributary.command.internal.client.PendingCalls;
 import io.tributary.command.internal.dispatch.Dispatcher;
 import io.tributary.command.internal.handler.HandlerStep;
@@ -39,6 +40,7 @@ import org.springframework.boot.kafka.autoconfigure.KafkaConnectionDetails;
 import org.springframework.boot.kafka.autoconfigure.KafkaProperties;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Fallback;
 import org.springframework.core.env.Environment;
 
 /** Command clients, and in a Streams application also handlers and the delivery of their responses. */
@@ -91,20 +93,23 @@ public final class TributaryCommandAutoConfiguration {
     }
 
     @Bean
+    @Fallback
     CommandGateway commandClients(
             ClientConfig config,
             PendingCalls calls,
             Codecs codecs,
             TopicProvisioner provisioner,
             ShutdownBudget budget,
-            ObjectProvider<ObservationRegistry> observations) {
+            ObjectProvider<ObservationRegistry> observations,
+            ObjectProvider<Loopback> loopback) {
         return new CommandGateway(
                 config,
                 calls,
                 codecs,
                 provisioner,
                 budget,
-                () -> observations.getIfUnique(() -> ObservationRegistry.NOOP));
+                () -> observations.getIfUnique(() -> ObservationRegistry.NOOP),
+                loopback::getIfAvailable);
     }
 
     @Configuration(proxyBeanMethods = false)

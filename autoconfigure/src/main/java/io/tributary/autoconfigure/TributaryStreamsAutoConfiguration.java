@@ -58,6 +58,7 @@ import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
@@ -74,6 +75,11 @@ import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
 public final class TributaryStreamsAutoConfiguration {
 
     private TributaryStreamsAutoConfiguration() {}
+
+    @Bean
+    static StepHints tributaryStepHints() {
+        return new StepHints();
+    }
 
     @Bean
     static StreamsFactoryReplacer tributaryStreamsFactoryReplacer() {
@@ -141,6 +147,7 @@ public final class TributaryStreamsAutoConfiguration {
     }
 
     @Bean
+    @Fallback
     Steps tributarySteps(ObjectProvider<StepWiring> wiring, ObjectProvider<PipelineConfigs> configs) {
         return new DefaultSteps(
                 wiring::getObject, () -> PlanText.of(wiring.getObject().nodes(), configs.getObject()));

@@ -34,6 +34,11 @@ public final class Types {
         return boxed(ResolvableType.forType(reference));
     }
 
+    /** Java's {@code Void}, or Kotlin's {@code Unit}. */
+    public static boolean isVoid(ResolvableType type) {
+        return type.toClass() == Void.class || type.toClass().getName().equals("kotlin.Unit");
+    }
+
     public static boolean same(ResolvableType one, ResolvableType other) {
         return one.isAssignableFrom(other) && other.isAssignableFrom(one);
     }

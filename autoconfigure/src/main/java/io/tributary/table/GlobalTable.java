@@ -74,7 +74,7 @@ public interface GlobalTable<K, V> {
             KeyValueMapper<? super S, ? super T, ? extends K> mapper,
             ValueJoinerWithStreamAndMappedKey<? super S, ? super K, ? super T, ? super V, ? extends R> joiner);
 
-    /** As {@link #join(KStream, KeyValueMapper, ValueJoinerWithStreamAndMappedKey)}, with a name for the processor. */
+    /** As {@link #join(KStream, KeyValueMapper, ValueJoinerWithStreamAndMappedKey)}, with a name for its processor, meters and dead letters. */
     <S, T, R> KStream<S, R> join(
             KStream<S, T> stream,
             KeyValueMapper<? super S, ? super T, ? extends K> mapper,
@@ -87,7 +87,7 @@ public interface GlobalTable<K, V> {
             KeyValueMapper<? super S, ? super T, ? extends K> mapper,
             ValueJoinerWithStreamAndMappedKey<? super S, ? super K, ? super T, ? super V, ? extends R> joiner);
 
-    /** As {@link #leftJoin(KStream, KeyValueMapper, ValueJoinerWithStreamAndMappedKey)}, with a name for the processor. */
+    /** As {@link #leftJoin(KStream, KeyValueMapper, ValueJoinerWithStreamAndMappedKey)}, with a name for its processor, meters and dead letters. */
     <S, T, R> KStream<S, R> leftJoin(
             KStream<S, T> stream,
             KeyValueMapper<? super S, ? super T, ? extends K> mapper,

@@ -39,9 +39,9 @@ public final class ReaderFuzzer {
         }) {
             try (Reading topic = new Reading(settings)) {
                 Stream.of(Row.class, String.class, Map.class)
-                        .forEach(type -> VALUES.add(topic.serdes().values("t", ResolvableType.forClass(type))));
+                        .forEach(type -> VALUES.add(topic.codecs().values("t", ResolvableType.forClass(type))));
                 Stream.of(Key.class, String.class, Long.class)
-                        .map(type -> topic.serdes().tableKeys("t", ResolvableType.forClass(type)))
+                        .map(type -> topic.codecs().tableKeys("t", ResolvableType.forClass(type)))
                         .filter(TableKeys::isJson)
                         .forEach(KEYS::add);
             }

@@ -53,7 +53,11 @@ final class Reading implements AutoCloseable {
         return app.bean(Codecs.class).warnings("t").counts().get(reason);
     }
 
-    Codecs serdes() {
+    TopicSerdes serdes() {
+        return app.bean(TopicSerdes.class);
+    }
+
+    Codecs codecs() {
         return app.bean(Codecs.class);
     }
 

@@ -223,7 +223,11 @@ class ConsoleTests {
     static class Security {
         @Bean
         SecurityFilterChain security(HttpSecurity http) {
-            return http.authorizeHttpRequests(requests -> requests.anyRequest().authenticated())
+            return http.authorizeHttpRequests(
+                            requests -> requests.requestMatchers("/index.html", "/bands/*", "/risk-service")
+                                    .permitAll()
+                                    .anyRequest()
+                                    .authenticated())
                     .formLogin(Customizer.withDefaults())
                     .csrf(csrf -> csrf.ignoringRequestMatchers("/bands/*", "/risk-service"))
                     .build();

@@ -74,7 +74,8 @@ final class RowsLogic implements StepLogic {
             return;
         }
         Object row = reader.read(record, task);
-        Object rowKey = row == null ? null : task.decodeKey(record);
+        Object rowKey =
+                row == null ? null : task.keyForMapper(record.withKey(task.decodeKey(record), key, record.headers()));
         Object group = row == null ? null : task.attempt(() -> groupOf(rowKey, row));
         Headers headers = HeaderSets.copyOf(record.headers());
         HeaderSets.removeValueType(headers);

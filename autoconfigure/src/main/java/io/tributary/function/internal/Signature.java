@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.internal.KotlinFunctions;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
 import io.tributary.topology.internal.plan.StepBean;
@@ -26,16 +27,25 @@ import org.springframework.core.ResolvableType;
  */
 record Signature(
         Class<?> form,
+        boolean isKotlin,
         boolean takesRecord,
         @Nullable ResolvableType key,
         ResolvableType value,
         ResolvableType returned) {
 
     static Signature of(StepBean bean) {
-        ResolvableType type = bean.as(
-                Function.class, BiFunction.class, Predicate.class, BiPredicate.class, Consumer.class, BiConsumer.class);
-        Class<?> form = type.toClass();
+        ResolvableType type = bean.as(KotlinFunctions.and(
+                1,
+                2,
+                Function.class,
+                BiFunction.class,
+                Predicate.class,
+                BiPredicate.class,
+                Consumer.class,
+                BiConsumer.class));
         ResolvableType[] types = type.getGenerics();
+        boolean isKotlin = KotlinFunctions.is(type);
+        Class<?> form = !isKotlin ? type.toClass() : types.length == 2 ? Function.class : BiFunction.class;
         boolean takesKey = form == BiFunction.class || form == BiPredicate.class || form == BiConsumer.class;
         ResolvableType value = types[takesKey ? 1 : 0];
         ResolvableType returned = form == Function.class || form == BiFunction.class
@@ -45,8 +55,8 @@ record Signature(
             throw misusesRecord(bean);
         }
         return isRecord(value)
-                ? new Signature(form, true, value.getGeneric(0), value.getGeneric(1), returned)
-                : new Signature(form, false, takesKey ? types[0] : null, value, returned);
+                ? new Signature(form, isKotlin, true, value.getGeneric(0), value.getGeneric(1), returned)
+                : new Signature(form, isKotlin, false, takesKey ? types[0] : null, value, returned);
     }
 
     boolean isFilter() {
@@ -68,6 +78,11 @@ record Signature(
         Object argument = takesRecord
                 ? new Record<>(record.key(), record.value(), record.timestamp(), record.headers())
                 : record.value();
+        if (isKotlin) {
+            return form == Function.class
+                    ? KotlinFunctions.call(bean, argument)
+                    : KotlinFunctions.call(bean, record.key(), argument);
+        }
         if (form == Function.class) {
             return Types.<Function<@Nullable Object, Object>>checked(bean).apply(argument);
         }

@@ -1,6 +1,7 @@
 package io.tributary.function.internal;
 
 import io.tributary.internal.Text;
+import io.tributary.internal.Types;
 import io.tributary.topology.OnDelete;
 import io.tributary.topology.internal.plan.DeleteRule;
 import io.tributary.topology.internal.plan.StepBean;
@@ -21,7 +22,7 @@ record SinkStep(StepSpec spec, Signature signature, DeleteRule deletes) implemen
         return signature.form() == Consumer.class
                 || signature.form() == BiConsumer.class
                 || (!signature.isFilter()
-                        && bean.awaited(signature.returned()).toClass() == Void.class
+                        && Types.isVoid(bean.awaited(signature.returned()))
                         && Text.orNull(settings.to()) == null);
     }
 

@@ -17,6 +17,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.apache.kafka.streams.processor.TaskId;
 import org.slf4j.Logger;
@@ -36,9 +37,16 @@ public final class Hooks implements SmartLifecycle {
     private final Deque<Cleanup> singletons = new ConcurrentLinkedDeque<>();
     private final Set<TaskBeans> tasks = ConcurrentHashMap.newKeySet();
     private final Signal stepEnded = new Signal();
+    private final IntSupplier streamsPhase;
     private volatile boolean running;
 
-    public Hooks(DefaultListableBeanFactory beans, Settings settings, String applicationId, ShutdownBudget budget) {
+    public Hooks(
+            DefaultListableBeanFactory beans,
+            Settings settings,
+            String applicationId,
+            ShutdownBudget budget,
+            IntSupplier streamsPhase) {
+        this.streamsPhase = streamsPhase;
         this.beans = beans;
         this.settings = settings;
         this.applicationId = applicationId;
@@ -109,7 +117,9 @@ public final class Hooks implements SmartLifecycle {
 
     @Override
     public int getPhase() {
-        return Phases.HOOKS;
+        return Math.min(
+                Phases.HOOKS,
+                Math.max(Integer.MIN_VALUE + 1, streamsPhase.getAsInt()) - 1); // the user may have moved Streams
     }
 
     /** The bean for a task. A new instance of a prototype is added to {@code cleanups}. */

@@ -5,8 +5,6 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -23,6 +21,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyS
 import org.springframework.boot.context.properties.source.IterableConfigurationPropertySource;
 import org.springframework.boot.context.properties.source.MapConfigurationPropertySource;
 import org.springframework.core.env.ConfigurableEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
 
 /** Binds {@code tributary.*} keys to records, and remembers which keys exist so that any other fails startup. */
 public final class Settings {
@@ -46,16 +45,18 @@ public final class Settings {
         known.add(prefix, type);
         MapConfigurationPropertySource fallback = new MapConfigurationPropertySource();
         fallbacks.forEach((name, value) -> fallback.put(prefix + "." + name, value));
-        List<ConfigurationPropertySource> sources = new ArrayList<>();
-        ConfigurationPropertySources.get(environment).forEach(sources::add);
-        sources.add(fallback);
         return bind(
-                new Binder(sources, new PropertySourcesPlaceholdersResolver(environment)), prefix, Bindable.of(type));
+                new Binder(
+                        Stream.concat(sources(), Stream.of(fallback)).toList(),
+                        new PropertySourcesPlaceholdersResolver(environment)),
+                prefix,
+                Bindable.of(type));
     }
 
     /** Binds keys that belong to the user, and so are not checked. */
     public <T> T bindFreely(ConfigurationPropertyName prefix, Bindable<T> target) {
-        return bind(Binder.get(environment), prefix, target);
+        return bind(
+                new Binder(sources().toList(), new PropertySourcesPlaceholdersResolver(environment)), prefix, target);
     }
 
     /** Accepts any key under this prefix. */
@@ -65,7 +66,10 @@ public final class Settings {
 
     /** Whether the environment has this key or one below it. */
     public boolean has(ConfigurationPropertyName name) {
-        return hasBelow(name) || sources().anyMatch(source -> source.getConfigurationProperty(name) != null);
+        return hasBelow(name)
+                || sources()
+                        .anyMatch(source -> source.getConfigurationProperty(name) != null
+                                || variablesOf(source).anyMatch(variable -> KnownKeys.spells(variable, name)));
     }
 
     public boolean hasBelow(ConfigurationPropertyName name) {
@@ -82,6 +86,11 @@ public final class Settings {
         return environment.resolveRequiredPlaceholders(text);
     }
 
+    /** For a test of some of an application's steps, whose settings are for all of them. */
+    public void allowAny() {
+        known.addOpen(KnownKeys.ROOT);
+    }
+
     /** Fails on the first {@code tributary.*} key that nothing has asked for. */
     public void rejectUnknownKeys() {
         for (ConfigurationPropertySource source : ConfigurationPropertySources.get(environment)) {
@@ -91,9 +100,28 @@ public final class Settings {
         }
     }
 
+    /** Boot matches only some spellings of a variable, so the environment is followed by the same under the names that are meant. */
     private Stream<ConfigurationPropertySource> sources() {
         return StreamSupport.stream(
-                ConfigurationPropertySources.get(environment).spliterator(), false);
+                        ConfigurationPropertySources.get(environment).spliterator(), false)
+                .flatMap(source -> {
+                    MapConfigurationPropertySource meant = new MapConfigurationPropertySource();
+                    variablesOf(source).forEach(variable -> {
+                        ConfigurationPropertyName name = known.meantBy(variable);
+                        ConfigurationProperty property = source.getConfigurationProperty(variable);
+                        if (name != null && property != null) {
+                            meant.put(name, property.getValue());
+                        }
+                    });
+                    return Stream.of(source, meant);
+                });
+    }
+
+    private static Stream<ConfigurationPropertyName> variablesOf(ConfigurationPropertySource source) {
+        return source.getUnderlyingSource() instanceof SystemEnvironmentPropertySource
+                        && source instanceof IterableConfigurationPropertySource variables
+                ? variables.stream().filter(KnownKeys.ROOT::isAncestorOf)
+                : Stream.empty();
     }
 
     private static <T> T bind(Binder binder, ConfigurationPropertyName prefix, Bindable<T> target) {

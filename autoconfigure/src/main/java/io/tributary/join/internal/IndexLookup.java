@@ -45,7 +45,7 @@ record IndexLookup(
         return task.attempt(() -> {
             Validity validity = join.validity();
             Object at = validity == null ? null : join.at().apply(record);
-            Object key = join.hasOnlyRanges() ? at : mapper.apply(record.key(), record.value());
+            Object key = join.hasOnlyRanges() ? at : mapper.apply(task.keyForMapper(record), record.value());
             if (key == null || (validity != null && at == null)) {
                 return new Mapped<>(record, null, null);
             }

@@ -1,5 +1,6 @@
 package io.tributary.join.internal;
 
+import io.tributary.internal.KotlinFunctions;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.join.GlobalJoin;
@@ -72,14 +73,14 @@ public record JoinStep(
     }
 
     private static JoinStep declare(StepBean bean, Tables tables, Codecs codecs) {
-        ResolvableType joiner =
-                bean.as(ValueJoinerWithStreamAndMappedKey.class, ValueJoinerWithKey.class, ValueJoiner.class);
+        ResolvableType joiner = bean.as(KotlinFunctions.and(
+                2, 4, ValueJoinerWithStreamAndMappedKey.class, ValueJoinerWithKey.class, ValueJoiner.class));
         JoinSettings settings = bean.settings(JoinSettings.class);
         ResolvableType[] types = joiner.getGenerics();
         int last = types.length - 1; // every shape ends in value, row, result
-        Shape shape = types.length == 5 ? Shape.BOTH_KEYS : types.length == 4 ? Shape.STREAM_KEY : Shape.NO_KEY;
-        ResolvableType key = shape == Shape.NO_KEY ? null : types[0];
-        ResolvableType tableKey = shape == Shape.BOTH_KEYS ? types[1] : null;
+        Shape shape = Shape.of(joiner);
+        ResolvableType key = types.length == 3 ? null : types[0];
+        ResolvableType tableKey = types.length == 5 ? types[1] : null;
 
         KeySelector selector = KeySelector.of(
                 bean,
@@ -182,7 +183,19 @@ public record JoinStep(
     enum Shape {
         BOTH_KEYS,
         STREAM_KEY,
-        NO_KEY;
+        NO_KEY,
+        KOTLIN_BOTH_KEYS,
+        KOTLIN_STREAM_KEY,
+        KOTLIN_NO_KEY;
+
+        static Shape of(ResolvableType joiner) {
+            boolean isKotlin = KotlinFunctions.is(joiner);
+            return switch (joiner.getGenerics().length) {
+                case 5 -> isKotlin ? KOTLIN_BOTH_KEYS : BOTH_KEYS;
+                case 4 -> isKotlin ? KOTLIN_STREAM_KEY : STREAM_KEY;
+                default -> isKotlin ? KOTLIN_NO_KEY : NO_KEY;
+            };
+        }
 
         @Nullable
         Object apply(
@@ -200,6 +213,9 @@ public record JoinStep(
                             .apply(key, value, row);
                 case NO_KEY ->
                     Types.<ValueJoiner<Object, Object, Object>>checked(joiner).apply(value, row);
+                case KOTLIN_BOTH_KEYS -> KotlinFunctions.call(joiner, key, mapped, value, row);
+                case KOTLIN_STREAM_KEY -> KotlinFunctions.call(joiner, key, value, row);
+                case KOTLIN_NO_KEY -> KotlinFunctions.call(joiner, value, row);
             };
         }
     }

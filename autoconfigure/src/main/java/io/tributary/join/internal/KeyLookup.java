@@ -38,7 +38,7 @@ record KeyLookup(
             return new Mapped<>(record, record.keyBytes(), table().lookupKey(null, record.keyBytes()));
         }
         return task.attempt(() -> {
-            Object key = mapper.apply(record.key(), record.value());
+            Object key = mapper.apply(task.keyForMapper(record), record.value());
             return new Mapped<>(record, key, table().lookupKey(codec, codec.canonical(key)));
         });
     }

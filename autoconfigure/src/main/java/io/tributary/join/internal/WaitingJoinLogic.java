@@ -61,7 +61,7 @@ final class WaitingJoinLogic<Q> implements Awaiting {
                 known == null || known.key() == null
                         ? join.map(record)
                         : join.lookup().remap(task.decode(record), known.key()),
-                held.deadline() > task.context().currentSystemTimeMs());
+                held.deadline() > task.now());
     }
 
     @Override

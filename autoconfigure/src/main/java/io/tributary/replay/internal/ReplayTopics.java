@@ -133,7 +133,7 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
         return streams.applicationId();
     }
 
-    String deadLetters() {
+    public String deadLetters() {
         return properties.topicFor(applicationId());
     }
 

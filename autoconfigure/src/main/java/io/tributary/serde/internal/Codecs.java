@@ -1,11 +1,9 @@
 package io.tributary.serde.internal;
 
 import io.tributary.internal.StartupException;
-import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TopicSettings;
-import io.tributary.serde.TopicSerdes;
 import io.tributary.serde.internal.format.Format;
 import io.tributary.serde.internal.format.SerdeRequest;
 import io.tributary.serde.internal.format.TopicWarnings;
@@ -21,34 +19,23 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import org.apache.kafka.common.serialization.Serde;
 import org.jspecify.annotations.Nullable;
-import org.springframework.core.ParameterizedTypeReference;
 import org.springframework.core.ResolvableType;
 import tools.jackson.databind.JavaType;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The codecs of each topic, under that topic's settings. */
-public final class Codecs implements TopicSerdes {
+public final class Codecs {
 
     private final Settings settings;
     private final SerdeChooser chooser;
     private final Map<Use, Codec> chosen = new ConcurrentHashMap<>();
+    private final Map<Use, ResolvableType> types = new ConcurrentHashMap<>();
     private final Map<String, TopicWarnings> warnings = new ConcurrentSkipListMap<>();
 
     public Codecs(Settings settings, SerdeChooser chooser) {
         this.settings = settings;
         this.chooser = chooser;
-    }
-
-    @Override
-    public <T> Serde<T> key(String topic, ParameterizedTypeReference<T> type) {
-        return keys(topic, Types.of(type)).asSerde();
-    }
-
-    @Override
-    public <T> Serde<T> value(String topic, ParameterizedTypeReference<T> type) {
-        return values(topic, Types.of(type)).asSerde();
     }
 
     public Codec keys(String topic, ResolvableType type) {
@@ -214,6 +201,35 @@ public final class Codecs implements TopicSerdes {
         return descriptions;
     }
 
+    /** The types that a topic's keys or values have been asked for as. */
+    public List<ResolvableType> typesOf(String topic, boolean key) {
+        return types.entrySet().stream()
+                .filter(use -> use.getKey().topic().equals(topic)
+                        && use.getKey().part().equals(key ? "key" : "value"))
+                .map(Map.Entry::getValue)
+                .sorted(Comparator.comparing(ResolvableType::toString))
+                .toList();
+    }
+
+    /** Writes what the topic's own codec reads, also where its format is only for reading. It does not count as a use of the topic. */
+    public Codec forTests(String topic, ResolvableType type, boolean key, boolean writing) {
+        TopicSettings set = TopicSettings.of(settings, topic);
+        return chooser.choose(
+                topic,
+                request(topic, type, key),
+                key ? "key-serde" : "value-serde",
+                key ? set.keySerde() : set.valueSerde(),
+                writing && !isWritable(topic) ? JsonTextFormat.NAME : set.format());
+    }
+
+    /** For a key whose type nothing declares: as its topic's serde or format reads it, and otherwise as text. */
+    public Codec anyKeys(String topic) {
+        TopicSettings set = TopicSettings.of(settings, topic);
+        return keys(
+                topic,
+                ResolvableType.forClass(set.keySerde() != null || set.format() != null ? Object.class : String.class));
+    }
+
     private boolean isWritable(String topic) {
         String format = TopicSettings.of(settings, topic).format();
         return format == null || chooser.format(format, warnings(topic)).isWritable();
@@ -235,6 +251,7 @@ public final class Codecs implements TopicSerdes {
         if (codec == null) { // not computeIfAbsent, as a Serde bean may itself ask for a serde
             codec = choice.apply(TopicSettings.of(settings, topic));
             chosen.put(use, codec);
+            types.put(use, type);
         }
         return codec;
     }

@@ -49,7 +49,7 @@ public final class DslJoins {
         this.deadLetters = SingletonSupplier.of(deadLetters);
     }
 
-    /** The counts of each join, by a generated name. */
+    /** The counts of each join, by its name or a generated one. */
     public Map<String, StepStats> stats() {
         return stats;
     }
@@ -59,11 +59,12 @@ public final class DslJoins {
     }
 
     <S, T, R> KStream<S, R> add(KStream<S, T> stream, Join<S, T, ?, ?, R> join, @Nullable Named named) {
-        String name =
-                "join_" + (stats.size() + 1) + "_" + join.table().rows().table().topic();
+        String name = named != null
+                ? new Name(named).text()
+                : "join_" + (stats.size() + 1) + "_"
+                        + join.table().rows().table().topic();
         stats.put(name, new StepStats());
-        KStream<S, Object> joined =
-                stream.processValues(() -> new JoinProcessor<>(name, join), named != null ? named : Named.as(name));
+        KStream<S, Object> joined = stream.processValues(() -> new JoinProcessor<>(name, join), Named.as(name));
         joined.process(DeadLetterProcessor<S>::new, Named.as(name + ".rejected"))
                 .to(
                         deadLetters.get().topic(),
@@ -77,6 +78,17 @@ public final class DslJoins {
             KeyValueMapper<? super S, ? super T, ? extends K> mapper,
             ValueJoinerWithStreamAndMappedKey<? super S, ? super K, ? super T, ? super V, ? extends R> joiner,
             boolean left) {}
+
+    /** Kafka shows a name only to subclasses. */
+    private static final class Name extends Named {
+        Name(Named named) {
+            super(named);
+        }
+
+        String text() {
+            return name;
+        }
+    }
 
     private record DeadLetter(Record<byte[], Object> record) {}
 

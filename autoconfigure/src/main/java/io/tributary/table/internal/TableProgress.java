@@ -86,7 +86,7 @@ public final class TableProgress {
     }
 
     /** Does what {@link GlobalTable#awaitCurrent} states. */
-    void awaitCurrent(Duration timeout, BooleanSupplier isLoaded) {
+    public void awaitCurrent(Duration timeout, BooleanSupplier isLoaded) {
         Deadline deadline = Deadline.after(timeout);
         String late = "The table '" + topic + "' did not catch up with its topic within " + timeout.toMillis() + " ms";
         if (!advanced.await(deadline, isLoaded)) {

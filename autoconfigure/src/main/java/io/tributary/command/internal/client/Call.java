@@ -20,6 +20,7 @@ final class Call {
     private final Deadline deadline;
     private final CompletableFuture<Reply> outcome = new CompletableFuture<>();
     private boolean handedOver;
+    private Duration simulatedLeft;
     private volatile @Nullable Throwable obstacle;
 
     Call(String commandId, String correlation, @Nullable String callId, Duration timeout) {
@@ -27,6 +28,7 @@ final class Call {
         this.commandId = commandId;
         this.correlation = correlation;
         this.deadline = Deadline.after(timeout);
+        this.simulatedLeft = timeout;
     }
 
     String correlation() {
@@ -69,6 +71,13 @@ final class Call {
                     commandId, "The outcome of command " + Text.line(commandId) + " is unknown: " + why, cause));
         } else {
             notSent(obstacle == null ? why : why + " (" + Text.cause(obstacle) + ")", cause != null ? cause : obstacle);
+        }
+    }
+
+    synchronized void elapse(Duration time) {
+        simulatedLeft = simulatedLeft.minus(time);
+        if (simulatedLeft.compareTo(Duration.ZERO) <= 0) {
+            giveUp("the timeout has passed", null);
         }
     }
 

@@ -1,6 +1,7 @@
 package io.tributary.command.internal.client;
 
 import io.tributary.internal.cluster.Cluster;
+import io.tributary.internal.lifecycle.OnDemand;
 import io.tributary.internal.lifecycle.ShutdownBudget;
 import java.time.Duration;
 import java.time.Instant;

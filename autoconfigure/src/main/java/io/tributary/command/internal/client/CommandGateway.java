@@ -35,6 +35,7 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
     private final Codecs codecs;
     private final TopicProvisioner provisioner;
     private final ShutdownBudget budget;
+    private final Supplier<Optional<Loopback>> loopback;
     private final Supplier<ObservationRegistry> observations;
     private final Set<TopicUse> declared = ConcurrentHashMap.newKeySet();
 
@@ -50,7 +51,9 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
             Codecs codecs,
             TopicProvisioner provisioner,
             ShutdownBudget budget,
-            Supplier<ObservationRegistry> observations) {
+            Supplier<ObservationRegistry> observations,
+            Supplier<@Nullable Loopback> loopback) {
+        this.loopback = SingletonSupplier.of(() -> Optional.ofNullable(loopback.get()));
 
         this.config = config;
         this.calls = calls;
@@ -151,6 +154,10 @@ public final class CommandGateway implements CommandClients, SmartLifecycle, Dis
 
     void submit(Call call, String topic, @Nullable ProducerRecord<byte[], byte[]> command) {
         if (!calls.add(call)) {
+            return;
+        }
+        if (loopback.get().isPresent()) {
+            loopback.get().get().submit(call, command);
             return;
         }
         // The call is added first, so a stop that this does not see yet will see the call, and end it.

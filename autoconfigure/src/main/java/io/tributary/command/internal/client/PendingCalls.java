@@ -9,8 +9,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.header.Headers;
+import org.jspecify.annotations.Nullable;
 
 /** The calls that wait for a response. A call leaves when it ends, however it ends. */
 public final class PendingCalls {
@@ -60,16 +62,15 @@ public final class PendingCalls {
         });
     }
 
-    void answer(ConsumerRecord<byte[], byte[]> response) {
-        String correlation = HeaderSets.text(response.headers(), names.correlationIn(response.headers()));
+    void answer(Headers headers, byte @Nullable [] value) {
+        String correlation = HeaderSets.text(headers, names.correlationIn(headers));
         List<Call> calls = correlation == null ? List.of() : byCorrelation.get(correlation);
         if (calls == null) {
             unmatched.increment();
         } else {
             calls.stream()
-                    .filter(call -> call.isAnsweredBy(response.headers()))
-                    .forEach(call -> call.outcome()
-                            .complete(new Call.Reply(HeaderSets.copyOf(response.headers()), response.value())));
+                    .filter(call -> call.isAnsweredBy(headers))
+                    .forEach(call -> call.outcome().complete(new Call.Reply(HeaderSets.copyOf(headers), value)));
         }
     }
 
@@ -82,6 +83,10 @@ public final class PendingCalls {
     }
 
     void giveUpAll(String why) {
-        byCorrelation.values().forEach(calls -> calls.forEach(call -> call.giveUp(why, null)));
+        forEach(call -> call.giveUp(why, null));
+    }
+
+    void forEach(Consumer<Call> action) {
+        byCorrelation.values().forEach(calls -> calls.forEach(action));
     }
 }

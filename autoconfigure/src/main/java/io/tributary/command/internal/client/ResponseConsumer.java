@@ -130,7 +130,7 @@ final class ResponseConsumer {
             changed.send();
             while (!closed.isDone() && isSame(reading, requireNonNull(latest))) {
                 ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
-                records.forEach(calls::answer);
+                records.forEach(response -> calls.answer(response.headers(), response.value()));
                 records.nextOffsets().forEach((partition, next) -> positions.put(partition, next.offset()));
             }
         } finally {

@@ -8,6 +8,7 @@ import io.tributary.command.StatefulCommandFunction;
 import io.tributary.command.internal.server.Outbox;
 import io.tributary.command.internal.server.OutboxSlots;
 import io.tributary.command.internal.server.Responding;
+import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
@@ -80,7 +81,7 @@ public record HandlerStep(
         HandlerSettings settings = bean.settings(HandlerSettings.class);
         bean.required("from", settings.from());
         bean.rejectFuture(response, "Wait for the value in the handler, and return that.");
-        boolean hasEvents = event.toClass() != Void.class;
+        boolean hasEvents = !Types.isVoid(event);
         if (settings.events() != null && !hasEvents) {
             throw bean.invalid(
                     "has events of type " + event + ", and an 'events' topic.",

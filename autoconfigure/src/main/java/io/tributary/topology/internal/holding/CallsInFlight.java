@@ -103,7 +103,7 @@ final class CallsInFlight {
         private final Consumer<@Nullable Object> end;
         private final Attempt attempt;
         private final boolean isFirstTry;
-        private final long submitted = task.context().currentSystemTimeMs();
+        private final long submitted = task.now();
         private Attempt.@Nullable Outcome outcome;
 
         private Call(

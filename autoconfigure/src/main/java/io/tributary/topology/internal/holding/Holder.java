@@ -49,6 +49,7 @@ public final class Holder implements StepLogic, Caller {
     Holder(StepTask task, Holding holding, BiFunction<StepTask, Holder, StepLogic> createLogic) {
         this.task = task;
         this.outage = holding.outage;
+        task.onClose(outage.open());
         task.onClose(this::closed);
         this.held = new HeldRecords(task, holding.store, order, this::firstOfKey);
         this.calls = holding.executor == null ? null : new CallsInFlight(task, holding.executor, outage);
@@ -280,6 +281,6 @@ public final class Holder implements StepLogic, Caller {
     }
 
     private long now() {
-        return task.context().currentSystemTimeMs();
+        return task.now();
     }
 }

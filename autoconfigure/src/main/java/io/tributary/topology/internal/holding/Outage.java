@@ -33,6 +33,7 @@ final class Outage {
     private long lastFailure;
     private long nextProbe;
     private int rounds;
+    private int tasks;
     private boolean untriedDue;
     private @Nullable Probe probing;
 
@@ -120,6 +121,18 @@ final class Outage {
             nextProbe = probing == Probe.OLDEST ? now + pauseMillis(rounds++) : nextProbe;
         }
         probing = null;
+    }
+
+    /** Counts one more task, until the result is run. What the last one knew of the dependency goes with it. */
+    synchronized Runnable open() {
+        tasks++;
+        return this::close;
+    }
+
+    private synchronized void close() {
+        if (--tasks == 0) {
+            enter(State.UP);
+        }
     }
 
     /** With no record left to probe with, nothing could end the outage. */

@@ -43,7 +43,7 @@ final class Wakeups {
         valve.setFull(task.spec().calls().holds() && (order.backlog() >= enough || order.backlogBytes() >= FULL_BYTES));
         valve.setPatience(calls == null ? null : calls.patience());
         if (punctuator == null) {
-            punctuator = task.schedule(calls == null ? OTHERWISE : FOR_CALLS, action);
+            punctuator = task.schedule(calls == null && !task.thread().isSimulated() ? OTHERWISE : FOR_CALLS, action);
         } else if (order.size() == 0) {
             punctuator.cancel();
             punctuator = null;

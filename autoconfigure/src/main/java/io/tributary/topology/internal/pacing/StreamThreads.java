@@ -18,8 +18,12 @@ public final class StreamThreads {
     private final Map<Thread, ThreadState> threads = new ConcurrentHashMap<>();
     private volatile boolean draining;
 
+    /** By how much a test has moved Kafka's clock only to have punctuators run; -1 outside such a test. */
+    private volatile long nudged = -1;
+
     public ThreadState current() {
-        return threads.computeIfAbsent(Thread.currentThread(), thread -> new ThreadState(thread, () -> draining));
+        return threads.computeIfAbsent(
+                Thread.currentThread(), thread -> new ThreadState(thread, () -> draining, () -> nudged));
     }
 
     public Collection<ThreadState> alive() {
@@ -30,11 +34,18 @@ public final class StreamThreads {
     /** Has every thread take no more records, and waits until the calls that have begun have ended and been collected. */
     public void drain(Deadline deadline) {
         draining = true;
-        while (!deadline.hasPassed()
-                && !Thread.currentThread().isInterrupted()
-                && alive().stream().anyMatch(ThreadState::hasCallsInFlight)) {
+        while (!deadline.hasPassed() && !Thread.currentThread().isInterrupted() && hasCallsInFlight()) {
             LockSupport.parkNanos(LOOK_AGAIN.toNanos());
         }
+    }
+
+    public boolean hasCallsInFlight() {
+        return threads.values().stream().anyMatch(ThreadState::hasCallsInFlight);
+    }
+
+    /** For a test that drives the clock. Steps then never sleep, and do not count these milliseconds as time. */
+    public void simulate(long nudgedMillis) {
+        nudged = nudgedMillis;
     }
 
     public void resume() {

@@ -9,6 +9,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
+import java.util.function.LongSupplier;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,7 @@ public final class ThreadState {
 
     private final Thread thread;
     private final BooleanSupplier draining;
+    private final LongSupplier nudged;
     private final List<Valve> valves = new CopyOnWriteArrayList<>();
     private final AtomicReference<@Nullable Work> work = new AtomicReference<>();
     private final Map<String, String> pausedWith = new HashMap<>();
@@ -33,7 +35,8 @@ public final class ThreadState {
     /** Odd from the end of a poll until the start of the next. */
     private volatile long phase;
 
-    ThreadState(Thread thread, BooleanSupplier draining) {
+    ThreadState(Thread thread, BooleanSupplier draining, LongSupplier nudged) {
+        this.nudged = nudged;
         this.thread = thread;
         this.draining = draining;
     }
@@ -45,6 +48,15 @@ public final class ThreadState {
     /** Whether Streams is about to stop, so that nothing new may begin. */
     public boolean isDraining() {
         return draining.getAsBoolean();
+    }
+
+    public boolean isSimulated() {
+        return nudged.getAsLong() >= 0;
+    }
+
+    /** The time that deadlines go by, given Kafka's. */
+    public long timeAt(long systemTime) {
+        return systemTime - Math.max(0, nudged.getAsLong());
     }
 
     /** Counts one more processor on this thread, until the result is run. */

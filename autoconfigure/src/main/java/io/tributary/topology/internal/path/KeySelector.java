@@ -93,9 +93,9 @@ public record KeySelector(ResolvableType type, @Nullable ResolvableType recordKe
         }
         // A mapper that takes any key does not say how to decode one.
         ResolvableType recordKey = mapper.getGeneric(0).toClass() == Object.class ? null : mapper.getGeneric(0);
-        return new KeySelector(
-                wanted != null ? wanted : mapper.getGeneric(2),
-                recordKey,
-                (beans, codecs) -> Types.checked(beans.apply(name)));
+        return new KeySelector(wanted != null ? wanted : mapper.getGeneric(2), recordKey, (beans, codecs) -> {
+            KeyValueMapper<Object, Object, Object> own = Types.checked(beans.apply(name));
+            return recordKey != null ? own : (any, record) -> own.apply(UndeclaredKey.decoded(any), record);
+        });
     }
 }

@@ -181,6 +181,12 @@ public final class StepBean {
     }
 
     private ResolvableType complete(ResolvableType type, String subject) {
+        if (Stream.of(type.getGenerics())
+                .anyMatch(argument -> argument.toClass().getName().equals("kotlin.coroutines.Continuation"))) {
+            throw invalid(
+                    "is a suspending function.",
+                    "Have it return a CompletableFuture, as the coroutine builder future { } does.");
+        }
         if (Stream.of(type.getGenerics()).anyMatch(argument -> argument.resolve() == null || isRaw(argument))) {
             throw invalid(
                     subject + " declared as " + type + ", which leaves types unknown.",

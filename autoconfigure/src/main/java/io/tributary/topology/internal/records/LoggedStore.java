@@ -13,15 +13,20 @@ import org.apache.kafka.streams.state.StoreBuilder;
 import org.apache.kafka.streams.state.Stores;
 
 /** A store of bytes and its changelog topic, whose limits apply to whatever is put into the store. */
-public record LoggedStore(String name, String changelog, TopicLimits limits) {
-
+public record LoggedStore(String name, String changelog, TopicLimits limits, boolean mayUseDisk) {
     public static LoggedStore named(String name, ConfiguredStreams streams, TopicLimits limits) {
-        return new LoggedStore(name, limits.expectInternal(streams.internalTopic(name + "-changelog")), limits);
+        return new LoggedStore(
+                name,
+                limits.expectInternal(streams.internalTopic(name + "-changelog")),
+                limits,
+                !streams.keepsStoresInMemory());
     }
 
     public StoreBuilder<?> onDisk() {
-        return Stores.keyValueStoreBuilder(
-                Stores.persistentKeyValueStore(name), Serdes.ByteArray(), Serdes.ByteArray());
+        return !mayUseDisk
+                ? inMemory()
+                : Stores.keyValueStoreBuilder(
+                        Stores.persistentKeyValueStore(name), Serdes.ByteArray(), Serdes.ByteArray());
     }
 
     public StoreBuilder<?> inMemory() {

@@ -3,18 +3,24 @@ package io.tributary.topology.internal.records;
 import io.tributary.internal.HeaderSets;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.topology.internal.path.KeySelector;
+import io.tributary.topology.internal.path.UndeclaredKey;
 import io.tributary.topology.internal.plan.PlannedStep;
+import java.util.function.Supplier;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.function.SingletonSupplier;
 
 /** Decodes what a step is given. */
 public final class StepCodecs {
     private final @Nullable Codec keys;
     private final @Nullable Codec values;
+    private final Supplier<Codec> anyKeys;
 
     public StepCodecs(PlannedStep step, Codecs codecs) {
         ResolvableType keyType = step.keyType();
+        anyKeys = SingletonSupplier.of(() -> codecs.anyKeys(step.keyTopic()));
         keys = keyType == null ? null : codecs.keys(step.keyTopic(), keyType);
         values = step.previous() == null ? codecs.values(step.sourceTopic(), step.valueType()) : null;
     }
@@ -38,5 +44,10 @@ public final class StepCodecs {
         return keys == null || record.key() != null
                 ? record.key()
                 : keys.decode(record.keyBytes(), HeaderSets.copyOf(record.headers()));
+    }
+
+    /** What to give a {@link KeySelector}'s mapper as the key of a decoded record. */
+    public @Nullable Object keyForMapper(StepRecord record) {
+        return keys != null || record.keyBytes() == null ? record.key() : new UndeclaredKey(anyKeys, record.keyBytes());
     }
 }

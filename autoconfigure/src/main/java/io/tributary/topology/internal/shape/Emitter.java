@@ -170,8 +170,8 @@ public final class Emitter {
         if (keys == null) {
             return result;
         }
-        Object key = task.attempt(() ->
-                keys.mapper().apply(result.key(), requireNonNull(result.value(), "A delete cannot get a new key")));
+        Object key = task.attempt(() -> keys.mapper()
+                .apply(task.keyForMapper(result), requireNonNull(result.value(), "A delete cannot get a new key")));
         Headers headers = HeaderSets.copyOf(result.headers()).remove(HeaderSets.KEY_TYPE);
         return result.withKey(
                 key,

@@ -8,8 +8,11 @@ import io.tributary.topology.internal.config.StreamsDefaultsCustomizer;
 import io.tributary.topology.internal.plan.PlannedStep;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
+import java.util.TreeMap;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.KafkaStreams;
@@ -64,6 +67,12 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
     /** The configuration before Tributary added to it. */
     public Properties usersOwnConfiguration() {
         return usersOwn;
+    }
+
+    /** Each pipeline that has any, by its name. */
+    public Map<String, Topology> topologies() {
+        return pipelines.stream()
+                .collect(Collectors.toMap(Pipeline::name, Pipeline::topology, (one, other) -> one, TreeMap::new));
     }
 
     @Override

@@ -44,8 +44,10 @@ public final class StepFailures {
 
     /** Null if the step has no retries on the stream thread. An outage is probed, and not retried. */
     @Nullable
-    RetryTemplate retries() {
-        RetrySettings settings = spec.settings().retry();
+    RetryTemplate retries(boolean withoutPauses) {
+        RetrySettings set = spec.settings().retry();
+        RetrySettings settings =
+                withoutPauses ? new RetrySettings(set.maxRetries(), Duration.ZERO, 1, set.maxDelay()) : set;
         return settings.maxRetries() > 0 ? settings.template(failure -> !isOutage(failure)) : null;
     }
 

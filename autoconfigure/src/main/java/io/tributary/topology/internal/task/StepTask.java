@@ -54,7 +54,7 @@ public final class StepTask {
         this.thread = thread;
         this.hasExceptionHandler = hasExceptionHandler;
         this.stats = definition.stats();
-        this.retry = failures.retries();
+        this.retry = failures.retries(thread.isSimulated());
         onClose(thread.join());
     }
 
@@ -92,6 +92,10 @@ public final class StepTask {
         return context;
     }
 
+    public long now() {
+        return thread.timeAt(context.currentSystemTimeMs());
+    }
+
     public StepStats stats() {
         return stats;
     }
@@ -111,6 +115,10 @@ public final class StepTask {
     public @Nullable Object decodeKey(StepRecord record) {
         return RecordFailure.guard(
                 DeadLetterReason.UNREADABLE_RECORD, () -> definition.codecs().decodeKey(record));
+    }
+
+    public @Nullable Object keyForMapper(StepRecord record) {
+        return definition.codecs().keyForMapper(record);
     }
 
     /** Runs the user's code for a record: timed, in the record's trace, and with the step's retries. */
@@ -207,7 +215,7 @@ public final class StepTask {
         return context.schedule(interval, PunctuationType.WALL_CLOCK_TIME, now -> {
             try {
                 beans.enter();
-                action.accept(now);
+                action.accept(thread.timeAt(now));
             } catch (RuntimeException ex) {
                 throw fatal(ex);
             } finally {

@@ -6,6 +6,7 @@ import io.tributary.failure.OutageClassifier;
 import io.tributary.hook.internal.Hooks;
 import io.tributary.topology.internal.config.ConfiguredStreams;
 import io.tributary.topology.internal.pacing.StreamThreads;
+import io.tributary.topology.internal.plan.StepSpec;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -37,15 +38,17 @@ public final class StepTaskFactory {
         this.observations = observations;
     }
 
-    /** Also creates the step's beans, so that a fault in one fails startup and not a stream thread. */
+    /** Creates the step's beans, so that a fault in one fails startup and not a stream thread. */
+    public void createBeans(StepSpec step) {
+        step.beans().forEach(hooks::expect);
+    }
+
     public ProcessorSupplier<byte[], Object, byte[], Object> processor(
             ProcessorDefinition definition,
             Function<StepTask, StepLogic> logic,
             Set<StoreBuilder<?>> stores,
             ConfiguredStreams streams) {
-        if (definition.role() == ProcessorDefinition.Role.MAIN) {
-            definition.spec().beans().forEach(hooks::expect);
-        }
+
         StepTracing tracing = new StepTracing(definition.spec().name(), observations.get());
         StepFailures failures =
                 new StepFailures(definition.spec(), classifier.get(), deadLetters, streams.longestRecord());

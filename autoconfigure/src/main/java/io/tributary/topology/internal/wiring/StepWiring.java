@@ -53,6 +53,8 @@ public final class StepWiring {
     /** Wires the plan, unless hand-written DSL has already had that done, and takes no more steps after it. */
     public void complete() {
         wirePlan();
+        // Not while wiring, which the constructor of the very class that declares these beans may ask for.
+        List.copyOf(nodes.values()).forEach(node -> context.tasks().createBeans(node.spec()));
         for (StepNode node : nodes.values()) {
             StepSpec spec = node.spec();
             if (spec.resultType() != null

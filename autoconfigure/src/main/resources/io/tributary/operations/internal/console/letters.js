@@ -71,7 +71,7 @@ const letters = (() => {
     async function load() {
       if (!element.open) return;
       skip = Math.max(0, Math.min(skip, Math.floor((cause.count - 1) / PAGE) * PAGE));
-      const page = await request(url('letters', {...query(), skip, limit: PAGE})).catch(() => null);
+      const page = await request(url('letters', {...query(), skip, limit: Math.min(PAGE, cause.count - skip)})).catch(() => null);
       if (!page) return show(position, 'These letters cannot be read now.');
       older.hidden = newer.hidden = cause.count <= PAGE;
       [older.disabled, newer.disabled] = [skip === 0, skip + PAGE >= cause.count];

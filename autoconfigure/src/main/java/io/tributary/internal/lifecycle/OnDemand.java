@@ -1,4 +1,4 @@
-package io.tributary.command.internal.client;
+package io.tributary.internal.lifecycle;
 
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -6,12 +6,12 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /** A Kafka client that is opened by the first thread that needs it. Opening may wait for a name server or a login, so no caller's thread does that. */
-final class OnDemand<T> implements Supplier<T> {
+public final class OnDemand<T> implements Supplier<T> {
     private final Supplier<T> open;
     private volatile @Nullable T opened;
     private boolean closed;
 
-    OnDemand(Supplier<T> open) {
+    public OnDemand(Supplier<T> open) {
         this.open = open;
     }
 
@@ -21,7 +21,7 @@ final class OnDemand<T> implements Supplier<T> {
         return client != null ? client : openOnce();
     }
 
-    synchronized void close(Consumer<T> close) {
+    public synchronized void close(Consumer<T> close) {
         closed = true;
         T client = opened;
         if (client != null) {
