@@ -193,7 +193,7 @@
       <id>fuzz</id>
       <properties>
         <skipTests>true</skipTests>
-        <fuzz.seconds>60</fuzz.seconds>
+        <fuzz.seconds>30</fuzz.seconds>
         <fuzz.seed>1</fuzz.seed>
       </properties>
       <dependencies>

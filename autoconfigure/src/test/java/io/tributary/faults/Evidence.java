@@ -2,6 +2,7 @@ package io.tributary.faults;
 
 import static java.util.Objects.requireNonNullElse;
 
+import io.tributary.deadletter.DeadLetterHeaders;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
 import java.util.ArrayList;
@@ -20,7 +21,11 @@ record Evidence(
         List<Message> deadLetters,
         List<Message> totals,
         List<Message> events,
-        List<Message> calls) {
+        List<Message> calls,
+        List<Message> lines,
+        List<Message> closings) {
+
+    private static final String CLOSINGS = "workload.closed-letters";
 
     static Evidence read(Kafka kafka) {
         return new Evidence(
@@ -29,7 +34,11 @@ record Evidence(
                 kafka.read("workload.dead-letters"),
                 kafka.read("totals"),
                 kafka.read("events"),
-                kafka.read("calls"));
+                kafka.read("calls"),
+                Stream.of("lines-a", "lines-b")
+                        .flatMap(topic -> kafka.read(topic).stream())
+                        .toList(),
+                kafka.topics().contains(CLOSINGS) ? kafka.read(CLOSINGS) : List.of());
     }
 
     Evidence with(
@@ -37,7 +46,7 @@ record Evidence(
             List<Message> otherTotals,
             List<Message> otherEvents,
             List<Message> otherCalls) {
-        return new Evidence(orders, otherEnriched, deadLetters, otherTotals, otherEvents, otherCalls);
+        return new Evidence(orders, otherEnriched, deadLetters, otherTotals, otherEvents, otherCalls, lines, closings);
     }
 
     List<String> breachesOfAtLeastOnce() {
@@ -67,6 +76,8 @@ record Evidence(
                                 .map(end -> "twice " + end.getKey())),
                         disorder(),
                         wrongTotals(),
+                        wrongLines(),
+                        wrongReplays(),
                         some(effects.entrySet().stream()
                                 .filter(effect -> effect.getValue() > 1)
                                 .map(effect -> "two effects of " + effect.getKey())),
@@ -84,7 +95,9 @@ record Evidence(
     private Map<Workload.Item, Long> ends() {
         return Stream.concat(
                         results().map(Workload.Joined::item),
-                        deadLetters.stream().map(Evidence::item))
+                        deadLetters.stream()
+                                .filter(letter -> letter.header(DeadLetterHeaders.ATTEMPTS) == null)
+                                .map(Evidence::item))
                 .collect(Collectors.groupingBy(item -> item, Collectors.counting()));
     }
 
@@ -98,6 +111,27 @@ record Evidence(
     private static boolean hasStaleRow(Workload.Joined result) {
         return Integer.parseInt(result.customer().split("@", -1)[1])
                 < result.item().oldest();
+    }
+
+    private List<String> wrongLines() {
+        Map<String, Long> written = lines.stream().collect(Collectors.groupingBy(Message::key, Collectors.counting()));
+        return some(results()
+                .filter(result -> result.item().number() % Workload.SAMPLED == 0)
+                .flatMap(result -> Stream.of("a", "b").map(part -> result.item().number() + part))
+                .filter(line -> written.getOrDefault(line, 0L) != 1)
+                .map(line -> "line " + line + " was written " + written.get(line) + " times"));
+    }
+
+    /** No replay here can succeed, so each closing must have given just one more letter. */
+    private List<String> wrongReplays() {
+        long again = deadLetters.stream()
+                .filter(letter -> letter.header(DeadLetterHeaders.ATTEMPTS) != null)
+                .count();
+        long distinct = closings.stream().map(Message::key).distinct().count();
+        return again == closings.size() && distinct == again
+                ? List.of()
+                : List.of("replays: " + closings.size() + " closings of " + distinct + " letters, and " + again
+                        + " new letters");
     }
 
     private List<String> disorder() {

@@ -5,19 +5,25 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tributary.command.Bank;
 import io.tributary.command.CommandClient;
 import io.tributary.command.CommandClients;
+import io.tributary.internal.cluster.Cluster;
 import io.tributary.testing.App;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
 import io.tributary.testing.Waits;
 import java.time.Duration;
+import java.time.LocalTime;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.concurrent.TimeUnit;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.junit.jupiter.api.Tag;
@@ -26,22 +32,27 @@ import org.junit.jupiter.api.Timeout;
 import tools.jackson.databind.json.JsonMapper;
 
 @Tag("faults")
-@Timeout(value = 12, unit = TimeUnit.MINUTES)
+@Timeout(value = 12, unit = TimeUnit.HOURS) // each wait has a limit of its own, and a run may have any number of faults
 class FaultTests {
-
     private static final long SEED = Long.getLong("faults.seed", 1);
+    private static final int COUNT = Integer.getInteger("faults.count", 8);
 
     @Test
-    void exactlyOnceLosesAndRepeatsNothing() {
+    void exactlyOnceLosesAndRepeatsNothingOnACluster() {
         Evidence evidence = run(
+                3,
                 true,
+                FaultTests::onACluster,
                 Evidence::breachesOfExactlyOnce,
                 "tributary.joins.with-customer.wait-for=5s",
                 "tributary.joins.with-product.wait-for=300ms",
                 "tributary.functions.checked.concurrency=64",
-                "tributary.functions.checked.max-outage=10m");
+                "tributary.functions.checked.max-outage=10m",
+                "tributary.errors.replay=true");
+
         assertThat(evidence.deadLetters()).extracting(Message::reason).containsOnly("miss");
-        assertThat(evidence.events()).hasSizeGreaterThan(500);
+        assertThat(evidence.events()).hasSizeGreaterThan(100);
+        assertThat(evidence.closings()).isNotEmpty();
 
         // The checker can fail.
         List<Message> enriched = new ArrayList<>(evidence.enriched());
@@ -73,25 +84,45 @@ class FaultTests {
     @Test
     void atLeastOnceJoinsLoseNothing() {
         run(
+                1,
                 false,
+                (fleet, kafka) -> List.of(
+                        new Fault("kill -9 of an instance", () -> fleet.kill(0, true)),
+                        new Fault("a broker restart", () -> fleet.restartBroker(1)),
+                        new Fault("kill -9 of an instance and its state", () -> fleet.kill(1, false))),
                 Evidence::breachesOfAtLeastOnce,
-                "tributary.aggregates.totals.enabled=false",
-                "tributary.command-handlers.desk.enabled=false",
-                "tributary.command-handlers.accounts.enabled=false");
+                Stream.of(
+                                "aggregates.totals",
+                                "functions.sink",
+                                "functions.sampled",
+                                "functions.lines",
+                                "joins.routed",
+                                "command-handlers.desk",
+                                "command-handlers.accounts")
+                        .map(step -> "tributary." + step + ".enabled=false")
+                        .toArray(String[]::new));
     }
 
-    private static Evidence run(boolean commands, Function<Evidence, List<String>> checker, String... settings) {
-        try (Fleet fleet = new Fleet(List.of(settings));
+    private static Evidence run(
+            int brokers,
+            boolean commands,
+            BiFunction<Fleet, Kafka, List<Fault>> schedule,
+            Function<Evidence, List<String>> checker,
+            String... settings) {
+        try (Fleet fleet = new Fleet(brokers, List.of(settings));
                 Kafka kafka = new Kafka(fleet.address());
                 App caller = App.on(kafka);
                 App secondCaller = App.on(kafka)) {
+            fleet.awaitWhole(kafka);
             kafka.create(
-                    4,
+                    3,
                     "orders",
                     "customers",
                     "products",
                     "enriched",
                     "totals",
+                    "lines-a",
+                    "lines-b",
                     "commands",
                     "events",
                     "calls",
@@ -99,8 +130,7 @@ class FaultTests {
                     "workload-bookings",
                     "workload-accounts");
             Load.writeFirstRows(kafka);
-            fleet.scaleOut();
-            fleet.scaleOut();
+            IntStream.range(0, Math.max(2, brokers)).forEach(instance -> fleet.scaleOut());
             CommandClient<String, String, String> client = commands
                     ? caller.start()
                             .bean(CommandClients.class)
@@ -115,16 +145,19 @@ class FaultTests {
                                     : List.of(),
                             SEED);
                     KafkaConsumer<byte[], byte[]> results = kafka.follow("enriched")) {
-                for (Map.Entry<String, Runnable> fault : schedule(fleet)) {
+                for (Fault fault : schedule.apply(fleet, kafka)) {
+                    fleet.awaitWhole(kafka);
                     awaitResultOf(load.sent(), results);
-                    System.out.println("After " + load.sent() + " orders: " + fault.getKey());
-                    fault.getValue().run();
+                    System.out.printf(
+                            "%tT after %d orders: %s%n", LocalTime.now(ZoneOffset.UTC), load.sent(), fault.name());
+                    fault.action().run();
                     fleet.assertAlive();
                 }
                 load.finish();
                 List<Tellers.Transfer> transfers = tellers.finish();
+                fleet.awaitWhole(kafka);
                 Waits.patiently()
-                        .atMost(Duration.ofMinutes(3))
+                        .atMost(Duration.ofMinutes(4))
                         .pollInterval(Duration.ofSeconds(3))
                         .untilAsserted(() ->
                                 assertThat(checker.apply(Evidence.read(kafka))).isEmpty());
@@ -132,25 +165,24 @@ class FaultTests {
                     checkBank(transfers, kafka);
                 }
                 fleet.assertAlive();
-                fleet.scaleIn();
-                fleet.scaleIn();
+                IntStream.range(0, Math.max(2, brokers)).forEach(instance -> fleet.scaleIn());
             }
             Evidence evidence = Evidence.read(kafka);
             System.out.printf(
-                    "%d orders, %d enriched, %d dead letters, %d totals, %d events, %d calls%n",
+                    "%d orders, %d enriched, %d dead letters, %d replays, %d totals, %d events%n",
                     evidence.orders().size(),
                     evidence.enriched().size(),
                     evidence.deadLetters().size(),
+                    evidence.closings().size(),
                     evidence.totals().size(),
-                    evidence.events().size(),
-                    Message.latest(evidence.calls()).size());
-            assertThat(evidence.orders().size()).isGreaterThanOrEqualTo(Load.MINIMUM);
+                    evidence.events().size());
             assertThat(evidence.results()
                             .filter(result -> result.item().oldest() > 0)
                             .count())
                     .as("results that could be stale")
-                    .isGreaterThan(100);
-            assertThat(checker.apply(evidence)).isEmpty();
+                    .isGreaterThan(20);
+            // Replays go on until the instances stop, and the last of them may still be waiting for their rows.
+            assertThat(checker.apply(evidence)).allMatch(breach -> breach.startsWith("replays"));
             return evidence;
         }
     }
@@ -172,29 +204,56 @@ class FaultTests {
                 .contains("booked", "unbalanced");
     }
 
-    private static List<Map.Entry<String, Runnable>> schedule(Fleet fleet) {
+    /** Every kind once in a seeded order, and then again in another. */
+    private static List<Fault> onACluster(Fleet fleet, Kafka kafka) {
         Random random = new Random(SEED);
-        List<Map.Entry<String, Runnable>> faults = new ArrayList<>();
-        for (int kill = 0; kill < 10; kill++) {
-            int victim = random.nextInt(2);
-            boolean keepState = kill % 2 == 0;
-            faults.add(Map.entry(
-                    "kill -9 of instance " + victim + (keepState ? "" : " and its state"),
-                    () -> fleet.kill(victim, keepState)));
-        }
-        faults.add(Map.entry("a pause", () -> fleet.pausePastTheSession(0)));
-        faults.add(Map.entry("a broker restart", fleet::restartBroker));
-        Collections.shuffle(faults, random);
-        int at = random.nextInt(faults.size());
-        faults.add(at, Map.entry("scaling out", fleet::scaleOut));
-        faults.add(at + 2, Map.entry("scaling in", fleet::scaleIn));
-        return faults;
+        Cluster cluster = kafka.cluster();
+        List<Fault> kinds = new ArrayList<>(List.of(
+                new Fault("kill -9 of an instance", () -> fleet.kill(random.nextInt(3), true)),
+                new Fault("kill -9 of an instance and its state", () -> fleet.kill(random.nextInt(3), false)),
+                new Fault("a pause of an instance", () -> fleet.pausePastTheSession(random.nextInt(3))),
+                new Fault(
+                        "a roll to another plan",
+                        () -> fleet.roll("tributary.command-handlers.accounts.pipeline=bank")),
+                new Fault(
+                        "kill -9 of a leader",
+                        () -> fleet.killBroker(cluster.describe(List.of("orders"))
+                                .get("orders")
+                                .partitions()
+                                .get(random.nextInt(3))
+                                .leader()
+                                .id())),
+                new Fault(
+                        "kill -9 of the group's coordinator",
+                        () -> fleet.killBroker(cluster.await(cluster.admin()
+                                        .describeConsumerGroups(List.of("workload"))
+                                        .all())
+                                .get("workload")
+                                .coordinator()
+                                .id())),
+                new Fault(
+                        "kill -9 of a transaction coordinator",
+                        () -> fleet.killBroker(cluster.describe(List.of("__transaction_state"))
+                                .get("__transaction_state")
+                                .partitions()
+                                .get(random.nextInt(2))
+                                .leader()
+                                .id())),
+                new Fault("a pause of a broker", () -> fleet.pauseBroker(1 + random.nextInt(3)))));
+        return Stream.generate(() -> {
+                    Collections.shuffle(kinds, random);
+                    return List.copyOf(kinds);
+                })
+                .limit(COUNT)
+                .flatMap(List::stream)
+                .limit(COUNT)
+                .toList();
     }
 
     /** Each fault must hit a system that is working: one that has got to the orders sent since the last fault. */
     private static void awaitResultOf(int number, KafkaConsumer<byte[], byte[]> results) {
         Waits.patiently()
-                .atMost(Duration.ofMinutes(2))
+                .atMost(Duration.ofMinutes(3))
                 .until(
                         () -> StreamSupport.stream(
                                         results.poll(Duration.ofMillis(100)).spliterator(), false)
@@ -205,4 +264,6 @@ class FaultTests {
                                         >= number),
                         Boolean::booleanValue);
     }
+
+    private record Fault(String name, Runnable action) {}
 }

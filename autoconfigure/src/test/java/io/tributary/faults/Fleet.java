@@ -2,32 +2,39 @@ package io.tributary.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tributary.internal.cluster.Cluster;
 import io.tributary.testing.Broker;
 import io.tributary.testing.Jvm;
+import io.tributary.testing.Kafka;
 import io.tributary.testing.Scratch;
 import io.tributary.testing.Waits;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.ListTopicsOptions;
 
-/** A broker process and the application's processes, and the faults that can be done to them. */
+/** The processes of the brokers and of the application, and the faults that can be done to them. */
 final class Fleet implements AutoCloseable {
-
     private static final Duration SESSION = Duration.ofSeconds(6);
+    private static final String[] LEAN = {"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"};
 
-    private final Broker broker = new Broker("num.partitions=4");
-    private final List<String> settings;
+    private final List<Broker> brokers;
+    private final List<Jvm> brokerProcesses;
     private final List<Instance> instances = new ArrayList<>();
-    private Jvm brokerProcess = broker.fork();
+    private List<String> settings;
 
-    Fleet(List<String> settings) {
+    Fleet(int size, List<String> settings) {
         this.settings = settings;
+        this.brokers = Broker.cluster(size, "num.partitions=3");
+        this.brokerProcesses = new ArrayList<>(
+                brokers.stream().map(broker -> broker.fork(LEAN)).toList());
     }
 
     String address() {
-        return broker.address();
+        return brokers.stream().map(Broker::address).collect(Collectors.joining(","));
     }
 
     void scaleOut() {
@@ -45,14 +52,50 @@ final class Fleet implements AutoCloseable {
     }
 
     void pausePastTheSession(int index) {
-        instances.get(index).jvm().signal("STOP");
-        Waits.steadily(SESSION.multipliedBy(2), this::assertAlive);
-        instances.get(index).jvm().signal("CONT");
+        pause(instances.get(index).jvm());
     }
 
-    void restartBroker() {
-        brokerProcess.stop();
-        brokerProcess = broker.fork();
+    /** Adds the setting, or takes it away again, one instance after another. */
+    void roll(String setting) {
+        settings = settings.contains(setting)
+                ? settings.stream().filter(other -> !other.equals(setting)).toList()
+                : Stream.concat(settings.stream(), Stream.of(setting)).toList();
+        for (int left = instances.size(); left > 0; left--) {
+            scaleOut();
+            scaleIn();
+        }
+    }
+
+    void restartBroker(int node) {
+        brokerProcesses.get(node - 1).stop();
+        brokerProcesses.set(node - 1, brokers.get(node - 1).fork(LEAN));
+    }
+
+    void killBroker(int node) {
+        brokerProcesses.get(node - 1).close();
+        brokerProcesses.set(node - 1, brokers.get(node - 1).fork(LEAN));
+    }
+
+    void pauseBroker(int node) {
+        pause(brokerProcesses.get(node - 1));
+    }
+
+    /** Until every replica is in sync, one more lost broker would lose a majority. */
+    void awaitWhole(Kafka kafka) {
+        Cluster cluster = kafka.cluster().within(Duration.ofSeconds(5));
+        Waits.patiently()
+                .atMost(Duration.ofMinutes(3))
+                .pollInterval(Duration.ofSeconds(1))
+                .ignoreExceptions()
+                .until(() -> cluster.brokers().size() == brokers.size()
+                        && cluster
+                                .describe(cluster.await(cluster.admin()
+                                        .listTopics(new ListTopicsOptions().listInternal(true))
+                                        .names()))
+                                .values()
+                                .stream()
+                                .flatMap(topic -> topic.partitions().stream())
+                                .allMatch(partition -> partition.isr().size() == brokers.size()));
     }
 
     void assertAlive() {
@@ -66,7 +109,16 @@ final class Fleet implements AutoCloseable {
     @Override
     public void close() {
         instances.forEach(instance -> instance.jvm().close());
-        brokerProcess.close();
+        brokerProcesses.forEach(Jvm::close);
+    }
+
+    private void pause(Jvm process) {
+        process.signal("STOP");
+        try {
+            Waits.steadily(SESSION.multipliedBy(2), this::assertAlive);
+        } finally {
+            process.signal("CONT");
+        }
     }
 
     private Instance start(Path state) {
@@ -85,7 +137,7 @@ final class Fleet implements AutoCloseable {
         Jvm jvm = new Jvm(
                 "workload",
                 System.getProperty("java.class.path"),
-                List.of("-Xmx512m", "-XX:TieredStopAtLevel=1"),
+                Stream.concat(Stream.of("-Xmx512m"), Stream.of(LEAN)).toList(),
                 Workload.class.getName(),
                 arguments);
         jvm.awaitOutput("Workload started");

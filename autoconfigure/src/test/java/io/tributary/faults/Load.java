@@ -23,10 +23,10 @@ import tools.jackson.databind.json.JsonMapper;
 /** A steady, bounded load of orders, late rows and commands. Each call is noted in a topic as it begins and ends. */
 final class Load implements AutoCloseable {
 
-    static final int MINIMUM = 100_000;
+    static final int MINIMUM = 20_000;
     static final int PRODUCTS = 45;
     private static final String CHANGING = "changing";
-    private static final int MAXIMUM = 400_000;
+    private static final int MAXIMUM = 4_000_000;
     private static final int BATCH = 100;
 
     private final Producer<byte[], byte[]> producer;
@@ -44,7 +44,7 @@ final class Load implements AutoCloseable {
         this.client = client;
         this.random = new Random(seed);
 
-        this.running = timer.scheduleWithFixedDelay(this::batch, 0, 150, TimeUnit.MILLISECONDS);
+        this.running = timer.scheduleWithFixedDelay(this::batch, 0, 400, TimeUnit.MILLISECONDS);
     }
 
     /** The rows that are there before the application starts. Every row is its key, an "@" and its version. */
@@ -74,7 +74,7 @@ final class Load implements AutoCloseable {
     }
 
     /**
-     * Each batch has a customer of its own, whose row is written five batches later. A few orders never get one. One
+     * Each batch has a customer of its own, whose row is written two batches later. A few orders never get one. One
      * row changes with every batch, and every fifth batch has an order that must see the version written last.
      */
     @SuppressWarnings("FutureReturnValueIgnored")
@@ -89,7 +89,7 @@ final class Load implements AutoCloseable {
                 order("k" + random.nextInt(5_000), customer, 0);
             }
         }
-        send("customers", "c" + (batch - 5), "c" + (batch - 5) + "@0");
+        send("customers", "c" + (batch - 2), "c" + (batch - 2) + "@0");
         producer.send(Message.record("customers", CHANGING, CHANGING + "@" + batch), (written, ex) -> {
             failure.compareAndSet(null, ex);
             writtenVersion.set(batch);

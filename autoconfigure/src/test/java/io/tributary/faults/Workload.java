@@ -5,35 +5,108 @@ import io.tributary.aggregate.TableAggregator;
 import io.tributary.command.Bank;
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
+import io.tributary.deadletter.DeadLetter;
+import io.tributary.deadletter.DeadLetterQuery;
+import io.tributary.deadletter.DeadLetters;
+import io.tributary.deadletter.ReplayOptions;
 import io.tributary.function.StreamFunction;
 import io.tributary.join.GlobalJoin;
 import io.tributary.join.JoinType;
+import io.tributary.join.Match;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.GlobalTables;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.time.Duration;
-import java.util.concurrent.CompletableFuture;
+import java.util.List;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
+import org.springframework.util.Assert;
 
 /** The application that faults are done to. Run as a process. */
 @EnableAutoConfiguration
 @Import(Bank.class)
 class Workload {
 
+    static final int SAMPLED = 20;
+
     public static void main(String[] arguments) {
-        SpringApplication.run(Workload.class, arguments);
+        ConfigurableApplicationContext context = SpringApplication.run(Workload.class, arguments);
         System.out.println("Workload started");
-        new CompletableFuture<Void>().join();
+        while (true) {
+            LockSupport.parkNanos(Duration.ofSeconds(20).toNanos());
+            if (context.getEnvironment().containsProperty("tributary.errors.replay")) {
+                replay(context.getBean(DeadLetters.class));
+            }
+        }
     }
+
+    /** All instances replay the same letters, which fail again. Any fault may cut this short. */
+    private static void replay(DeadLetters letters) {
+        try {
+            letters.replay(
+                    DeadLetterQuery.all()
+                            .ids(letters.find(DeadLetterQuery.all()).stream()
+                                    .filter(letter ->
+                                            "never".equals(letter.failure().mappedKey()))
+                                    .map(DeadLetter::id)
+                                    .limit(20)
+                                    .toList()),
+                    ReplayOptions.defaults().forced());
+        } catch (RuntimeException ex) {
+            System.out.println("A replay was cut short: " + ex);
+        }
+    }
+
+    @Bean
+    @StreamFunction(after = "checked")
+    Predicate<Joined> sampled() {
+        return joined -> joined.item().number() % SAMPLED == 0;
+    }
+
+    @Bean
+    @StreamFunction(after = "sampled", flatten = true, newKey = "id")
+    Function<Joined, List<Line>> lines() {
+        return joined -> Stream.of("a", "b")
+                .map(part -> new Line(
+                        joined.item().number() + part, part, joined.item().product()))
+                .toList();
+    }
+
+    /** Beyond a repartition topic, and through an index. */
+    @Bean
+    @GlobalJoin(
+            after = "lines",
+            table = "products",
+            mappedKey = "product",
+            match = Match.LONGEST_PREFIX,
+            type = JoinType.LEFT,
+            concurrency = 4,
+            routeBy = "part",
+            routes = "a=lines-a",
+            to = "lines-b")
+    ValueJoiner<Line, String, Line> routed() {
+        return (line, product) -> line;
+    }
+
+    @Bean
+    @StreamFunction(after = "totals")
+    BiConsumer<String, Total> sink() {
+        return (product, total) -> Assert.state(total == null || total.count() > 0, "an empty total");
+    }
+
+    record Line(String id, String part, String product) {}
 
     /** A table may lag behind the stream, so an order that names a version waits until the table must show it. */
     @Bean

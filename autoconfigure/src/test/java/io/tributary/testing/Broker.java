@@ -13,6 +13,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
 
@@ -25,7 +27,10 @@ public final class Broker implements AutoCloseable {
 
     /** Formats the storage, but does not start. Settings are {@code key=value}; {@code %d} stands for the ports. */
     public Broker(String... settings) {
-        int controller = freePort();
+        this(Uuid.randomUuid(), freePort(), settings);
+    }
+
+    private Broker(Uuid cluster, int controller, String... settings) {
         Path directory = Scratch.directory();
         Stream.concat(
                         Stream.of(
@@ -58,10 +63,37 @@ public final class Broker implements AutoCloseable {
             throw new UncheckedIOException(ex);
         }
         String[] format = {
-            "format", "-t", Uuid.randomUuid().toString(), "-c", configFile().toString()
+            "format", "-t", cluster.toString(), "-c", configFile().toString()
         };
         assertThat(kafka.tools.StorageTool.execute(format, new PrintStream(OutputStream.nullOutputStream())))
                 .isZero();
+    }
+
+    /** The nodes of one cluster, each a broker and a controller. Every topic has a replica on each, and needs two to be written. */
+    public static List<Broker> cluster(int size, String... settings) {
+        List<Integer> controllers =
+                Stream.generate(Broker::freePort).limit(size).toList();
+        String voters = IntStream.range(0, size)
+                .mapToObj(node -> (node + 1) + "@127.0.0.1:" + controllers.get(node))
+                .collect(Collectors.joining(","));
+        Uuid id = Uuid.randomUuid();
+        return IntStream.range(0, size)
+                .mapToObj(node -> new Broker(
+                        id,
+                        controllers.get(node),
+                        Stream.concat(
+                                        Stream.of(settings),
+                                        Stream.of(
+                                                "node.id=" + (node + 1),
+                                                "controller.quorum.voters=" + voters,
+                                                "default.replication.factor=" + size,
+                                                "offsets.topic.replication.factor=" + size,
+                                                "transaction.state.log.replication.factor=" + size,
+                                                "min.insync.replicas=" + Math.min(2, size),
+                                                "transaction.state.log.min.isr=" + Math.min(2, size),
+                                                "replica.lag.time.max.ms=8000"))
+                                .toArray(String[]::new)))
+                .toList();
     }
 
     public Broker start() {
@@ -72,11 +104,11 @@ public final class Broker implements AutoCloseable {
     }
 
     /** Starts the broker as a process of its own instead. */
-    public Jvm fork() {
+    public Jvm fork(String... options) {
         return new Jvm(
                 "broker",
                 System.getProperty("java.class.path"),
-                List.of("-Xmx1g"),
+                Stream.concat(Stream.of("-Xmx1g"), Stream.of(options)).toList(),
                 "kafka.Kafka",
                 List.of(configFile().toString()));
     }

@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
@@ -95,7 +96,7 @@ public final class Kafka implements AutoCloseable {
 
     public void create(int partitions, String... topics) {
         cluster.create(Stream.of(topics)
-                .map(topic -> new NewTopic(topic, partitions, (short) 1))
+                .map(topic -> new NewTopic(topic, Optional.of(partitions), Optional.empty()))
                 .toList());
     }
 

@@ -14,6 +14,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
@@ -80,12 +81,25 @@ public final class Cluster implements AutoCloseable {
         return found;
     }
 
+    /** Describes topics that are known to exist. The broker that is asked may not have heard of a new one yet. */
+    public Map<String, TopicDescription> describeCreated(Collection<String> topics) {
+        return patiently(() -> {
+            Map<String, TopicDescription> found = describe(topics);
+            if (!found.keySet().containsAll(topics)) {
+                throw new UnknownTopicOrPartitionException("Not every broker knows the topics " + topics);
+            }
+            return found;
+        });
+    }
+
     /** A topic's or broker's configuration, if this user may read it. */
     public Map<String, String> configuration(ConfigResource.Type type, String name) {
         ConfigResource resource = new ConfigResource(type, name);
         Map<String, String> values = new HashMap<>();
         try {
-            requireNonNull(await(admin.describeConfigs(List.of(resource)).all()).get(resource))
+            requireNonNull(patiently(() -> await(
+                                    admin.describeConfigs(List.of(resource)).all()))
+                            .get(resource))
                     .entries()
                     .forEach(entry -> values.put(entry.name(), entry.value()));
         } catch (AuthorizationException notAllowed) {
@@ -118,13 +132,17 @@ public final class Cluster implements AutoCloseable {
     }
 
     private void awaitLeaders(List<String> names, int partitions) {
-        new RetryTemplate(RetryPolicy.builder()
+        patiently(() -> requireLeaders(names, partitions));
+    }
+
+    private <T> T patiently(Supplier<T> question) {
+        return new RetryTemplate(RetryPolicy.builder()
                         .includes(RetriableException.class)
                         .maxRetries(Long.MAX_VALUE)
-                        .delay(Duration.ofMillis(10))
+                        .delay(Duration.ofMillis(20))
                         .timeout(timeout)
                         .build())
-                .invoke(() -> requireLeaders(names, partitions));
+                .invoke(question);
     }
 
     /** One offset for each partition of the topic. */
@@ -170,13 +188,14 @@ public final class Cluster implements AutoCloseable {
         admin.close(Duration.ZERO);
     }
 
-    private void requireLeaders(List<String> topics, int partitions) {
+    private Map<String, TopicDescription> requireLeaders(List<String> topics, int partitions) {
         Map<String, TopicDescription> found = describe(topics);
         if (found.size() < topics.size()
                 || found.values().stream().anyMatch(topic -> endOffsets(topic).size() < partitions)) {
             throw new org.apache.kafka.common.errors.TimeoutException(
                     "The new topics " + topics + " have no leaders yet");
         }
+        return found;
     }
 
     private StartupException unreachable(KafkaException cause) {

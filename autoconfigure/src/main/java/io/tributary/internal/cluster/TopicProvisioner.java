@@ -51,7 +51,7 @@ public final class TopicProvisioner {
                     cluster,
                     absent.stream().filter(use -> !use.sizedBy().isEmpty()).toList(),
                     replicas);
-            return cluster.describe(names);
+            return cluster.describeCreated(names);
         } catch (KafkaException ex) {
             throw new StartupException(
                     "Tributary cannot describe or create the topics " + new TreeSet<>(names) + ": " + Text.cause(ex),
@@ -65,7 +65,7 @@ public final class TopicProvisioner {
         for (TopicUse use : uses) {
             Optional<Integer> partitions = Optional.ofNullable(
                             TopicSettings.of(settings, use.topic()).partitions())
-                    .or(() -> cluster.describe(use.sizedBy()).values().stream()
+                    .or(() -> cluster.describeCreated(use.sizedBy()).values().stream()
                             .map(topic -> topic.partitions().size())
                             .reduce(Integer::sum));
             Map<String, String> configs = created.computeIfAbsent(

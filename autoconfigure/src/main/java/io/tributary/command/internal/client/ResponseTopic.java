@@ -60,7 +60,7 @@ final class ResponseTopic {
             }
             created = true;
             cluster.get().create(List.of(new NewTopic(name, Optional.of(1), Optional.empty()).configs(CONFIG)));
-            found = cluster.get().describe(List.of(name)).get(name);
+            found = cluster.get().describeCreated(List.of(name)).get(name);
         }
         if (found == null) {
             throw new UnknownTopicOrPartitionException("The response topic '" + name + "' does not exist");
