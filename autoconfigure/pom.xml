@@ -295,6 +295,7 @@
         <skipTests>true</skipTests>
         <benchmark.only>.*</benchmark.only>
         <benchmark.rounds>5</benchmark.rounds>
+        <benchmark.publish>false</benchmark.publish>
         <benchmark.jvm/>
         <flights.dir/>
       </properties>
@@ -377,6 +378,7 @@
                   <arguments>
                     <argument>-Dbenchmark.only=${benchmark.only}</argument>
                     <argument>-Dbenchmark.rounds=${benchmark.rounds}</argument>
+                    <argument>-Dbenchmark.publish=${benchmark.publish}</argument>
                     <argument>-Dbenchmark.jvm=${benchmark.jvm}</argument>
                     <argument>-Dflights.dir=${flights.dir}</argument>
                     <argument>-classpath</argument>

@@ -12,6 +12,7 @@ import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
 import io.tributary.command.StatefulCommandFunction;
 import io.tributary.internal.HeaderSets;
+import io.tributary.testing.Waits;
 import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -64,7 +65,12 @@ record CommandRuns(Arena arena) {
             if (entry.beans() == Backlogged.class) {
                 Orders.fill(arena);
             }
-            arena.with(entry, (jvm, out) -> jvm.awaitOutput("Contender is done"));
+            arena.with(
+                    entry,
+                    (jvm, out) -> Waits.patiently()
+                            .atMost(Duration.ofMinutes(6))
+                            .until(() -> jvm.output().contains("Contender is done")
+                                    || !jvm.process().isAlive()));
         });
     }
 

@@ -8,12 +8,12 @@ import java.nio.file.Path;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
-import java.util.function.DoublePredicate;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
-/** Writes the tables of {@code docs/performance.md} and its chart, if every figure has been measured. */
+/** Writes the tables of {@code docs/performance.md} and its chart, with the figures that have been measured. */
 record Report(Samples samples) {
 
     private static final Path PAGE = Path.of("..", "docs", "performance.md");
@@ -35,12 +35,16 @@ record Report(Samples samples) {
             new Row("the same with `linger.ms=0`", "command.listener-eager"),
             new Row("`ReplyingKafkaTemplate` to a Streams responder", "command.streams"),
             new Row("Tributary, at-least-once", "command.at-least-once"),
-            new Row("Tributary, exactly-once", "command.exactly-once"));
+            new Row("Tributary, exactly-once", "command.exactly-once"),
+            new Row("Tributary, exactly-once with state", "command.stateful"));
 
     void write() throws IOException {
-        String text = throughput() + commands() + others();
+        String text = (throughput() + commands() + others())
+                .lines()
+                .filter(row -> !row.contains(NONE))
+                .collect(Collectors.joining("\n", "", "\n"));
         System.out.println(text);
-        if (!text.contains(NONE)) {
+        if (Boolean.getBoolean("benchmark.publish")) {
             Files.writeString(
                     PAGE,
                     Files.readString(PAGE)
@@ -52,24 +56,35 @@ record Report(Samples samples) {
     }
 
     private String throughput() {
-        return "\n| Throughput, against | Tributary, records/s | The other | Ratio | Rounds | Target |\n|---|--:|--:|--:|--:|---|\n"
-                + atLeast("Spring Kafka by hand", "join.tributary", "join.by-hand", 2.5)
-                + atLeast("Spring Cloud Stream", "join.tributary", "join.cloud-stream", 2.5)
-                + atLeast("a hand-tuned native join", "join.tributary", "join.tuned", 1.4)
-                + atLeast("the same decode and encode with no join", "join.tributary", "join.no-join", 0.85)
-                + atLeast("a byte copy", "join.tributary", "join.copy", 0)
-                + atLeast("by hand, with tables ten times the cache", "join.small-cache", "join.by-hand", 1.0)
-                + atLeast("by hand, exactly-once, with `waitFor` set", "join.waiting", "join.by-hand-eos", 2.0)
-                + atLeast("itself, with 100,000 records parked", "join.parked", "join.waiting", 0.8)
-                + atLeast("by hand, on the flights", "flights.tributary", "flights.by-hand", 0)
-                + atLeast(
-                        "Parallel Consumer, 200 calls of 50 ms at a time", "calls.tributary-50", "calls.parallel-50", 1)
-                + atLeast("the same with calls of 1 ms", "calls.tributary-1", "calls.parallel-1", 1)
-                + atLeast("a hand-written aggregate, exactly-once", "aggregate.tributary", "aggregate.by-hand", 0.9);
+        return "\n| Records a second | Tributary | The other | Ratio | Rounds |\n|---|--:|--:|--:|--:|\n"
+                + compared("Two joins, against Spring Kafka by hand", "join.tributary", "join.by-hand")
+                + compared("against Spring Cloud Stream", "join.tributary", "join.cloud-stream")
+                + compared("against a hand-tuned native join", "join.tributary", "join.tuned")
+                + compared("against the same decode and encode with no join", "join.tributary", "join.no-join")
+                + compared("against a byte copy", "join.tributary", "join.copy")
+                + compared("with tables ten times the cache, against by hand", "join.small-cache", "join.by-hand")
+                + compared("exactly-once with `waitFor`, against by hand", "join.waiting", "join.by-hand-eos")
+                + compared("with 100,000 records parked, against none", "join.parked", "join.waiting")
+                + compared("Four joins on the flights, against by hand", "flights.tributary", "flights.by-hand")
+                + Stream.of("field", "prefix", "as-of")
+                        .map(kind ->
+                                compared("A lookup by " + kind + ", against one by key", "lookup." + kind, "lookup.key")
+                                        + compared(
+                                                "against a global store by hand",
+                                                "lookup." + kind,
+                                                "lookup." + kind + "-by-hand"))
+                        .collect(Collectors.joining())
+                + compared("A lookup by field in 5 million rows, against 500,000", "index.large", "index.tenth")
+                + compared(
+                        "200 calls of 50 ms at a time, against Parallel Consumer",
+                        "calls.tributary-50",
+                        "calls.parallel-50")
+                + compared("the same with calls of 1 ms", "calls.tributary-1", "calls.parallel-1")
+                + compared("An aggregate, against a hand-written one", "aggregate.tributary", "aggregate.by-hand");
     }
 
     private String commands() {
-        return "\n| Round trip | p50, ms | p99, ms | Calls/s, 256 in flight | Idle, % of a core |\n|---|--:|--:|--:|--:|\n"
+        return "\n| Round trip | p50, ms | p99, ms | Calls/s, 1,024 in flight | Idle, % of a core |\n|---|--:|--:|--:|--:|\n"
                 + COMMANDS.stream()
                         .map(row -> line(
                                 row.label(),
@@ -78,74 +93,39 @@ record Report(Samples samples) {
                                 median(row.name() + ".throughput", 0),
                                 median(row.name() + ".idle", 1)))
                         .collect(Collectors.joining())
-                + line(
-                        "the same, while joining a backlog at " + median("command.backlog.joins", 0) + " records/s",
-                        median("command.backlog.p50", 1),
-                        median("command.backlog.p99", 1),
-                        "",
-                        "")
-                + line(
-                        "the same, beside the backlog of a concurrent step",
-                        median("calls.beside.p50", 1),
-                        median("calls.beside.p99", 1),
-                        "",
-                        "")
-                + "\n| Time, against | Ratio | Rounds | Target |\n|---|--:|--:|---|\n"
-                + atMost(
-                        "at-least-once p50, against the listener with `linger.ms=0`",
-                        "command.at-least-once.p50",
-                        "command.listener-eager.p50",
-                        1.5)
-                + atMost(
-                        "exactly-once p50, against the listener",
-                        "command.exactly-once.p50",
-                        "command.listener.p50",
-                        2.0)
-                + atMost(
-                        "exactly-once p50, against the Streams responder",
-                        "command.exactly-once.p50",
-                        "command.streams.p50",
-                        0.2)
-                + atMost("loading 5 million rows, against by hand", "load.tributary.start", "load.by-hand.start", 1.1)
-                + atMost("loading 5 million rows, against 500,000", "load.tributary.start", "load.tenth.start", 11);
+                + beside("beside joins of " + median("command.backlog.joins", 0) + " records/s", "command.backlog")
+                + beside(
+                        "in its own pipeline, beside joins of " + median("command.pipeline.joins", 0) + " records/s",
+                        "command.pipeline")
+                + beside("beside the backlog of a concurrent step", "calls.beside");
     }
 
     private String others() {
-        return "\n| | Tributary | By hand |\n|---|--:|--:|\n"
-                + line("Loading 5 million rows, s", median("load.tributary.start", 1), median("load.by-hand.start", 1))
-                + line(
-                        "Peak resident size after joining to them, MB",
-                        median("load.tributary.resident", 0),
-                        median("load.by-hand.resident", 0))
-                + line("From a late row to its result, p50, ms", median("late-row.p50", 0), "")
-                + line("The same, the slowest of all, ms", figure(samples.of("late-row.max"), 100, 0), "")
-                + "\n";
+        return "\n| With a table of 5 million rows | |\n|---|--:|\n"
+                + line("Loading it, s", median("load.tributary.start", 1))
+                + line("The same by hand, s", median("load.by-hand.start", 1))
+                + line("Loading 500,000 rows, s", median("load.tenth.start", 1))
+                + line("Loading it and building an index, s", median("index.large.start", 1))
+                + line("Loading it under exactly-once, s", median("load.killed.start", 1))
+                + line("Resuming that after `kill -9`, s", median("load.resumed.start", 1))
+                + line("Peak resident size after joining to it, MB", median("load.tributary.resident", 0))
+                + line("The same by hand, MB", median("load.by-hand.resident", 0))
+                + "\nFrom a late row to its result takes " + median("late-row.p50", 0) + " ms, and took "
+                + figure(samples.of("late-row.max"), 100, 0) + " ms at most.\n\n";
     }
 
-    private String atLeast(String label, String ours, String theirs, double target) {
-        double[] ratios = samples.ratios(ours, theirs);
-        return line(
-                label,
-                median(ours, 0),
-                median(theirs, 0),
-                range(ratios),
-                target == 0 ? "" : verdict("≥ " + target, ratios, ratio -> ratio >= target));
+    private String beside(String label, String name) {
+        return line("Exactly-once, " + label, median(name + ".p50", 1), median(name + ".p99", 1), "", "");
     }
 
-    private String atMost(String label, String ours, String theirs, double target) {
-        double[] ratios = samples.ratios(ours, theirs);
-        return line(label, range(ratios), verdict("≤ " + target, ratios, ratio -> ratio <= target));
-    }
-
-    private static String verdict(String target, double[] ratios, DoublePredicate met) {
-        return ratios.length == 0
-                ? target
-                : target + (met.test(Samples.percentile(ratios, 50)) ? ", met" : ", **missed**");
+    private String compared(String label, String ours, String theirs) {
+        return line(label, median(ours, 0), median(theirs, 0), range(samples.ratios(ours, theirs)));
     }
 
     /** Two cells: the median with the range, and the number of rounds. */
     private static String range(double[] ratios) {
-        return figure(ratios, 50, 2) + " (" + figure(ratios, 1, 2) + "–" + figure(ratios, 100, 2) + ") | "
+        return figure(ratios, 50, 2)
+                + (ratios.length < 2 ? "" : " (" + figure(ratios, 1, 2) + "–" + figure(ratios, 100, 2) + ")") + " | "
                 + ratios.length;
     }
 
@@ -169,6 +149,7 @@ record Report(Samples samples) {
     private String chart() {
         ToDoubleFunction<Row> rate = row -> Samples.percentile(samples.of(row.name()), 50);
         List<Row> rows = JOINS.stream()
+                .filter(row -> samples.of(row.name()).length > 0)
                 .sorted(Comparator.comparingDouble(rate).reversed())
                 .toList();
         StringBuilder svg = new StringBuilder("""

@@ -25,7 +25,7 @@ record RoundTrips(Function<String, CompletableFuture<String>> call) {
         call.apply("first").join();
         inParallel(Deadline.after(Duration.ofSeconds(45))::hasPassed);
         Contender.result("throughput", inParallel(Deadline.after(Duration.ofSeconds(5))::hasPassed));
-        inSequence(Integer.getInteger("benchmark.calls", 40));
+        inSequence(2_000);
 
         Duration before = cpu();
         LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(4));

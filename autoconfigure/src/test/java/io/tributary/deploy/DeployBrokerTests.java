@@ -122,6 +122,29 @@ class DeployBrokerTests {
     }
 
     @Test
+    void aMovedChainKeepsItsOffsetsIfTheNoteOfThePlanIsLost() {
+        run(app(COPY), 0, 2, "out", 2);
+        run(app(COPY + " pipeline=apart"), 2, 4, "out", 4);
+        kafka.cluster()
+                .await(kafka.cluster()
+                        .admin()
+                        .deleteConsumerGroups(List.of(id + ".tributary_plan"))
+                        .all());
+
+        run(app(COPY + " pipeline=apart"), 4, 5, "out", 5);
+    }
+
+    @Test
+    void anAggregateThatWouldMissOrKeepRowsIsRefused() {
+        run(app(COPY, SUMS), 0, 2, "sums", 2);
+        assertThat(app("sums from=${app}-other to=${app}-sums").failure())
+                .contains("has counted the rows of '" + id + "-in'");
+
+        run(app(COPY), 2, 4, "out", 4);
+        assertThat(app(SUMS).failure()).contains("its totals would miss");
+    }
+
+    @Test
     void chainsThatHaveGotUnequallyFarCannotShareAPipeline() {
         String other = "maybe from=${app}-in to=${app}-other";
         try (App app = app(COPY, other + " pipeline=apart").start()) {

@@ -10,6 +10,7 @@ import io.tributary.aggregate.Trades;
 import io.tributary.aggregate.Trades.Totals;
 import io.tributary.aggregate.Trades.Trade;
 import io.tributary.aggregate.ValueCounts;
+import io.tributary.function.StreamFunction;
 import io.tributary.table.GlobalTables;
 import io.tributary.testing.App;
 import io.tributary.testing.Driver;
@@ -19,6 +20,7 @@ import io.tributary.testing.Shop.Customer;
 import io.tributary.testing.Shop.Order;
 import io.tributary.topology.Steps;
 import java.nio.ByteBuffer;
+import java.util.function.Function;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Produced;
@@ -38,6 +40,7 @@ class SnippetTests {
                     .send("trades", "t2", Trades.trade("a", 4))
                     .send("trades", "t1", null);
 
+            assertThat(driver.pairs("order-sizes")).containsExactly("o1=bulk", "o2=single");
             assertThat(driver.pairs("bulk-buyers")).containsExactly("o1=Ada");
             assertThat(Message.latest(driver.read("account-totals"))).containsEntry("a", Trades.totals(1, 4));
             assertThat(driver.records("largest-trades"))
@@ -47,6 +50,11 @@ class SnippetTests {
     }
 
     static class Snippets {
+        @Bean
+        @StreamFunction(from = "orders", to = "order-sizes")
+        Function<Order, String> size() {
+            return order -> order.quantity() > 99 ? "bulk" : "single";
+        }
 
         @Bean
         KStream<String, String> bulkBuyers(Steps steps, GlobalTables tables) {

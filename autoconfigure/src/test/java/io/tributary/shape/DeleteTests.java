@@ -8,8 +8,11 @@ import io.tributary.testing.App;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Logs;
 import io.tributary.testing.Message;
+import io.tributary.topology.Steps;
 import io.tributary.topology.internal.plan.DeleteFlow;
 import java.time.Duration;
+import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.kstream.Produced;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -115,6 +118,18 @@ class DeleteTests {
     }
 
     @Test
+    void handWrittenDslIsGivenNoDeleteThatItHasNotAskedFor() {
+        try (Driver driver = offline("large from=in", "sums after=large to=out")
+                .adding(ByHand.class)
+                .drive()) {
+            driver.send("in", "k", row("a", 60)).send("in", "k", row("a", 1)).send("in", "k", null);
+
+            assertThat(driver.pairs("groups")).containsExactly("k=a");
+            assertThat(driver.pairs("out")).hasSize(2);
+        }
+    }
+
+    @Test
     void aLoopIsReportedAndNoDeleteCirclesInIt() {
         try (Logs logs = new Logs(DeleteFlow.class.getName());
                 Driver driver = offline(
@@ -141,6 +156,14 @@ class DeleteTests {
 
             assertThat(logs.containing("Function 'maybe' splits or re-keys the rows of a table"))
                     .hasSize(1);
+        }
+    }
+
+    static class ByHand {
+        ByHand(Steps steps) {
+            steps.output("large", String.class, Beans.Row.class)
+                    .mapValues(Beans.Row::group)
+                    .to("groups", Produced.with(Serdes.String(), Serdes.String()));
         }
     }
 }

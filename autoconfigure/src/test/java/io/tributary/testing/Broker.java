@@ -21,16 +21,25 @@ import org.apache.kafka.common.Uuid;
 /** A real single-node broker on loopback, in this process. It keeps its ports and data across a restart. */
 public final class Broker implements AutoCloseable {
 
+    private static final String OWN_JARS = System.getProperty("java.class.path");
+
+    private final String classPath;
     private final Properties config = new Properties();
     private final int port = freePort();
     private kafka.server.KafkaRaftServer server;
 
     /** Formats the storage, but does not start. Settings are {@code key=value}; {@code %d} stands for the ports. */
     public Broker(String... settings) {
-        this(Uuid.randomUuid(), freePort(), settings);
+        this(Uuid.randomUuid(), freePort(), OWN_JARS, settings);
     }
 
-    private Broker(Uuid cluster, int controller, String... settings) {
+    /** One that runs from other jars, with {@link #fork}. */
+    public static Broker fromJars(String classPath) {
+        return new Broker(Uuid.randomUuid(), freePort(), classPath, new String[0]);
+    }
+
+    private Broker(Uuid cluster, int controller, String classPath, String[] settings) {
+        this.classPath = classPath;
         Path directory = Scratch.directory();
         Stream.concat(
                         Stream.of(
@@ -65,7 +74,15 @@ public final class Broker implements AutoCloseable {
         String[] format = {
             "format", "-t", cluster.toString(), "-c", configFile().toString()
         };
-        assertThat(kafka.tools.StorageTool.execute(format, new PrintStream(OutputStream.nullOutputStream())))
+        assertThat(
+                        classPath.equals(OWN_JARS)
+                                ? kafka.tools.StorageTool.execute(
+                                        format, new PrintStream(OutputStream.nullOutputStream()))
+                                : new Jvm("format", classPath, List.of(), "kafka.tools.StorageTool", List.of(format))
+                                        .process()
+                                        .onExit()
+                                        .join()
+                                        .exitValue())
                 .isZero();
     }
 
@@ -81,6 +98,7 @@ public final class Broker implements AutoCloseable {
                 .mapToObj(node -> new Broker(
                         id,
                         controllers.get(node),
+                        OWN_JARS,
                         Stream.concat(
                                         Stream.of(settings),
                                         Stream.of(
@@ -107,7 +125,7 @@ public final class Broker implements AutoCloseable {
     public Jvm fork(String... options) {
         return new Jvm(
                 "broker",
-                System.getProperty("java.class.path"),
+                classPath,
                 Stream.concat(Stream.of("-Xmx1g"), Stream.of(options)).toList(),
                 "kafka.Kafka",
                 List.of(configFile().toString()));

@@ -131,7 +131,12 @@ final class RowsLogic implements StepLogic {
         if (task.hasFollowers() && !changes.limit().fits(group, change, headers)) {
             change = new RowChange(removed, added, cause.source().coordinates()).toBytes();
         }
-        if (!changes.limit().fits(group, change, headers)) {
+        if (removed == null && added == null) {
+            byte[] replay = change;
+            RecordFailure.guard(
+                    DeadLetterReason.UNWRITABLE_OUTPUT,
+                    () -> changes.record(group, replay, task.context().currentSystemTimeMs(), headers));
+        } else if (!changes.limit().fits(group, change, headers)) {
             change = new RowChange(removed, added, null).toBytes();
         }
         task.send(new CheckedRecord(

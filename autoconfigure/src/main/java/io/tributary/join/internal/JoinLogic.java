@@ -73,8 +73,10 @@ record JoinLogic<Q>(
         } else {
             String why = mapped.key() == null
                     ? "The mapped key" + (settings.at() == null ? "" : " or " + settings.at()) + " is null"
-                    : "The table '" + lookup.table().topic() + "' has no row for the mapped key"
-                            + (settings.at() == null ? "" : " that is valid at the record's " + settings.at())
+                    : "The table '" + lookup.table().topic() + "' has no row "
+                            + (settings.at() == null
+                                    ? "for the mapped key"
+                                    : "that matches the record and is valid at its " + settings.at())
                             + lookup.table().missHint();
             throw new RecordFailure(DeadLetterReason.MISS, why, null, mapped.key());
         }

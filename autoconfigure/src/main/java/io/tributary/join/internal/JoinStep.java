@@ -164,6 +164,10 @@ public record JoinStep(
         return settings.waitFor() != null || ShapedStep.super.needsKeysTogether();
     }
 
+    public boolean isByTableKey() {
+        return indexed == null;
+    }
+
     @Override
     public List<TopicUse> tables() {
         return List.of(table);

@@ -34,6 +34,8 @@ public record ClientConfig(
         Map<String, Object> config = new HashMap<>(producer.get());
         config.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
         config.putIfAbsent(ProducerConfig.LINGER_MS_CONFIG, 0);
+        // One command goes at once, and many gather into a batch while the request before them is under way.
+        config.putIfAbsent(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         config.put(
                 ProducerConfig.MAX_BLOCK_MS_CONFIG, 500); // a call waits in such slices, so that it can end in between
         config.computeIfPresent(ProducerConfig.CLIENT_ID_CONFIG, (key, id) -> id + "-commands");

@@ -159,6 +159,8 @@ public final class Dispatcher implements StreamsFeature {
         config.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
         config.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 0);
         config.put(ProducerConfig.LINGER_MS_CONFIG, 0);
+        // One response goes at once, and many gather into a batch while the request before them is under way.
+        config.put(ProducerConfig.MAX_IN_FLIGHT_REQUESTS_PER_CONNECTION, 1);
         config.put(ProducerConfig.BATCH_SIZE_CONFIG, 16_384);
         config.put(
                 ProducerConfig.BUFFER_MEMORY_CONFIG,

@@ -2,6 +2,7 @@ package io.tributary.operations.internal.console;
 
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.join.internal.JoinStep;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
 import io.tributary.topology.internal.plan.StepDeclaration;
@@ -60,7 +61,7 @@ public record ConsoleState(
 
     /**
      * One step on this instance.
-     *
+     * @param tableByKey the table, if the step looks rows up by their own keys
      * @param restored the percentage of its least restored store, or null
      */
     public record StepState(
@@ -70,6 +71,7 @@ public record ConsoleState(
             @Nullable String from,
             @Nullable String after,
             List<String> tables,
+            @Nullable String tableByKey,
             List<String> to,
             long records,
             long held,
@@ -87,6 +89,9 @@ public record ConsoleState(
                     spec.from(),
                     spec.after(),
                     step.tables().stream().map(TopicUse::topic).toList(),
+                    step instanceof JoinStep join && join.isByTableKey()
+                            ? join.table().topic()
+                            : null,
                     step.resultTopics().toList(),
                     stats.events().get(StepStats.Event.IN),
                     stats.waiting().sum(),

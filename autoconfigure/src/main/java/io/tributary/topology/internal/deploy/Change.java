@@ -17,8 +17,10 @@ import org.apache.kafka.common.TopicPartition;
  * The way from the plan that ran last to this instance's.
  *
  * @param others the members that run another plan now
+ * @param releaseRanLast whether the first release has been seen running, and no later plan since
  */
-record Change(DeployedPlan before, DeployedPlan after, List<Groups.Member> others, Groups groups) {
+record Change(
+        DeployedPlan before, DeployedPlan after, List<Groups.Member> others, boolean releaseRanLast, Groups groups) {
 
     /** The pipelines in which the steps that now read a topic in this one have read it so far. */
     SortedSet<String> formerReaders(String pipeline, String topic) {
@@ -51,12 +53,17 @@ record Change(DeployedPlan before, DeployedPlan after, List<Groups.Member> other
     }
 
     boolean isNewAggregate(DeployedStep step) {
-        return step.kindsOfState().contains(".rows-changelog")
-                && before.step(step.id()).isEmpty();
+        return step.isAggregate() && before.step(step.id()).isEmpty();
     }
 
     private Optional<String> formerPipeline(DeployedStep step, String topic) {
         if (before.isInferred()) {
+            // The note may have been lost, and then the pipeline's own offsets are the latest.
+            if (!releaseRanLast
+                    && !step.pipeline().isEmpty()
+                    && !groups.offsets(step.pipeline(), topic).isEmpty()) {
+                return Optional.of(step.pipeline());
+            }
             // Nothing tells whether a step without state is new. Only an aggregate would be wrong for going on where
             // the others are.
             boolean needsAllRows = topic.equals(step.source())

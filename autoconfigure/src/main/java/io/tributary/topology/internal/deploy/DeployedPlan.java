@@ -62,7 +62,7 @@ record DeployedPlan(String fingerprint, List<DeployedStep> steps) {
                 "",
                 byStep.entrySet().stream()
                         .map(step -> new DeployedStep(
-                                step.getKey(), PlannedStep.DEFAULT_PIPELINE, "", false, step.getValue()))
+                                step.getKey(), PlannedStep.DEFAULT_PIPELINE, "", false, false, step.getValue()))
                         .toList());
     }
 

@@ -16,7 +16,13 @@ import java.util.stream.Stream;
  * @param isFirst whether the step reads that topic itself
  * @param internalTopics its changelogs and repartition topics
  */
-record DeployedStep(String id, String pipeline, String source, boolean isFirst, List<String> internalTopics) {
+record DeployedStep(
+        String id,
+        String pipeline,
+        String source,
+        boolean isFirst,
+        boolean writesDeletes,
+        List<String> internalTopics) {
 
     static DeployedStep of(StepNode node) {
         PlannedStep step = node.planned();
@@ -25,6 +31,9 @@ record DeployedStep(String id, String pipeline, String source, boolean isFirst, 
                 step.pipeline(),
                 step.sourceTopic(),
                 step.previous() == null,
+                node.followers().takeDeletes()
+                        && step.step().writesResults()
+                        && step.step().canRunAgain(),
                 List.copyOf(node.internalTopics()));
     }
 
@@ -34,12 +43,22 @@ record DeployedStep(String id, String pipeline, String source, boolean isFirst, 
                 frame.text(),
                 frame.text(),
                 frame.int32() == 1,
+                frame.int32() == 1,
                 Stream.generate(frame::text).limit(frame.int32()).toList());
     }
 
     void writeTo(FrameWriter frame) {
-        frame.text(id).text(pipeline).text(source).int32(isFirst ? 1 : 0).int32(internalTopics.size());
+        frame.text(id)
+                .text(pipeline)
+                .text(source)
+                .int32(isFirst ? 1 : 0)
+                .int32(writesDeletes ? 1 : 0)
+                .int32(internalTopics.size());
         internalTopics.forEach(frame::text);
+    }
+
+    boolean isAggregate() {
+        return kindsOfState().contains(".rows-changelog");
     }
 
     Stream<String> repartitionTopics() {

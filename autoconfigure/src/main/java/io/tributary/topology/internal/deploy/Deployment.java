@@ -39,6 +39,8 @@ public final class Deployment {
     /** A broker forgets the offsets of a group without members after a week. */
     private static final Duration NOTE_INTERVAL = Duration.ofHours(1);
 
+    private static final Duration TIE_WINDOW = Duration.ofMinutes(1);
+
     private final Cluster cluster;
     private final List<StepNode> nodes;
     private final DeployedPlan plan;
@@ -51,6 +53,8 @@ public final class Deployment {
     /** The note as it stood while the first release was seen running. That release writes none, so this one is out of date. */
     private PlanNote.@Nullable Noted outdated;
 
+    private boolean sawRelease;
+    private Deadline tiePossible = Deadline.after(Duration.ZERO);
     private Deadline noteDue = Deadline.after(Duration.ZERO);
 
     /** Completes the topologies with the stores that earlier plans have left records in. */
@@ -122,18 +126,40 @@ public final class Deployment {
                 pipeline,
                 carried.keySet()));
         writeNote();
+        sawRelease = false;
+        tiePossible = Deadline.after(TIE_WINDOW);
         return true;
     }
 
     /** Whether another plan has joined at the same moment and goes first. The first release always does, as it cannot stand by. */
     public boolean mustYield() {
-        List<Groups.Member> others = joinsGroups ? others(plan.pipelines()) : List.of();
-        if (!others.isEmpty()) {
-            noteDue = Deadline.after(Duration.ZERO);
-        } else if (noteDue.hasPassed()) {
-            writeNote();
+        if (!joinsGroups) {
+            return false;
         }
-        return others.stream().anyMatch(other -> other.fingerprint().compareTo(plan.fingerprint()) < 0);
+        // Only the note tells of a rival whose pipelines are all others than these, so the plan that it names goes
+        // first.
+        List<Groups.Member> inOwnGroups = others(plan.pipelines());
+        PlanNote.Noted noted = tiePossible.hasPassed() && inOwnGroups.isEmpty() ? null : note.read();
+        String first = noted == null ? "" : noted.plan().fingerprint();
+        List<Groups.Member> others =
+                noted == null || first.equals(plan.fingerprint()) ? inOwnGroups : others(pipelinesWith(noted));
+        if (others.isEmpty()) {
+            if (noteDue.hasPassed()) {
+                writeNote();
+            }
+            return false;
+        }
+        return others.stream()
+                .map(Groups.Member::fingerprint)
+                .anyMatch(other -> other.isEmpty()
+                        || other.equals(first)
+                        || (!first.equals(plan.fingerprint()) && other.compareTo(plan.fingerprint()) < 0));
+    }
+
+    private Set<String> pipelinesWith(PlanNote.@Nullable Noted noted) {
+        Set<String> pipelines = new HashSet<>(plan.pipelines());
+        pipelines.addAll(noted == null ? Set.of() : noted.plan().pipelines());
+        return pipelines;
     }
 
     /** The same clients, but for a main consumer that shows this plan's fingerprint. */
@@ -152,18 +178,20 @@ public final class Deployment {
     }
 
     private Change changeFrom(PlanNote.@Nullable Noted noted) {
-        Set<String> pipelines = new HashSet<>(plan.pipelines());
-        pipelines.addAll(noted == null ? Set.of() : noted.plan().pipelines());
-        List<Groups.Member> members = groups.members(pipelines);
+        List<Groups.Member> members = groups.members(pipelinesWith(noted));
         if (members.stream().anyMatch(member -> member.fingerprint().isEmpty())) {
             outdated = noted;
+            sawRelease = true;
+        } else if (!members.isEmpty() || !Objects.equals(noted, outdated)) {
+            sawRelease = false;
         }
         return new Change(
-                noted == null || noted.equals(outdated)
+                noted == null || sawRelease
                         ? DeployedPlan.inferred(groups.applicationId(), topicNames())
                         : noted.plan(),
                 plan,
                 members.stream().filter(this::isOther).toList(),
+                sawRelease,
                 groups);
     }
 

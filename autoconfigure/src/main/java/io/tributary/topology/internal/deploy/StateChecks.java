@@ -13,6 +13,7 @@ import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
+import org.slf4j.LoggerFactory;
 
 /**
  * Refuses a change that would silently lose or miss state, with the way to make it.
@@ -29,6 +30,10 @@ record StateChecks(Change change, Predicate<String> isDropped, Map<String, Topic
         rejectMorePartitions(spec, step);
         step.inputs().forEach(topic -> rejectMerge(spec, step, topic));
         rejectLateAggregate(spec, step);
+        change.before()
+                .step(step.id())
+                .filter(former -> !former.source().isEmpty())
+                .ifPresent(former -> compare(spec, former, step));
         change.before().step(step.id()).stream()
                 .flatMap(DeployedStep::repartitionTopics)
                 .filter(topic -> !step.internalTopics().contains(topic))
@@ -52,6 +57,22 @@ record StateChecks(Change change, Predicate<String> isDropped, Map<String, Topic
                         "If the bean was renamed, set its state-name to " + gone.id() + ". To give that state up, add "
                                 + gone.id() + " to tributary.dropped-steps.");
             }
+        }
+    }
+
+    private static void compare(StepSpec spec, DeployedStep former, DeployedStep step) {
+        if (step.isAggregate() && former.isAggregate() && !former.source().equals(step.source())) {
+            throw spec.invalid(
+                    "has counted the rows of '" + former.source()
+                            + "', which would stay in its totals beside those of '" + step.source() + "'.",
+                    "Start afresh: give it a new state-name and a new pipeline, and add " + step.id()
+                            + " to tributary.dropped-steps.");
+        }
+        if (step.writesDeletes() && !former.writesDeletes()) {
+            LoggerFactory.getLogger(StateChecks.class)
+                    .warn(
+                            "{} passes deletes from now on. Its topics still have the rows whose deletes it has dropped, and a table or an aggregate on them will too. To mend that, run its chain anew into other topics.",
+                            spec);
         }
     }
 
@@ -95,7 +116,11 @@ record StateChecks(Change change, Predicate<String> isDropped, Map<String, Topic
     private void rejectLateAggregate(StepSpec spec, DeployedStep step) {
         SortedSet<String> readers = change.formerReaders(step.pipeline(), step.source());
         // With state but no former reader, it was taken out together with its offsets, and goes on from them.
-        boolean resumes = readers.isEmpty() && step.internalTopics().stream().anyMatch(topics::containsKey);
+        boolean resumes = readers.isEmpty()
+                && change.before().steps().stream()
+                        .noneMatch(former -> former.pipeline().equals(step.pipeline())
+                                && former.source().equals(step.source()))
+                && step.internalTopics().stream().anyMatch(topics::containsKey);
         if (change.isNewAggregate(step)
                 && !resumes
                 && hasRead(readers.isEmpty() ? step.pipeline() : readers.first(), step.source())) {
@@ -104,9 +129,7 @@ record StateChecks(Change change, Predicate<String> isDropped, Map<String, Topic
                             + "', which its totals would miss.",
                     "Give it a new pipeline, which reads the topic from its start: set pipeline = \"" + step.id()
                             + "\" "
-                            + (step.isFirst()
-                                    ? "on it."
-                                    : "on a chain of its own, or have it read the step before's topic with 'from'."));
+                            + (step.isFirst() ? "on it." : "on a chain of its own, from the same source."));
         }
     }
 

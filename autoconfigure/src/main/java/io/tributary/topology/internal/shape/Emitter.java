@@ -77,7 +77,9 @@ public final class Emitter {
         if (rekeying != null && record.value() == null) {
             task.drop(DropReason.NULL_VALUE);
         } else {
-            write(rekeyed(record));
+            StepRecord keyed = rekeyed(record);
+            write(keyed);
+            task.forward(keyed);
             task.passed();
         }
     }
@@ -86,6 +88,7 @@ public final class Emitter {
     public void delete(StepRecord record) {
         if (passes(record)) {
             write(record);
+            task.forwardDelete(record);
             task.passed();
         } else {
             task.drop(DropReason.NULL_VALUE);
@@ -96,6 +99,7 @@ public final class Emitter {
     public void discard(StepRecord record, DropReason reason) {
         if (passes(record)) {
             write(record.withValue(null));
+            task.forwardDelete(record.withValue(null));
         }
         task.drop(reason);
     }
@@ -144,7 +148,6 @@ public final class Emitter {
         if (!writers.isEmpty() && !task.isRebuilding(result)) {
             encode(result).forEach(task::send);
         }
-        task.forward(result);
     }
 
     /** A row may have been on another route before, so where deletes pass, each of the others gets one. */

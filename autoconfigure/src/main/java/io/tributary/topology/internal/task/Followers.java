@@ -12,8 +12,8 @@ public final class Followers {
     private final List<Follower> all = new ArrayList<>();
     private volatile boolean takeDeletes;
 
-    public void add(String processor, boolean takesOptional) {
-        all.add(new Follower(processor, takesOptional));
+    public void add(Follower follower) {
+        all.add(follower);
     }
 
     public boolean isEmpty() {
@@ -27,6 +27,14 @@ public final class Followers {
 
     public void setTakeDeletes(boolean take) {
         takeDeletes = take;
+    }
+
+    void forwardDelete(StepRecord delete, ProcessorContext<byte[], Object> context) {
+        for (Follower follower : all) {
+            if (follower.expectsDeletes()) {
+                follower.forward(delete, context);
+            }
+        }
     }
 
     void forward(StepRecord result, ProcessorContext<byte[], Object> context) {
@@ -47,7 +55,12 @@ public final class Followers {
         }
     }
 
-    private record Follower(String processor, boolean takesOptional) {
+    /**
+     * One of them.
+     *
+     * @param expectsDeletes false for hand-written DSL that has not asked for them, and that one would stop
+     */
+    public record Follower(String processor, boolean takesOptional, boolean expectsDeletes) {
         void forward(StepRecord record, ProcessorContext<byte[], Object> context) {
             context.forward(new Record<>(record.keyBytes(), record, record.timestamp(), record.headers()), processor);
         }

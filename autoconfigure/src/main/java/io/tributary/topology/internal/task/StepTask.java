@@ -154,6 +154,10 @@ public final class StepTask {
         definition.followers().forwardEmpty(filtered, context);
     }
 
+    public void forwardDelete(StepRecord delete) {
+        definition.followers().forwardDelete(delete, context);
+    }
+
     public boolean hasFollowers() {
         return !definition.followers().isEmpty();
     }

@@ -6,6 +6,7 @@ import io.tributary.topology.internal.plan.RetrySettings;
 import io.tributary.topology.internal.plan.StepSettings;
 import io.tributary.topology.internal.plan.StepSpec;
 import io.tributary.topology.internal.records.StepRecord;
+import io.tributary.topology.internal.task.Followers;
 import java.util.List;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
@@ -42,7 +43,8 @@ record DslStep(StepSpec spec) implements Step {
     /** The step's results as plain keys and values. */
     static <K, V> KStream<K, V> typed(StepNode node) {
         String name = node.spec().id() + ".records";
-        return node.feed(name, false).stream().process(Unwrapper<K, V>::new, Named.as(name));
+        return node.feed(new Followers.Follower(name, false, true)).stream()
+                .process(Unwrapper<K, V>::new, Named.as(name));
     }
 
     private record Source(

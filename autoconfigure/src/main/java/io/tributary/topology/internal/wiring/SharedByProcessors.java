@@ -4,6 +4,8 @@ import io.tributary.topology.internal.holding.Holding;
 import io.tributary.topology.internal.task.Followers;
 import io.tributary.topology.internal.task.Relatives;
 import io.tributary.topology.internal.task.StepStats;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.SortedSet;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -14,6 +16,8 @@ final class SharedByProcessors {
     final Followers followers = new Followers();
     final Relatives relatives;
     final SortedSet<String> internalTopics = new TreeSet<>();
+
+    final List<Runnable> lastNodes = new ArrayList<>();
 
     @Nullable
     Input results;

@@ -180,6 +180,11 @@ public final class StepNode {
         return shared.stats;
     }
 
+    /** Kafka names hand-written stores by counting nodes, so any node that the first release did not have comes after that DSL. */
+    void addLastNodes() {
+        shared.lastNodes.forEach(Runnable::run);
+    }
+
     Relatives relatives() {
         return shared.relatives;
     }
@@ -189,8 +194,8 @@ public final class StepNode {
     }
 
     /** The step's results, for the processor of that name. */
-    Input feed(String follower, boolean takesOptional) {
-        shared.followers.add(follower, takesOptional);
+    Input feed(Followers.Follower follower) {
+        shared.followers.add(follower);
         return requireNonNull(shared.results, "process comes first");
     }
 
@@ -259,7 +264,13 @@ public final class StepNode {
                         context.tasks()
                                 .processor(definition, processing.logic(), processing.stores(), context.streams()),
                         Named.as(name));
-        addSink(processed, definition.deadLetters(), context.deadLetters().topic());
+        Runnable addDeadLetters = () -> addSink(
+                processed, definition.deadLetters(), context.deadLetters().topic());
+        if (role == ProcessorDefinition.Role.AFTER) {
+            shared.lastNodes.add(addDeadLetters);
+        } else {
+            addDeadLetters.run();
+        }
         return processed;
     }
 

@@ -7,9 +7,11 @@ import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.topology.internal.config.PipelineConfigs;
 import io.tributary.topology.internal.plan.DeleteFlow;
+import io.tributary.topology.internal.plan.DeleteRule;
 import io.tributary.topology.internal.plan.Plan;
 import io.tributary.topology.internal.plan.PlannedStep;
 import io.tributary.topology.internal.plan.StepSpec;
+import io.tributary.topology.internal.task.Followers;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -67,6 +69,7 @@ public final class StepWiring {
                                 + "\", or read it with Steps.output.");
             }
         }
+        nodes.values().forEach(StepNode::addLastNodes);
         complete = true;
     }
 
@@ -144,7 +147,12 @@ public final class StepWiring {
                 planned,
                 processor -> previous == null
                         ? own.feed(planned.sourceTopic(), processor)
-                        : requireNonNull(nodes.get(previous.spec().id())).feed(processor, planned.takesOptional()),
+                        : requireNonNull(nodes.get(previous.spec().id()))
+                                .feed(new Followers.Follower(
+                                        processor,
+                                        planned.takesOptional(),
+                                        !(step instanceof DslStep)
+                                                || previous.step().deletes() == DeleteRule.ALWAYS)),
                 context.in(own.config()));
         nodes.put(id, node);
         for (PlannedStep earlier = previous; earlier != null; earlier = earlier.previous()) {

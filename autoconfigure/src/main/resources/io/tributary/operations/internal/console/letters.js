@@ -96,7 +96,7 @@ const letters = (() => {
   }
 
   function inspect(letter) {
-    const dialog = $('letter'), failure = letter.failure, table = state.steps.find(step => step.name === letter.step)?.tables[0];
+    const dialog = $('letter'), failure = letter.failure, table = state.steps.find(step => step.name === letter.step)?.tableByKey;
     const part = (title, text) => text !== null && text !== undefined && el('div', {}, el('h3', {}, title), el('pre', {tabIndex: 0}, text));
     const then = action => () => { dialog.close(); action(); };
     dialog.replaceChildren(el('div', {},
