@@ -147,6 +147,21 @@ class StateBrokerTests {
     }
 
     @Test
+    void callbacksThatWaitForOtherCallsDoNotBlockThose() {
+        try (App app = App.on(kafka, Desk.class).start()) {
+            CommandClient<String, Desk.Ask, Desk.Told> desk = Desk.client(app, app);
+            Desk.Ask ask = new Desk.Ask("block");
+            List<CompletableFuture<Desk.Told>> calls = Stream.generate(() -> desk.send("k", ask)
+                            .thenApply(first -> desk.send("k", ask).join()))
+                    .limit(500)
+                    .toList();
+            app.bean(Desk.class).letGo.countDown();
+
+            eventually(() -> assertThat(calls).allMatch(call -> call.isDone() && !call.isCompletedExceptionally()));
+        }
+    }
+
+    @Test
     void aMappingThatCannotBeWrittenKeepsItsCommandBack() {
         String mappings = Kafka.unique("mappings");
         kafka.create(mappings, Map.of("max.message.bytes", "20"));

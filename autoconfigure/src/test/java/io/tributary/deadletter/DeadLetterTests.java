@@ -150,7 +150,7 @@ class DeadLetterTests {
             assertThat(driver.app()
                             .bean(DslJoins.class)
                             .stats()
-                            .get("join_1_table")
+                            .get("mine")
                             .drops()
                             .get(DropReason.MISS))
                     .isOne();

@@ -3,6 +3,7 @@ package io.tributary.deadletter;
 import static io.tributary.shape.Beans.row;
 import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.micrometer.core.instrument.MeterRegistry;
@@ -29,9 +30,11 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.streams.KafkaStreams;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.kafka.config.StreamsBuilderFactoryBean;
 import org.springframework.kafka.support.KafkaHeaders;
 
 class ReplayBrokerTests {
@@ -106,6 +109,78 @@ class ReplayBrokerTests {
     }
 
     @Test
+    void anElementIsNotTakenForAnotherWhenItsListHasChanged() {
+        try (App app = app("split from=${app}-in", "labelled after=split to=${app}-out")
+                .start()) {
+            Stream.of("a", "c").forEach(key -> label(app, key));
+            kafka.send(id + "-in", "k", row("abc", 1));
+            DeadLetters letters = awaitOpen(app, 1);
+            label(app, "b");
+
+            app.bean(Beans.class).beforeSplit = group -> "ac";
+            letters.replay(ALL, FORCED);
+            awaitFailure(letters, "another number of elements");
+            app.bean(Beans.class).beforeSplit = group -> "bac";
+            letters.replay(ALL);
+            awaitFailure(letters, "other elements have changed");
+            kafka.await(id + "-out", 2);
+
+            app.bean(Beans.class).beforeSplit = group -> "aac";
+            letters.replay(ALL);
+            kafka.await(id + "-out", 3);
+            assertThat(letters.find(ALL)).isEmpty();
+        }
+    }
+
+    @Test
+    void aLetterStaysOpenIfAnEarlierStepNowDropsItsRecord() {
+        try (App app = app("labelled from=${app}-in on-miss=drop", "copy after=labelled to=${app}-out")
+                .start()) {
+            label(app, "a");
+            kafka.send(id + "-in", "k", row("a", 13));
+            DeadLetters letters = awaitOpen(app, 1);
+            kafka.send(id + "-labels", "a", null);
+            label(app, "b");
+
+            letters.replay(ALL);
+            awaitFailure(letters, "now drops the record");
+            assertThat(letters.find(ALL)).extracting(DeadLetter::step).containsExactly("copy");
+        }
+    }
+
+    @Test
+    void aStepThatLeadsToAnAggregateIsReplayedOnlyByForceThoughNoDeleteGetsThere() {
+        try (App app = app("copy from=${app}-in new-key=group to=${app}-rows", "sums from=${app}-rows to=${app}-sums")
+                .start()) {
+            kafka.send(id + "-in", "k", row("a", 13));
+
+            assertThat(awaitOpen(app, 1).replay(ALL, ReplayOptions.defaults()).skipped())
+                    .containsOnlyKeys("it could overwrite a newer version of its row, so it must be forced");
+        }
+    }
+
+    @Test
+    void aLetterWhoseReplayStillWaitsIsNotDiscarded() {
+        try (App app = app("copy from=${app}-in to=${app}-out").start()) {
+            kafka.send(id + "-in", "k", row("a", 13));
+            DeadLetters letters = awaitOpen(app, 1);
+            KafkaStreams streams = app.bean(StreamsBuilderFactoryBean.class).getKafkaStreams();
+            streams.pause();
+            CompletableFuture<Integer> replayed = CompletableFuture.supplyAsync(() -> letters.replay(ALL));
+            kafka.await(id + ".replays." + id + "-in", 1);
+
+            assertThatIllegalStateException()
+                    .isThrownBy(() -> letters.discard(ALL))
+                    .withMessageContaining("has been asked for");
+
+            streams.resume();
+            assertThat(replayed.join()).isOne();
+            awaitOpen(app, 1);
+            assertThat(letters.discard(ALL)).isOne();
+        }
+    }
+
+    @Test
     void aRowOrACommandIsReplayedOnlyByForceAndAStepAfterThemWithoutRunningThemAgain() {
         try (App app = app(
                         "ledger from=${app}-commands events=${app}-events",
@@ -131,11 +206,14 @@ class ReplayBrokerTests {
                                     1,
                                     "it could repeat a command that its caller has sent again, so it must be forced",
                                     1)));
-            assertThat(kafka.await(id + "-out", 1)).extracting(Message::pair).containsExactly("a=" + row("NL", 1));
+            assertThat(kafka.await(id + "-out", 1))
+                    .extracting(Message::pair, Message::timestamp)
+                    .containsExactly(tuple(
+                            "a=" + row("NL", 1),
+                            kafka.await(id + "-events", 1).get(0).timestamp()));
             assertThat(kafka.await(id + "-copies", 2))
                     .extracting(Message::value)
                     .containsOnly(row("all", 14));
-            kafka.await(id + "-events", 1);
             kafka.await(id + "-sums", 2);
 
             assertThat(letters.replay(ALL, FORCED).replayed()).isEqualTo(2);
@@ -261,6 +339,12 @@ class ReplayBrokerTests {
         app.bean(GlobalTables.class)
                 .table(id + "-labels", String.class, Beans.Row.class)
                 .awaitCurrent(Duration.ofSeconds(30));
+    }
+
+    private static void awaitFailure(DeadLetters letters, String cause) {
+        eventually(() -> assertThat(letters.find(ALL))
+                .singleElement()
+                .satisfies(letter -> assertThat(letter.failure().message()).contains(cause)));
     }
 
     private static DeadLetters awaitOpen(App app, int count) {

@@ -30,6 +30,7 @@ public class Beans {
             "copy", "large", "maybe", "or-else", "split", "endless", "labelled", "sums", "saved", "seen", "ledger");
 
     public final List<String> sunk = new CopyOnWriteArrayList<>();
+    public volatile UnaryOperator<String> beforeSplit = group -> group;
 
     /** Each step is written as its name and its settings, with blanks between. */
     public static App placing(App app, String... steps) {
@@ -85,7 +86,8 @@ public class Beans {
     @Bean
     @StreamFunction(flatten = true)
     Function<Row, List<Row>> split() {
-        return row -> row.group()
+        return row -> beforeSplit
+                .apply(row.group())
                 .chars()
                 .mapToObj(letter ->
                         new Row(letter == '!' ? "x".repeat(1_100_000) : Character.toString(letter), row.amount()))

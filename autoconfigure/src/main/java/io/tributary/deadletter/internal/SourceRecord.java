@@ -3,6 +3,7 @@ package io.tributary.deadletter.internal;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
+import java.util.List;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +58,7 @@ public record SourceRecord(
 
     /** For a result of an aggregate or a handler. */
     public SourceRecord resumingAt(String step, byte[] input) {
-        return with(new Trail(step, input, ""), replay);
+        return with(new Trail(step, input, List.of()), replay);
     }
 
     /** For where the whole record does not fit. */

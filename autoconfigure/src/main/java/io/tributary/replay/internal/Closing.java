@@ -5,6 +5,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The closing of one letter, as the topic of closed letters has it.
@@ -15,12 +18,22 @@ import io.tributary.internal.storage.StoredFormat;
 record Closing(String topicId, LetterId letter, String request) {
     private static final StoredFormat FORMAT = new StoredFormat("closing of a dead letter", 1);
 
+    private static final Pattern KEY = Pattern.compile("(\\S*) (\\d{1,9})-(\\d{1,18})");
+
     static Closing readFrom(FrameReader frame) {
         return new Closing(frame.text(), new LetterId(frame.int32(), frame.int64()), frame.text());
     }
 
     static FrameReader reader(byte[] bytes) {
         return FORMAT.reader(bytes);
+    }
+
+    /** The letter of that topic which a {@link #key} names, if it is one. */
+    static @Nullable LetterId letterIn(byte @Nullable [] key, String topicId) {
+        Matcher parts = KEY.matcher(key == null ? "" : new String(key, UTF_8));
+        return parts.matches() && parts.group(1).equals(topicId)
+                ? new LetterId(Integer.parseInt(parts.group(2)), Long.parseLong(parts.group(3)))
+                : null;
     }
 
     byte[] key() {

@@ -14,9 +14,12 @@ import io.tributary.topology.internal.wiring.StepWiring;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -106,6 +109,7 @@ public record LetterDesk(OpenLetters letters, ReplayTopics names, StepWiring ste
     public int discard(DeadLetterQuery query) {
         requireReplay();
         OpenLetters.Selection chosen = letters.select(query);
+        requireNoReplayOf(chosen);
         AtomicInteger discarded = new AtomicInteger();
         try {
             chosen.pages(10_000).forEach(page -> {
@@ -148,6 +152,23 @@ public record LetterDesk(OpenLetters letters, ReplayTopics names, StepWiring ste
                     () -> open.size() + " letters have not been taken up for " + PATIENCE.toSeconds()
                             + " s. They will be once their steps take records again; asking twice does no harm");
         }
+    }
+
+    /** A request that waits for its step cannot be taken back, so its letter must not seem discarded. */
+    private void requireNoReplayOf(OpenLetters.Selection chosen) {
+        Set<LetterId> requested = new HashSet<>();
+        names.allRequests()
+                .forEach(topic -> topics.scan(topic, new HashMap<>(), request -> {
+                    LetterId letter = Closing.letterIn(request.key(), chosen.topicId());
+                    if (letter != null && !letters.isClosed(letter)) {
+                        requested.add(letter);
+                    }
+                    return true;
+                }));
+        chosen.ids().stream().filter(requested::contains).findFirst().ifPresent(letter -> {
+            throw new IllegalStateException("Nothing was discarded: the replay of letter " + letter
+                    + " has been asked for, and happens once its step takes records again");
+        });
     }
 
     private void requireReplay() {

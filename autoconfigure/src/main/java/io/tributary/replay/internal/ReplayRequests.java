@@ -39,7 +39,7 @@ record ReplayRequests(StepWiring steps, ReplayTopics names, TopicRecords topics)
         // After an aggregate, the step is given the current total, which nothing is newer than.
         boolean getsCurrentTotal =
                 resumeAt != null && requireNonNull(resumeAt.step().newKeys()).partitioned();
-        String risk = node.followers().takeDeletes() && !getsCurrentTotal
+        String risk = step.step().replayRisk() == null && node.followers().keepRows() && !getsCurrentTotal
                 ? "it could overwrite a newer version of its row"
                 : step.step().replayRisk();
         if (risk != null && !forced) {
@@ -59,7 +59,7 @@ record ReplayRequests(StepWiring steps, ReplayTopics names, TopicRecords topics)
             return Outcome.skip("the letter is truncated, and its topic no longer has the record");
         }
         FrameWriter request = closing.write();
-        source.with(Trail.NONE, new Replay(step.name(), letter.attempts(), trail))
+        source.with(Trail.NONE, new Replay(step.name(), letter.attempts(), forced, trail))
                 .writeTo(request);
         byte[] value = request.toBytes();
         return value.length > BrokerRecords.MAX_BYTES - 1_024

@@ -145,6 +145,10 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
         return applicationId() + "." + nameOf(pipeline, source);
     }
 
+    List<String> allRequests() {
+        return requests.stream().map(Requests::topic).toList();
+    }
+
     int partitionsOf(String topic) {
         return partitions.getOrDefault(topic, 1);
     }

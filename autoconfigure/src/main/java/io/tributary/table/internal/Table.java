@@ -167,9 +167,10 @@ public final class Table {
             if (store == null || typed.matchByBytes()) {
                 reading.useKeys(typed);
             } else {
-                store.rekey(() -> reading.useKeys(typed));
-                views.values().forEach(Rows::clear);
-                indexes.rebuild();
+                indexes.rebuildAfter(() -> {
+                    store.rekey(() -> reading.useKeys(typed));
+                    views.values().forEach(Rows::clear);
+                });
             }
         } else if (keyType != null && type.toClass() != byte[].class && !Types.same(keyType, type)) {
             throw new StartupException(

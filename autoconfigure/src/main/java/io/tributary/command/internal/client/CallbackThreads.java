@@ -3,26 +3,21 @@ package io.tributary.command.internal.client;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.Executor;
-import java.util.concurrent.LinkedBlockingQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
+import java.util.concurrent.ForkJoinPool;
+import java.util.concurrent.ForkJoinWorkerThread;
 import java.util.concurrent.atomic.AtomicBoolean;
-import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** Runs callers' code. One that blocks holds up no other, until all threads are blocked. Idle threads end by themselves. */
 final class CallbackThreads implements Executor {
     private static final int LIMIT = 200;
+    private static final AtomicInteger COUNT = new AtomicInteger();
 
     private final Queue<Runnable> waiting = new ConcurrentLinkedQueue<>();
     private final AtomicBoolean helpIsComing = new AtomicBoolean();
-    private final ThreadPoolExecutor threads;
 
-    CallbackThreads() {
-        CustomizableThreadFactory factory = new CustomizableThreadFactory("tributary-calls-");
-        factory.setDaemon(true);
-        threads = new ThreadPoolExecutor(LIMIT, LIMIT, 30, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), factory);
-        threads.allowCoreThreadTimeOut(true);
-    }
+    /** This kind of pool adds a thread for one that waits for another call, whose end would else be stuck behind it. */
+    private final ForkJoinPool threads = new ForkJoinPool(LIMIT, Worker::new, null, true);
 
     @Override
     public void execute(Runnable callback) {
@@ -42,6 +37,13 @@ final class CallbackThreads implements Executor {
         for (Runnable callback = waiting.poll(); callback != null; callback = waiting.poll()) {
             callForHelp();
             callback.run();
+        }
+    }
+
+    private static final class Worker extends ForkJoinWorkerThread {
+        Worker(ForkJoinPool pool) {
+            super(pool);
+            setName("tributary-calls-" + COUNT.incrementAndGet());
         }
     }
 }

@@ -63,7 +63,7 @@ final class HandlerLogic implements StepLogic {
         if (task.isRebuilding(record)) {
             task.forward(RecordFailure.guard(
                     DeadLetterReason.UNREADABLE_RECORD,
-                    () -> requireNonNull(events).recover(record.source(), now())));
+                    () -> requireNonNull(events).recover(record.source())));
         } else if (key == null) {
             respond(record, Response.rejected("null-key", "A command needs a key"));
         } else if (id != null && !Response.isLegalId(id)) {

@@ -150,6 +150,7 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
                                             .bytes(value)
                                             .headers(headers)
                                             .headers(written)
+                                            .int64(now)
                                             .toBytes());
             all.add(new Event(
                     new StepRecord(source, key, event.key, event.value, now, headers),
@@ -172,7 +173,7 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
         /** An event as the dead letter of a following step keeps it, since its command must not run again. */
         private static final StoredFormat FORMAT = new StoredFormat("event", 1);
 
-        StepRecord recover(SourceRecord source, long now) {
+        StepRecord recover(SourceRecord source) {
             Trail wanted = requireNonNull(source.replay()).wanted();
             FrameReader frame = FORMAT.reader(wanted.input());
             byte[] key = frame.bytesOrNull();
@@ -183,7 +184,7 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
                     key,
                     null,
                     values.decode(value, frame.headers()),
-                    now,
+                    frame.int64(),
                     headers);
         }
     }

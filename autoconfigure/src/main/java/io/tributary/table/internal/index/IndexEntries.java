@@ -25,7 +25,7 @@ record IndexEntries(RowKeys keys, @Nullable Validity validity, IndexedRows rows,
             return found.size() == 1
                     ? List.of(new Entry(found.get(0), version))
                     : found.stream().map(key -> new Entry(key, version)).toList();
-        } catch (RuntimeException | StackOverflowError | AssertionError ex) {
+        } catch (Exception | StackOverflowError | AssertionError ex) {
             reading.unindexed(tableKey, ex, isNew);
             return List.of();
         }

@@ -55,16 +55,19 @@ public final class Indexes {
     public synchronized void open(@Nullable RowStore store, IntFunction<Storage> fresh) {
         rows = store;
         storages = fresh;
-        rebuild();
+        rebuildAfter(() -> {});
     }
 
-    public synchronized void rebuild() {
-        locked(() -> all.values().forEach(Index::close));
-        int number = 0;
-        for (Index index : all.values()) {
-            int own = number++;
-            locked(() -> build(index, own));
-        }
+    /** No lookup comes between the change to the rows and the new indexes. */
+    public synchronized void rebuildAfter(Runnable change) {
+        locked(() -> {
+            change.run();
+            all.values().forEach(Index::close);
+            int number = 0;
+            for (Index index : all.values()) {
+                build(index, number++);
+            }
+        });
     }
 
     /** Stores one partition's records, in the rows and in every index. */

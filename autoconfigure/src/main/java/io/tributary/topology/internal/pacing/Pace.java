@@ -39,6 +39,11 @@ final class Pace {
         return records;
     }
 
+    /** For time that would have been spent on any number of records. */
+    void excuse(long nanos) {
+        began += nanos;
+    }
+
     /** Learns from the batch that the thread has now come back from. */
     void end() {
         long took = System.nanoTime() - began;

@@ -26,7 +26,7 @@ final class PacedConsumer extends ForwardingHandler<Consumer<byte[], byte[]>> {
 
     private final Consumer<byte[], byte[]> consumer;
     private final StreamThreads threads;
-    private final Pace pace = new Pace();
+
     private final FetchedRecords fetched = new FetchedRecords();
     private final Set<TopicPartition> pausedHere = new HashSet<>();
     private Deadline nextFetch = Deadline.after(Duration.ZERO);
@@ -63,6 +63,14 @@ final class PacedConsumer extends ForwardingHandler<Consumer<byte[], byte[]>> {
                 fetched.discardAll();
                 threads.current().forgetCommit();
             }
+            case "commitSync" -> {
+                long began = System.nanoTime();
+                try {
+                    return forward(method, arguments);
+                } finally {
+                    threads.current().pace().excuse(System.nanoTime() - began);
+                }
+            }
             case "seek" -> fetched.discard(List.of(arguments[0]));
             case "seekToBeginning", "seekToEnd" ->
                 fetched.discard(
@@ -78,6 +86,7 @@ final class PacedConsumer extends ForwardingHandler<Consumer<byte[], byte[]>> {
 
     private ConsumerRecords<byte[], byte[]> poll(Duration timeout) {
         ThreadState thread = threads.current();
+        Pace pace = thread.pace();
         pace.end();
         thread.polling(true);
         try {
@@ -101,6 +110,7 @@ final class PacedConsumer extends ForwardingHandler<Consumer<byte[], byte[]>> {
             fetched.add(records);
             due = due(thread);
         }
+        Pace pace = thread.pace();
         boolean alone = !due.isEmpty() && pace.isSlow(due.get(0));
         return fetched.take(
                 alone
@@ -120,8 +130,8 @@ final class PacedConsumer extends ForwardingHandler<Consumer<byte[], byte[]>> {
     private boolean mayPassWhole(ConsumerRecords<byte[], byte[]> records, ThreadState thread) {
         for (TopicPartition partition : records.partitions()) {
             if (!thread.takes(partition)
-                    || pace.isSlow(partition)
-                    || records.records(partition).size() > pace.limit(partition)) {
+                    || thread.pace().isSlow(partition)
+                    || records.records(partition).size() > thread.pace().limit(partition)) {
                 return false;
             }
         }

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.streams.KafkaClientSupplier;
 
 /** The threads that steps run on. */
@@ -58,6 +59,11 @@ public final class StreamThreads {
             @Override
             public Consumer<byte[], byte[]> getConsumer(Map<String, Object> config) {
                 return new PacedConsumer(super.getConsumer(config), StreamThreads.this).proxy();
+            }
+
+            @Override
+            public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
+                return new TimedProducer(super.getProducer(config), StreamThreads.this).proxy();
             }
         };
     }

@@ -29,6 +29,7 @@ public final class ThreadState {
     private final Map<String, String> pausedWith = new HashMap<>();
     private final AtomicInteger processors = new AtomicInteger();
 
+    private final Pace pace = new Pace();
     private @Nullable Runnable commit;
     private Deadline commitDue = Deadline.after(Duration.ZERO);
 
@@ -154,6 +155,10 @@ public final class ThreadState {
             shortest = one != null && one.compareTo(shortest) < 0 ? one : shortest;
         }
         return shortest;
+    }
+
+    Pace pace() {
+        return pace;
     }
 
     boolean hasCallsInFlight() {

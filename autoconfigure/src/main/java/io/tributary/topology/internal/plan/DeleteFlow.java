@@ -43,6 +43,12 @@ public final class DeleteFlow {
         return taking.contains(step.name());
     }
 
+    /** Whether its results end in a table or an aggregate, even if no delete gets there. */
+    public boolean leadsToRows(PlannedStep step) {
+        return graph.from(step).stream()
+                .anyMatch(one -> takesDeletes(one) || one.step().resultTopics().anyMatch(tables::contains));
+    }
+
     private boolean mustTake(PlannedStep step) {
         return switch (ruleOf(step)) {
             case ALWAYS -> true;

@@ -23,6 +23,16 @@ final class StepGraph {
         return steps.stream().filter(earlier -> leadsTo(earlier, step));
     }
 
+    /** The step, and all that it leads to by any number of others. */
+    List<PlannedStep> from(PlannedStep step) {
+        List<PlannedStep> found = new ArrayList<>(List.of(step));
+        Set<String> seen = new HashSet<>(Set.of(step.name()));
+        for (int next = 0; next < found.size(); next++) {
+            after(found.get(next)).filter(one -> seen.add(one.name())).forEach(found::add);
+        }
+        return found;
+    }
+
     /** A way from the step back to itself, or an empty list. */
     List<PlannedStep> loopFrom(PlannedStep step) {
         List<PlannedStep> path = new ArrayList<>();

@@ -16,7 +16,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.jspecify.annotations.Nullable;
@@ -67,7 +66,7 @@ public final class Emitter {
         Object result = returned;
         if (returned instanceof Optional<?> maybe) {
             if (maybe.isEmpty()) {
-                discard(input, DropReason.FILTERED);
+                discard(input, DropReason.FILTERED, task.forwardsEmpty());
                 task.forwardEmpty(input);
                 return;
             }
@@ -97,16 +96,26 @@ public final class Emitter {
 
     /** Ends a record that has no result. Where deletes pass, the result of its earlier version must go. */
     public void discard(StepRecord record, DropReason reason) {
-        if (passes(record)) {
-            write(record.withValue(null));
-            task.forwardDelete(record.withValue(null));
-        }
-        task.drop(reason);
+        discard(record, reason, false);
     }
 
     /** Whether a delete with this record's key would go on. */
     public boolean passes(StepRecord record) {
         return passesDeletes && record.keyBytes() != null;
+    }
+
+    private void discard(StepRecord record, DropReason reason, boolean goesOnEmpty) {
+        if (passes(record)) {
+            write(record.withValue(null));
+            task.forwardDelete(record.withValue(null));
+        } else if (!goesOnEmpty && task.isRebuilding(record)) {
+            throw new RecordFailure(
+                    DeadLetterReason.STEP_FAILED,
+                    "It now drops the record, which so does not reach the step that failed",
+                    null,
+                    null);
+        }
+        task.drop(reason);
     }
 
     private void emitAll(StepRecord input, List<StepRecord> elements) {
@@ -116,32 +125,16 @@ public final class Emitter {
         }
         List<StepRecord> results = elements.stream().map(this::rekeyed).toList();
         if (task.isRebuilding(input)) {
-            rebuild(input, results);
+            // The other elements did not fail, or are dead letters of their own.
+            task.forward(Elements.replayed(input.source(), results));
         } else {
             results.stream().flatMap(result -> encode(result).stream()).toList().forEach(task::send);
-            for (int number = 0; number < results.size() && task.hasFollowers(); number++) {
-                task.forward(numbered(results.get(number), number));
+            if (task.hasFollowers()) {
+                Elements.placed(results).forEach(task::forward);
             }
             task.stats().events().add(StepStats.Event.PUBLISHED, results.size());
         }
         task.passed();
-    }
-
-    /** The other elements did not fail, or are dead letters of their own. */
-    private void rebuild(StepRecord input, List<StepRecord> results) {
-        String wanted = requireNonNull(input.source().replay()).wanted().element();
-        task.forward(IntStream.range(0, results.size())
-                .filter(number ->
-                        wanted.startsWith(input.source().trail().then(number).element()))
-                .mapToObj(number -> numbered(results.get(number), number))
-                .findFirst()
-                .orElseThrow(() -> new RecordFailure(
-                        DeadLetterReason.STEP_FAILED, "It no longer gives the element that failed", null, null)));
-    }
-
-    private static StepRecord numbered(StepRecord result, int number) {
-        return result.withSource(result.source()
-                .with(result.source().trail().then(number), result.source().replay()));
     }
 
     private void write(StepRecord result) {

@@ -11,6 +11,7 @@ import org.apache.kafka.streams.processor.api.Record;
 public final class Followers {
     private final List<Follower> all = new ArrayList<>();
     private volatile boolean takeDeletes;
+    private volatile boolean keepRows;
 
     public void add(Follower follower) {
         all.add(follower);
@@ -25,8 +26,18 @@ public final class Followers {
         return takeDeletes;
     }
 
-    public void setTakeDeletes(boolean take) {
-        takeDeletes = take;
+    /** Whether the step's results end as rows of a table or an aggregate, where a late one replaces a newer one. */
+    public boolean keepRows() {
+        return keepRows;
+    }
+
+    public void setRows(boolean keep, boolean takeTheirDeletes) {
+        keepRows = keep;
+        takeDeletes = takeTheirDeletes;
+    }
+
+    boolean takeEmpty() {
+        return all.stream().anyMatch(Follower::takesOptional);
     }
 
     void forwardDelete(StepRecord delete, ProcessorContext<byte[], Object> context) {

@@ -154,6 +154,10 @@ public final class StepTask {
         definition.followers().forwardEmpty(filtered, context);
     }
 
+    public boolean forwardsEmpty() {
+        return definition.followers().takeEmpty();
+    }
+
     public void forwardDelete(StepRecord delete) {
         definition.followers().forwardDelete(delete, context);
     }

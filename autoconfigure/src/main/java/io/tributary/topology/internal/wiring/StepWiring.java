@@ -83,7 +83,9 @@ public final class StepWiring {
         nodes.values().forEach(node -> node.planned().step().checkAgainstTables(tables));
         DeleteFlow flow =
                 new DeleteFlow(nodes.values().stream().map(StepNode::planned).toList(), tables);
-        nodes.values().forEach(node -> node.followers().setTakeDeletes(flow.takesDeletes(node.planned())));
+        nodes.values()
+                .forEach(node ->
+                        node.followers().setRows(flow.leadsToRows(node.planned()), flow.takesDeletes(node.planned())));
     }
 
     /** Fails if hand-written DSL reads a topic that a step reads too. */

@@ -1,0 +1,64 @@
+package io.tributary.topology.internal.shape;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.deadletter.internal.Replay;
+import io.tributary.deadletter.internal.SourceRecord;
+import io.tributary.deadletter.internal.Trail;
+import io.tributary.topology.internal.records.StepRecord;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The results into which a step has split one record, each marked so that a replay can find it again. */
+final class Elements {
+    private Elements() {}
+
+    static List<StepRecord> placed(List<StepRecord> results) {
+        long[] digests = IntStream.range(0, results.size())
+                .mapToLong(number -> results.size() == 1 ? 0 : digest(results.get(number)) * (2L * number + 1))
+                .toArray();
+        long all = LongStream.of(digests).sum();
+        return IntStream.range(0, results.size())
+                .mapToObj(number -> {
+                    SourceRecord source = results.get(number).source();
+                    Trail.Place place = new Trail.Place(number, results.size(), all - digests[number]);
+                    return results.get(number)
+                            .withSource(source.with(source.trail().then(place), source.replay()));
+                })
+                .toList();
+    }
+
+    /** The one that a replay is for. In a list that has changed, its place may be that of one that has already gone out. */
+    static StepRecord replayed(SourceRecord source, List<StepRecord> results) {
+        Replay replay = requireNonNull(source.replay());
+        int depth = source.trail().places().size();
+        List<Trail.Place> wanted = replay.wanted().places();
+        if (depth >= wanted.size() || wanted.get(depth).count() != results.size()) {
+            throw changed("It now gives another number of elements, so the one that failed cannot be told");
+        }
+        StepRecord found = placed(results).get(wanted.get(depth).number());
+        if (!replay.forced() && !found.source().trail().places().get(depth).equals(wanted.get(depth))) {
+            throw changed("Its other elements have changed. If their order has not, force the replay");
+        }
+        return found;
+    }
+
+    /** Of the JSON, since a hash code may differ between processes. An element that stays in memory need not have any. */
+    private static long digest(StepRecord result) {
+        try {
+            return Arrays.hashCode(JsonMapper.shared().writeValueAsBytes(result.value()));
+        } catch (JacksonException ex) {
+            return Arrays.hashCode(result.keyBytes());
+        }
+    }
+
+    private static RecordFailure changed(String how) {
+        return new RecordFailure(DeadLetterReason.STEP_FAILED, how, null, null);
+    }
+}
