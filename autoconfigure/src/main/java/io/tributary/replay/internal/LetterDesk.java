@@ -160,15 +160,18 @@ public record LetterDesk(OpenLetters letters, ReplayTopics names, StepWiring ste
         names.allRequests()
                 .forEach(topic -> topics.scan(topic, new HashMap<>(), request -> {
                     LetterId letter = Closing.letterIn(request.key(), chosen.topicId());
-                    if (letter != null && !letters.isClosed(letter)) {
+                    if (letter != null) {
                         requested.add(letter);
                     }
                     return true;
                 }));
-        chosen.ids().stream().filter(requested::contains).findFirst().ifPresent(letter -> {
-            throw new IllegalStateException("Nothing was discarded: the replay of letter " + letter
-                    + " has been asked for, and happens once its step takes records again");
-        });
+        chosen.ids().stream()
+                .filter(letter -> requested.contains(letter) && !letters.isClosed(letter))
+                .findFirst()
+                .ifPresent(letter -> {
+                    throw new IllegalStateException("Nothing was discarded: the replay of letter " + letter
+                            + " has been asked for, and happens once its step takes records again");
+                });
     }
 
     private void requireReplay() {

@@ -108,7 +108,7 @@ public final class RowReading {
         }
         try {
             return Bytes.wrap(requireNonNull(keys).canonicalOf(key, HeaderSets.copyOf(headers)));
-        } catch (RuntimeException | StackOverflowError ex) {
+        } catch (Exception | StackOverflowError ex) {
             if (outages.test(ex)) {
                 throw new KeyOutageException(ex);
             }
