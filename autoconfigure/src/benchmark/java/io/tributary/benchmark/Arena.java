@@ -1,5 +1,6 @@
 package io.tributary.benchmark;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.internal.lifecycle.Deadline;
@@ -26,9 +27,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.apache.kafka.clients.admin.TopicDescription;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.KeyValue;
 import org.springframework.util.FileSystemUtils;
 import org.springframework.util.StringUtils;
@@ -147,7 +146,7 @@ record Arena(Kafka kafka, Samples samples) {
             Arrays.fill(found, 0);
             kafka.scan(topic, record -> {
                 found[0]++;
-                found[1] += crc(record);
+                found[1] += crc(record.key(), record.value());
             });
             return found[0] >= count;
         });
@@ -155,31 +154,33 @@ record Arena(Kafka kafka, Samples samples) {
         return found[1];
     }
 
-    /** A checksum of the topic's first records, an equal share from each partition. */
-    long checksumOfFirst(String topic, int count) {
-        int[] left = new int[PARTITIONS];
-        Arrays.fill(left, count / PARTITIONS);
-        long sum = 0;
-        try (KafkaConsumer<byte[], byte[]> consumer = kafka.follow(topic)) {
-            Deadline limit = Deadline.after(Duration.ofMinutes(2));
-            while (consumer.paused().size() < PARTITIONS) {
-                assertThat(limit.hasPassed()).as("records are missing").isFalse();
-                for (ConsumerRecord<byte[], byte[]> record : consumer.poll(Duration.ofMillis(20))) {
-                    if (left[record.partition()]-- > 0) {
-                        sum += crc(record);
-                    } else {
-                        consumer.pause(List.of(new TopicPartition(topic, record.partition())));
-                    }
-                }
+    /** Checks all that the topic holds, record by record, against each partition's checksums in order. */
+    void requireStartOf(List<int[]> expected, String topic) {
+        int[] read = new int[PARTITIONS];
+        kafka.scan(topic, record -> {
+            if ((int) crc(record.key(), record.value())
+                    != expected.get(record.partition())[read[record.partition()]++]) {
+                throw new AssertionError("Wrong, or out of place: " + Message.of(record));
             }
-        }
-        return sum;
+        });
     }
 
-    private static long crc(ConsumerRecord<byte[], byte[]> record) {
+    /** The checksums of these records, as each partition would hold them. */
+    static List<int[]> checksums(int count, IntFunction<KeyValue<String, Object>> record) {
+        List<IntStream.Builder> partitions =
+                Stream.generate(IntStream::builder).limit(PARTITIONS).toList();
+        IntStream.range(0, count).mapToObj(record).forEach(one -> {
+            byte[] key = one.key.getBytes(UTF_8);
+            partitions.get(Utils.toPositive(Utils.murmur2(key)) % PARTITIONS).add((int)
+                    crc(key, JsonMapper.shared().writeValueAsBytes(one.value)));
+        });
+        return partitions.stream().map(partition -> partition.build().toArray()).toList();
+    }
+
+    private static long crc(byte[] key, byte[] value) {
         CRC32C crc = new CRC32C();
-        crc.update(record.key());
-        crc.update(record.value());
+        crc.update(key);
+        crc.update(value);
         return crc.getValue();
     }
 

@@ -17,9 +17,11 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.streams.KeyValue;
+import org.springframework.util.function.SingletonSupplier;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Throughput of joins, and the delay of a late row. */
@@ -31,6 +33,9 @@ record JoinRuns(Arena arena) {
         "spring.kafka.streams.properties.receive.buffer.bytes=-1"
     };
     private static final String WAIT = "tributary.joins.with-customer.wait-for=1h";
+    private static final String FEW_CUSTOMERS = "tributary.topics.customers.table.cache-size=10000";
+    private static final String FEW_PRODUCTS = "tributary.topics.products.table.cache-size=1000";
+    private static final String TWO_THREADS = "spring.kafka.streams.properties.num.stream.threads=2";
     private static final String BINDING = "spring.cloud.stream.bindings.enrich-";
     private static final String SERDE = "spring.cloud.stream.kafka.streams.bindings.enrich-";
     private static final int PARKED = 100_000;
@@ -63,36 +68,44 @@ record JoinRuns(Arena arena) {
                 peer("join.no-join", JoinContenders.NoJoin.class, TUNED),
                 peer("join.tuned", JoinContenders.Tuned.class, TUNED),
                 peer("join.copy", JoinContenders.Copy.class, TUNED),
+                ours("join.small-cache", JoinContenders.Tributary.class, FEW_CUSTOMERS, FEW_PRODUCTS),
                 ours(
-                        "join.small-cache",
+                        "join.small-cache-threads",
                         JoinContenders.Tributary.class,
-                        "tributary.topics.customers.table.cache-size=10000",
-                        "tributary.topics.products.table.cache-size=1000"),
+                        FEW_CUSTOMERS,
+                        FEW_PRODUCTS,
+                        TWO_THREADS),
+                peer("join.by-hand-threads", JoinContenders.ByHand.class, TWO_THREADS),
                 peer("join.by-hand-eos", JoinContenders.ByHand.class, EXACTLY_ONCE),
                 ours("join.waiting", JoinContenders.Tributary.class, WAIT),
                 ours("join.parked", JoinContenders.Tributary.class, WAIT, "in=orders-parked"));
-        Set<Long> checksums = new HashSet<>();
-        Runnable prepare = () -> {
-            Orders.fill(arena);
-            arena.fill(
-                    "orders-parked",
-                    PARKED + Orders.TOTAL,
-                    number -> number < PARKED
-                            ? KeyValue.pair("parked" + number, new Orders.Order("late" + number, "p1", 1, 0))
-                            : Orders.order(number - PARKED, Orders.CUSTOMERS));
-        };
-        arena.rounds(
-                entries,
-                prepare,
-                entry -> arena.with(entry, (jvm, out) -> {
-                    ExecutorService updates = updateCustomers();
+        Supplier<List<int[]>> expected = SingletonSupplier.of(() -> Arena.checksums(Orders.TOTAL, Orders::enriched));
+        arena.rounds(entries, () -> Orders.fill(arena), entry -> {
+            if (entry.name().equals("join.parked")) {
+                fillParked();
+            }
+            arena.with(entry, (jvm, out) -> {
+                ExecutorService updates = updateCustomers();
+                try {
                     arena.samples().add(entry.name(), arena.steadyRate(jvm, out, Orders.MEASURED, Orders.TOTAL));
+                } finally {
                     updates.shutdown();
-                    if (entry.beans() != JoinContenders.Copy.class) {
-                        checksums.add(arena.checksumOfFirst(out, Orders.MEASURED));
-                        assertThat(checksums).as("distinct outputs").hasSize(1);
-                    }
-                }));
+                }
+                jvm.stop();
+                if (entry.beans() != JoinContenders.Copy.class) {
+                    arena.requireStartOf(expected.get(), out);
+                }
+            });
+        });
+    }
+
+    private void fillParked() {
+        arena.fill(
+                "orders-parked",
+                PARKED + Orders.TOTAL,
+                number -> number < PARKED
+                        ? KeyValue.pair("parked" + number, new Orders.Order("late" + number, "p1", 1, 0))
+                        : Orders.order(number - PARKED, Orders.CUSTOMERS));
     }
 
     /** 1,000 updates a second, of a field that the output does not show. */

@@ -2,13 +2,11 @@ package io.tributary.benchmark;
 
 import static io.tributary.benchmark.Arena.Entry.ours;
 import static io.tributary.benchmark.Arena.Entry.peer;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.join.GlobalJoin;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KeyValue;
@@ -27,6 +25,7 @@ import org.apache.kafka.streams.state.Stores;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.Environment;
 import org.springframework.kafka.annotation.EnableKafkaStreams;
+import org.springframework.util.function.SingletonSupplier;
 
 /** One join to 100,000 rows. Each record names its row in four ways, so every kind of lookup must write the same output. */
 record LookupRuns(Arena arena) {
@@ -55,30 +54,34 @@ record LookupRuns(Arena arena) {
                         FIND + "at=at",
                         FIND + "valid-from=from"),
                 peer("lookup.as-of-by-hand", ByHand.class, "kind=as-of"));
-        Set<Long> checksums = new HashSet<>();
+        Supplier<List<int[]>> expected = SingletonSupplier.of(() -> Arena.checksums(
+                ASKS, number -> KeyValue.pair("a" + number, Priced.of(ask(number), row(wanted(number))))));
         Runnable prepare = () -> {
             arena.fill("tariffs", ROWS, number -> KeyValue.pair("t" + number, row(number)));
-            arena.fill("asks", ASKS, number -> {
-                int wanted = new SplittableRandom(number).nextInt(ROWS);
-                Row row = row(wanted);
-                return KeyValue.pair(
-                        "a" + number,
-                        new Ask(
-                                "t" + wanted,
-                                row.email(),
-                                row.prefix() + (1_000 + number % 9_000),
-                                row.currency(),
-                                row.from() + number % 100));
-            });
+            arena.fill("asks", ASKS, number -> KeyValue.pair("a" + number, ask(number)));
         };
         arena.rounds(
                 entries,
                 prepare,
                 entry -> arena.with(entry, (jvm, out) -> {
                     arena.samples().add(entry.name(), arena.steadyRate(jvm, out, MEASURED, ASKS));
-                    checksums.add(arena.checksumOfFirst(out, MEASURED));
-                    assertThat(checksums).as("distinct outputs").hasSize(1);
+                    jvm.stop();
+                    arena.requireStartOf(expected.get(), out);
                 }));
+    }
+
+    private static int wanted(int ask) {
+        return new SplittableRandom(ask).nextInt(ROWS);
+    }
+
+    private static Ask ask(int number) {
+        Row row = row(wanted(number));
+        return new Ask(
+                "t" + wanted(number),
+                row.email(),
+                row.prefix() + (1_000 + number % 9_000),
+                row.currency(),
+                row.from() + number % 100);
     }
 
     private static Row row(int number) {

@@ -40,6 +40,14 @@ final class Orders {
                         1_767_225_600_000L + number));
     }
 
+    static KeyValue<String, Object> enriched(int number) {
+        KeyValue<String, Object> input = order(number, CUSTOMERS);
+        Order order = (Order) input.value;
+        return KeyValue.pair(
+                input.key,
+                Enriched.of(new CustomerOrder(order, customer(order.customerId(), 0)), product(order.productId())));
+    }
+
     static Customer customer(String id, int points) {
         return new Customer("Customer " + id, id + "@example.com", "NL", "gold", points);
     }

@@ -63,6 +63,7 @@ record Report(Samples samples) {
                 + compared("against the same decode and encode with no join", "join.tributary", "join.no-join")
                 + compared("against a byte copy", "join.tributary", "join.copy")
                 + compared("with tables ten times the cache, against by hand", "join.small-cache", "join.by-hand")
+                + compared("the same, with two stream threads each", "join.small-cache-threads", "join.by-hand-threads")
                 + compared("exactly-once with `waitFor`, against by hand", "join.waiting", "join.by-hand-eos")
                 + compared("with 100,000 records parked, against none", "join.parked", "join.waiting")
                 + compared("Four joins on the flights, against by hand", "flights.tributary", "flights.by-hand")

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tributary.command.Bank;
 import io.tributary.command.CommandClient;
 import io.tributary.command.CommandClients;
-import io.tributary.internal.cluster.Cluster;
+import io.tributary.faults.Schedule.Fault;
 import io.tributary.testing.App;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
@@ -14,10 +14,8 @@ import java.time.Duration;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -35,14 +33,14 @@ import tools.jackson.databind.json.JsonMapper;
 @Timeout(value = 12, unit = TimeUnit.HOURS) // each wait has a limit of its own, and a run may have any number of faults
 class FaultTests {
     private static final long SEED = Long.getLong("faults.seed", 1);
-    private static final int COUNT = Integer.getInteger("faults.count", 8);
+    private static final int COUNT = Integer.getInteger("faults.count", 12);
 
     @Test
     void exactlyOnceLosesAndRepeatsNothingOnACluster() {
         Evidence evidence = run(
                 3,
                 true,
-                FaultTests::onACluster,
+                (fleet, kafka) -> new Schedule(fleet, kafka.cluster(), SEED).rounds(COUNT),
                 Evidence::breachesOfExactlyOnce,
                 "tributary.joins.with-customer.wait-for=5s",
                 "tributary.joins.with-product.wait-for=300ms",
@@ -86,10 +84,12 @@ class FaultTests {
         run(
                 1,
                 false,
-                (fleet, kafka) -> List.of(
-                        new Fault("kill -9 of an instance", () -> fleet.kill(0, true)),
-                        new Fault("a broker restart", () -> fleet.restartBroker(1)),
-                        new Fault("kill -9 of an instance and its state", () -> fleet.kill(1, false))),
+                (fleet, kafka) -> Stream.of(
+                                new Fault("kill -9 of an instance", 0, () -> fleet.kill(0, true)),
+                                new Fault("a broker restart", 0, () -> fleet.restartBroker(1)),
+                                new Fault("kill -9 of an instance and its state", 0, () -> fleet.kill(1, false)))
+                        .map(List::of)
+                        .toList(),
                 Evidence::breachesOfAtLeastOnce,
                 Stream.of(
                                 "aggregates.totals",
@@ -106,7 +106,7 @@ class FaultTests {
     private static Evidence run(
             int brokers,
             boolean commands,
-            BiFunction<Fleet, Kafka, List<Fault>> schedule,
+            BiFunction<Fleet, Kafka, List<List<Fault>>> schedule,
             Function<Evidence, List<String>> checker,
             String... settings) {
         try (Fleet fleet = new Fleet(brokers, List.of(settings));
@@ -145,12 +145,15 @@ class FaultTests {
                                     : List.of(),
                             SEED);
                     KafkaConsumer<byte[], byte[]> results = kafka.follow("enriched")) {
-                for (Fault fault : schedule.apply(fleet, kafka)) {
+                for (List<Fault> round : schedule.apply(fleet, kafka)) {
                     fleet.awaitWhole(kafka);
                     awaitResultOf(load.sent(), results);
                     System.out.printf(
-                            "%tT after %d orders: %s%n", LocalTime.now(ZoneOffset.UTC), load.sent(), fault.name());
-                    fault.action().run();
+                            "%tT after %d orders: %s%n",
+                            LocalTime.now(ZoneOffset.UTC),
+                            load.sent(),
+                            round.stream().map(Fault::name).toList());
+                    Schedule.strike(round);
                     fleet.assertAlive();
                 }
                 load.finish();
@@ -204,53 +207,7 @@ class FaultTests {
                 .contains("booked", "unbalanced");
     }
 
-    /** Every kind once in a seeded order, and then again in another. */
-    private static List<Fault> onACluster(Fleet fleet, Kafka kafka) {
-        Random random = new Random(SEED);
-        Cluster cluster = kafka.cluster();
-        List<Fault> kinds = new ArrayList<>(List.of(
-                new Fault("kill -9 of an instance", () -> fleet.kill(random.nextInt(3), true)),
-                new Fault("kill -9 of an instance and its state", () -> fleet.kill(random.nextInt(3), false)),
-                new Fault("a pause of an instance", () -> fleet.pausePastTheSession(random.nextInt(3))),
-                new Fault(
-                        "a roll to another plan",
-                        () -> fleet.roll("tributary.command-handlers.accounts.pipeline=bank")),
-                new Fault(
-                        "kill -9 of a leader",
-                        () -> fleet.killBroker(cluster.describe(List.of("orders"))
-                                .get("orders")
-                                .partitions()
-                                .get(random.nextInt(3))
-                                .leader()
-                                .id())),
-                new Fault(
-                        "kill -9 of the group's coordinator",
-                        () -> fleet.killBroker(cluster.await(cluster.admin()
-                                        .describeConsumerGroups(List.of("workload"))
-                                        .all())
-                                .get("workload")
-                                .coordinator()
-                                .id())),
-                new Fault(
-                        "kill -9 of a transaction coordinator",
-                        () -> fleet.killBroker(cluster.describe(List.of("__transaction_state"))
-                                .get("__transaction_state")
-                                .partitions()
-                                .get(random.nextInt(2))
-                                .leader()
-                                .id())),
-                new Fault("a pause of a broker", () -> fleet.pauseBroker(1 + random.nextInt(3)))));
-        return Stream.generate(() -> {
-                    Collections.shuffle(kinds, random);
-                    return List.copyOf(kinds);
-                })
-                .limit(COUNT)
-                .flatMap(List::stream)
-                .limit(COUNT)
-                .toList();
-    }
-
-    /** Each fault must hit a system that is working: one that has got to the orders sent since the last fault. */
+    /** Each round must hit a system that is working: one that has got to the orders sent since the last round. */
     private static void awaitResultOf(int number, KafkaConsumer<byte[], byte[]> results) {
         Waits.patiently()
                 .atMost(Duration.ofMinutes(3))
@@ -264,6 +221,4 @@ class FaultTests {
                                         >= number),
                         Boolean::booleanValue);
     }
-
-    private record Fault(String name, Runnable action) {}
 }

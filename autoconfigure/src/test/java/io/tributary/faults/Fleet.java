@@ -19,11 +19,17 @@ import org.apache.kafka.clients.admin.ListTopicsOptions;
 /** The processes of the brokers and of the application, and the faults that can be done to them. */
 final class Fleet implements AutoCloseable {
     private static final Duration SESSION = Duration.ofSeconds(6);
-    private static final String[] LEAN = {"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"};
+    private static final String[] LEAN = {
+        "-XX:TieredStopAtLevel=1",
+        "-XX:+UseSerialGC",
+        "-XX:+UnlockDiagnosticVMOptions",
+        "-XX:-BytecodeVerificationRemote"
+    };
 
     private final List<Broker> brokers;
     private final List<Jvm> brokerProcesses;
     private final List<Instance> instances = new ArrayList<>();
+    private final Path signals = Scratch.directory();
     private List<String> settings;
 
     Fleet(int size, List<String> settings) {
@@ -80,6 +86,14 @@ final class Fleet implements AutoCloseable {
         pause(brokerProcesses.get(node - 1));
     }
 
+    void failDependency(Duration outage) {
+        Workload.signal(signals, Workload.DOWN_UNTIL, System.currentTimeMillis() + outage.toMillis());
+    }
+
+    void replay() {
+        Workload.signal(signals, Workload.REPLAY_AT, System.currentTimeMillis());
+    }
+
     /** Until every replica is in sync, one more lost broker would lose a majority. */
     void awaitWhole(Kafka kafka) {
         Cluster cluster = kafka.cluster().within(Duration.ofSeconds(5));
@@ -115,7 +129,9 @@ final class Fleet implements AutoCloseable {
     private void pause(Jvm process) {
         process.signal("STOP");
         try {
-            Waits.steadily(SESSION.multipliedBy(2), this::assertAlive);
+            Waits.steadily(
+                    SESSION.multipliedBy(2),
+                    () -> assertThat(process.process().isAlive()).isTrue());
         } finally {
             process.signal("CONT");
         }
@@ -127,6 +143,7 @@ final class Fleet implements AutoCloseable {
                         Stream.of(
                                 "spring.application.name=workload",
                                 "app=workload",
+                                "signals=" + signals,
                                 "spring.main.web-application-type=none",
                                 "spring.kafka.bootstrap-servers=" + address(),
                                 "spring.kafka.streams.state-dir=" + state,

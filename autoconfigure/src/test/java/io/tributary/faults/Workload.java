@@ -15,8 +15,12 @@ import io.tributary.join.JoinType;
 import io.tributary.join.Match;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.GlobalTables;
+import java.io.File;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
@@ -33,6 +37,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.env.Environment;
 import org.springframework.util.Assert;
+import org.springframework.util.function.ThrowingConsumer;
 
 /** The application that faults are done to. Run as a process. */
 @EnableAutoConfiguration
@@ -41,15 +46,28 @@ class Workload {
 
     static final int SAMPLED = 20;
 
+    // The test signals with these files' times.
+    static final String DOWN_UNTIL = "down-until";
+    static final String REPLAY_AT = "replay-at";
+
     public static void main(String[] arguments) {
         ConfigurableApplicationContext context = SpringApplication.run(Workload.class, arguments);
         System.out.println("Workload started");
+        File asked = new File(context.getEnvironment().getProperty("signals"), REPLAY_AT);
+        long done = asked.lastModified();
         while (true) {
-            LockSupport.parkNanos(Duration.ofSeconds(20).toNanos());
-            if (context.getEnvironment().containsProperty("tributary.errors.replay")) {
+            LockSupport.parkNanos(Duration.ofMillis(200).toNanos());
+            if (asked.lastModified() != done) {
+                done = asked.lastModified();
                 replay(context.getBean(DeadLetters.class));
             }
         }
+    }
+
+    static void signal(Path signals, String name, long time) {
+        ThrowingConsumer.<Path>of(
+                        file -> Files.setLastModifiedTime(Files.write(file, new byte[0]), FileTime.fromMillis(time)))
+                .accept(signals.resolve(name));
     }
 
     /** All instances replay the same letters, which fail again. Any fault may cut this short. */
@@ -132,13 +150,14 @@ class Workload {
         return (joined, product) -> new Joined(joined.item(), joined.customer(), product);
     }
 
-    /** Calls a dependency that is down for three seconds in every twenty, on all instances at once. */
+    /** Calls a dependency whose outages hit all instances at once. */
     @Bean
     @StreamFunction(after = "withProduct", to = "enriched")
     Function<Joined, Joined> checked(Environment settings) {
         boolean flaky = settings.containsProperty("tributary.functions.checked.max-outage");
+        File down = new File(settings.getProperty("signals"), DOWN_UNTIL);
         return joined -> {
-            if (flaky && System.currentTimeMillis() % 20_000 < 3_000) {
+            if (System.currentTimeMillis() < down.lastModified()) {
                 throw new UncheckedIOException(new ConnectException("Connection refused"));
             }
             LockSupport.parkNanos(flaky ? joined.item().number() % 20 * 1_000_000L : 0);

@@ -17,7 +17,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.config.ConfigDef;
 import org.apache.kafka.streams.KafkaClientSupplier;
 
-/** Sets up Streams' producers so that no topic refuses what steps have checked, and no pipeline needs more rights. */
+/** Sets up Streams' producers so that no topic refuses what steps have checked, no pipeline needs more rights, and no lost transaction is fatal. */
 public final class TolerantProducers extends ForwardingClients {
     private static final String CHANGELOGS = "tributary.changelogs";
 
@@ -53,7 +53,10 @@ public final class TolerantProducers extends ForwardingClients {
             config.put(ProducerConfig.INTERCEPTOR_CLASSES_CONFIG, interceptors);
             config.put(CHANGELOGS, changelogs);
         }
-        return super.getProducer(config);
+        Producer<byte[], byte[]> producer = super.getProducer(config);
+        return config.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG)
+                ? new RecoveringProducer(producer).proxy()
+                : producer;
     }
 
     private static Object parsed(Map<String, Object> config, String name) {

@@ -1,0 +1,71 @@
+package io.tributary.faults;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.RecordMetadata;
+import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.errors.InvalidPidMappingException;
+import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.TransactionAbortableException;
+
+/** What a broker answers when a transaction has timed out during a change of coordinator. */
+class LostTransactionBrokerTests {
+    private final Kafka kafka = Kafka.shared();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"commit", "later commit", "send", "callback"})
+    void theWorkIsDoneAgainAndCommittedOnce(String where) {
+        AtomicBoolean struck = new AtomicBoolean();
+        StreamsBuilderFactoryBeanConfigurer failing = factory -> factory.setClientSupplier(new ForwardingClients(new PlainClients()) {
+            @Override
+            public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
+                return new Failing(config, at -> at.equals(where) && !struck.getAndSet(true));
+            }
+        });
+        try (App app = App.on(kafka, Beans.class).guarantee("exactly_once_v2").withBean(failing).start()) {
+            kafka.send(app.topic("in"), "k", "first");
+            kafka.await(app.topic("out"), 1);
+            kafka.send(app.topic("in"), "k", "second");
+
+            assertThat(kafka.await(app.topic("out"), 2)).extracting(Message::value).containsExactly("first!", "second!");
+            assertThat(struck).isTrue();
+            app.awaitRunning();
+        }
+    }
+
+    static class Beans {
+        @Bean
+        @StreamFunction(from = "${app}-in", to = "${app}-out")
+        Function<String, String> stressed() {
+            return word -> word + "!";
+        }
+    }
+
+    private static final class Failing extends KafkaProducer<byte[], byte[]> {
+        private final Predicate<String> failsAt;
+
+        Failing(Map<String, Object> config, Predicate<String> failsAt) {
+            super(config, new ByteArraySerializer(), new ByteArraySerializer());
+            this.failsAt = failsAt;
+        }
+
+        @Override
+        public Future<RecordMetadata> send(ProducerRecord<byte[], byte[]> record, Callback callback) {
+            if (failsAt.test("send")) {
+                throw new KafkaException("in an error state", new TransactionAbortableException("ended"));
+            }
+            return super.send(record, (written, ex) -> callback.onCompletion(written, failsAt.test("callback") ? new InvalidTxnStateException("ended") : ex));
+        }
+
+        @Override
+        public void commitTransaction() {
+            if (failsAt.test("commit")) {
+                throw new InvalidTxnStateException("ended");
+            }
+            if (failsAt.test("later commit")) {
+                throw new KafkaException("in an error state", new InvalidPidMappingException("forgotten"));
+            }
+            super.commitTransaction();
+        }
+    }
+}
