@@ -1,12 +1,33 @@
 package io.tributary.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tributary.function.StreamFunction;
+import io.tributary.shape.Beans;
+import io.tributary.testing.App;
+import io.tributary.testing.Kafka;
+import io.tributary.testing.Message;
+import io.tributary.topology.internal.clients.ForwardingClients;
+import io.tributary.topology.internal.clients.PlainClients;
+import java.util.Map;
+import java.util.concurrent.Future;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.producer.Callback;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
+import org.apache.kafka.common.serialization.ByteArraySerializer;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.annotation.Bean;
+import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
 
 /** What a broker answers when a transaction has timed out during a change of coordinator. */
 class LostTransactionBrokerTests {
@@ -16,18 +37,24 @@ class LostTransactionBrokerTests {
     @ValueSource(strings = {"commit", "later commit", "send", "callback"})
     void theWorkIsDoneAgainAndCommittedOnce(String where) {
         AtomicBoolean struck = new AtomicBoolean();
-        StreamsBuilderFactoryBeanConfigurer failing = factory -> factory.setClientSupplier(new ForwardingClients(new PlainClients()) {
-            @Override
-            public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-                return new Failing(config, at -> at.equals(where) && !struck.getAndSet(true));
-            }
-        });
-        try (App app = App.on(kafka, Beans.class).guarantee("exactly_once_v2").withBean(failing).start()) {
+        StreamsBuilderFactoryBeanConfigurer failing =
+                factory -> factory.setClientSupplier(new ForwardingClients(new PlainClients()) {
+                    @Override
+                    public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
+                        return new Failing(config, at -> at.equals(where) && !struck.getAndSet(true));
+                    }
+                });
+        try (App app = App.on(kafka, Beans.class)
+                .guarantee("exactly_once_v2")
+                .withBean(failing)
+                .start()) {
             kafka.send(app.topic("in"), "k", "first");
             kafka.await(app.topic("out"), 1);
             kafka.send(app.topic("in"), "k", "second");
 
-            assertThat(kafka.await(app.topic("out"), 2)).extracting(Message::value).containsExactly("first!", "second!");
+            assertThat(kafka.await(app.topic("out"), 2))
+                    .extracting(Message::value)
+                    .containsExactly("first!", "second!");
             assertThat(struck).isTrue();
             app.awaitRunning();
         }
@@ -54,7 +81,10 @@ class LostTransactionBrokerTests {
             if (failsAt.test("send")) {
                 throw new KafkaException("in an error state", new TransactionAbortableException("ended"));
             }
-            return super.send(record, (written, ex) -> callback.onCompletion(written, failsAt.test("callback") ? new InvalidTxnStateException("ended") : ex));
+            return super.send(
+                    record,
+                    (written, ex) -> callback.onCompletion(
+                            written, failsAt.test("callback") ? new InvalidTxnStateException("ended") : ex));
         }
 
         @Override

@@ -140,7 +140,9 @@ public final class Holder implements StepLogic, Caller {
         outage.endIfNothingIsHeld();
         wakeups.update();
         if (order.size() < before && calls == null) {
-            task.context().commit(); // so that the results are not held back by a transaction or by linger.ms
+            // So that the results are not held back by a transaction or by linger.ms. Asked directly, Streams
+            // would commit at once and then take fewer records, down to one a commit while records keep coming due.
+            task.thread().commitSoon(task.context()::commit);
         }
     }
 
