@@ -14,6 +14,7 @@ import java.time.Duration;
 import java.time.LocalTime;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
@@ -22,7 +23,6 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -46,7 +46,9 @@ class FaultTests {
                 "tributary.joins.with-product.wait-for=300ms",
                 "tributary.functions.checked.concurrency=64",
                 "tributary.functions.checked.max-outage=10m",
-                "tributary.errors.replay=true");
+                "tributary.errors.replay=true",
+                // Seven JVMs share the cores, so that a commit takes several times the default interval.
+                "spring.kafka.streams.properties.commit.interval.ms=1000");
 
         assertThat(evidence.deadLetters()).extracting(Message::reason).containsOnly("miss");
         assertThat(evidence.events()).hasSizeGreaterThan(100);
@@ -207,18 +209,18 @@ class FaultTests {
                 .contains("booked", "unbalanced");
     }
 
-    /** Each round must hit a system that is working: one that has got to the orders sent since the last round. */
+    /** Each round must hit a system that is working: one whose every partition has got to the orders sent since the last. */
     private static void awaitResultOf(int number, KafkaConsumer<byte[], byte[]> results) {
-        Waits.patiently()
-                .atMost(Duration.ofMinutes(3))
-                .until(
-                        () -> StreamSupport.stream(
-                                        results.poll(Duration.ofMillis(100)).spliterator(), false)
-                                .anyMatch(result -> Message.of(result)
-                                                .json()
-                                                .at("/item/number")
-                                                .asInt()
-                                        >= number),
-                        Boolean::booleanValue);
+        Map<Integer, Integer> reached = new HashMap<>();
+        Waits.patiently().atMost(Duration.ofMinutes(3)).untilAsserted(() -> {
+            results.poll(Duration.ofMillis(100))
+                    .forEach(result -> reached.merge(
+                            result.partition(),
+                            Message.of(result).json().at("/item/number").asInt(),
+                            Math::max));
+            assertThat(reached)
+                    .hasSize(3)
+                    .allSatisfy((partition, last) -> assertThat(last).isGreaterThanOrEqualTo(number));
+        });
     }
 }

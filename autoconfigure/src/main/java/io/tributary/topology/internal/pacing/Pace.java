@@ -24,6 +24,8 @@ final class Pace {
     private final Set<TopicPartition> slow = new HashSet<>();
     private ConsumerRecords<byte[], byte[]> batch = ConsumerRecords.empty();
     private long began;
+    private long committing;
+    private long lastCommit;
 
     int limit(TopicPartition partition) {
         return limits.getOrDefault(partition, FEW);
@@ -36,17 +38,24 @@ final class Pace {
     ConsumerRecords<byte[], byte[]> begin(ConsumerRecords<byte[], byte[]> records) {
         batch = records;
         began = System.nanoTime();
+        committing = 0;
         return records;
     }
 
-    /** For time that would have been spent on any number of records. */
+    /** For time in a commit, which would have been spent on any number of records. */
     void excuse(long nanos) {
-        began += nanos;
+        committing += nanos;
+    }
+
+    /** How long the last batch that committed spent on that. */
+    Duration lastCommit() {
+        return Duration.ofNanos(lastCommit);
     }
 
     /** Learns from the batch that the thread has now come back from. */
     void end() {
-        long took = System.nanoTime() - began;
+        long took = System.nanoTime() - began - committing;
+        lastCommit = committing > 0 ? committing : lastCommit;
         for (TopicPartition partition : batch.partitions()) {
             int given = batch.records(partition).size();
             if (took <= TARGET / 2) {

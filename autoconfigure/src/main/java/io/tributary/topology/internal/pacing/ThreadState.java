@@ -2,6 +2,7 @@ package io.tributary.topology.internal.pacing;
 
 import io.tributary.internal.lifecycle.Deadline;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,7 +20,7 @@ public final class ThreadState {
     /** Streams runs the punctuators of all of a thread's tasks before it commits, so together they must stay well inside a transaction. */
     private static final Duration PUNCTUATION = Duration.ofSeconds(2);
 
-    private static final Duration LONGEST_WAIT_FOR_COMMIT = Duration.ofMillis(10);
+    private static final Duration WORK_BETWEEN_COMMITS = Duration.ofMillis(10);
 
     private final Thread thread;
     private final BooleanSupplier draining;
@@ -88,10 +89,13 @@ public final class ThreadState {
         return now % 2 == 1 ? now : -1;
     }
 
-    /** Has the transaction committed as soon as the records at hand are done, so that one commit serves them all. Only for this thread. */
+    /**
+     * Has the transaction committed as soon as the records at hand are done, so that one commit serves them all. A backlog
+     * gets as much time as the last commit took, or slow brokers would leave it next to none. Only for this thread.
+     */
     public void commitSoon(Runnable requestCommit) {
         if (commit == null) {
-            commitDue = Deadline.after(LONGEST_WAIT_FOR_COMMIT);
+            commitDue = Deadline.after(Collections.max(List.of(WORK_BETWEEN_COMMITS, pace.lastCommit())));
         }
         commit = requestCommit;
     }
