@@ -47,7 +47,8 @@ class FaultTests {
                 "tributary.functions.checked.concurrency=64",
                 "tributary.functions.checked.max-outage=10m",
                 "tributary.errors.replay=true",
-                // Seven JVMs share the cores, so that a commit takes several times the default interval.
+                // Seven JVMs share the cores, so that a commit takes several times as long as the defaults expect.
+                "spring.kafka.streams.properties.producer.retry.backoff.ms=50",
                 "spring.kafka.streams.properties.commit.interval.ms=1000");
 
         assertThat(evidence.deadLetters()).extracting(Message::reason).containsOnly("miss");

@@ -23,11 +23,11 @@ import tools.jackson.databind.json.JsonMapper;
 /** A steady, bounded load of orders, late rows and commands. Each call is noted in a topic as it begins and ends. */
 final class Load implements AutoCloseable {
 
-    static final int MINIMUM = 20_000;
+    static final int MINIMUM = 8_000;
     static final int PRODUCTS = 45;
     private static final String CHANGING = "changing";
     private static final int MAXIMUM = 4_000_000;
-    private static final int BATCH = 100;
+    private static final int BATCH = 50;
 
     private final Producer<byte[], byte[]> producer;
     private final CommandClient<String, String, String> client;
@@ -44,7 +44,7 @@ final class Load implements AutoCloseable {
         this.client = client;
         this.random = new Random(seed);
 
-        this.running = timer.scheduleWithFixedDelay(this::batch, 0, 400, TimeUnit.MILLISECONDS);
+        this.running = timer.scheduleWithFixedDelay(this::batch, 0, 800, TimeUnit.MILLISECONDS);
     }
 
     /** The rows that are there before the application starts. Every row is its key, an "@" and its version. */

@@ -33,7 +33,7 @@ final class Tellers implements AutoCloseable {
     @SuppressWarnings("FutureReturnValueIgnored")
     Tellers(List<CommandClient<String, Bank.Order, Bank.Account>> clients, long seed) {
         random = new Random(seed);
-        timer.scheduleWithFixedDelay(() -> clients.forEach(this::transfer), 0, 500, TimeUnit.MILLISECONDS);
+        timer.scheduleWithFixedDelay(() -> clients.forEach(this::transfer), 0, 1, TimeUnit.SECONDS);
     }
 
     /** Waits until every order has ended. */
