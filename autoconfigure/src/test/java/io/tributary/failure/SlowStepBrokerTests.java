@@ -21,6 +21,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.junit.jupiter.api.Test;
@@ -42,9 +43,9 @@ class SlowStepBrokerTests {
                         "max.poll.interval.ms=4000",
                         "session.timeout.ms=4000")
                 .start()) {
-            send(app, 3_000, "quick");
-            eventually(() -> assertThat(kafka.read(app.topic("out"))).hasSize(3_000));
-            send(app, 45, "take 150");
+            // With no pause between them, some quick records are lost with the slow batch, and are read again before
+            // it.
+            kafka.sendAll(Stream.concat(records(app, 3_000, "quick"), records(app, 45, "take 150")));
 
             eventually(() -> assertThat(kafka.cluster()
                             .await(kafka.cluster()
@@ -196,8 +197,12 @@ class SlowStepBrokerTests {
     }
 
     private void send(App app, int count, String text) {
-        kafka.sendAll(IntStream.range(0, count)
-                .mapToObj(number -> Message.record(app.topic("in"), "k" + number % 100, text + " " + number)));
+        kafka.sendAll(records(app, count, text));
+    }
+
+    private static Stream<ProducerRecord<byte[], byte[]>> records(App app, int count, String text) {
+        return IntStream.range(0, count)
+                .mapToObj(number -> Message.record(app.topic("in"), "k" + number % 100, text + " " + number));
     }
 
     static class Parked {

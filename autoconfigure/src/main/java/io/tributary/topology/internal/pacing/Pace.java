@@ -3,8 +3,10 @@ package io.tributary.topology.internal.pacing;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
 
@@ -22,6 +24,10 @@ final class Pace {
 
     private final Map<TopicPartition, Integer> limits = new HashMap<>();
     private final Set<TopicPartition> slow = new HashSet<>();
+
+    /** Where a very slow batch ended. If Kafka reads it again, the quick records before it say nothing about it. */
+    private final Map<TopicPartition, Long> slowUpTo = new HashMap<>();
+
     private ConsumerRecords<byte[], byte[]> batch = ConsumerRecords.empty();
     private long began;
     private long committing;
@@ -57,9 +63,15 @@ final class Pace {
         long took = System.nanoTime() - began - committing;
         lastCommit = committing > 0 ? committing : lastCommit;
         for (TopicPartition partition : batch.partitions()) {
-            int given = batch.records(partition).size();
+            List<ConsumerRecord<byte[], byte[]>> records = batch.records(partition);
+            int given = records.size();
+            long last = given == 0 ? -1 : records.get(given - 1).offset();
+            if (took > 2 * TARGET) {
+                slowUpTo.merge(partition, last, Math::max);
+            }
             if (took <= TARGET / 2) {
-                limits.put(partition, Math.max(2 * given, Math.min(limit(partition), FEW)));
+                int grown = Math.max(2 * given, Math.min(limit(partition), FEW));
+                limits.put(partition, last < slowUpTo.getOrDefault(partition, -1L) ? Math.min(grown, FEW) : grown);
                 slow.remove(partition);
             } else {
                 // A very slow batch may have been abandoned halfway, so its time says little about each record.
