@@ -39,7 +39,7 @@ class StateBrokerTests {
         try (App app = App.on(kafka, Bank.class, Accounts.class)
                 .with("tributary.command-handlers.accounts.pipeline=bank")
                 .start()) {
-            CommandClient<String, Bank.Order, Bank.Account> bank = Bank.client(app, app.id());
+            CommandClient<String, Bank.Request, Bank.Account> bank = Bank.client(app, app.id());
             Stream.generate(() -> bank.send("a", new Bank.Deposit(1)))
                     .limit(100)
                     .toList()
@@ -51,7 +51,7 @@ class StateBrokerTests {
                     .isInstanceOf(CommandRejectedException.class);
             app.close();
 
-            CommandClient<String, Bank.Order, Bank.Account> again = Bank.client(app.start(), app.id());
+            CommandClient<String, Bank.Request, Bank.Account> again = Bank.client(app.start(), app.id());
             for (int count = 1; count <= 20; count++) {
                 Versioned<Bank.Account> answer = again.sendVersioned(
                                 "a", new Bank.Deposit(1), ANY.withExpectedVersion(100 + count))

@@ -31,7 +31,7 @@ final class Tellers implements AutoCloseable {
     private final Random random;
 
     @SuppressWarnings("FutureReturnValueIgnored")
-    Tellers(List<CommandClient<String, Bank.Order, Bank.Account>> clients, long seed) {
+    Tellers(List<CommandClient<String, Bank.Request, Bank.Account>> clients, long seed) {
         random = new Random(seed);
         timer.scheduleWithFixedDelay(() -> clients.forEach(this::transfer), 0, 1, TimeUnit.SECONDS);
     }
@@ -79,7 +79,7 @@ final class Tellers implements AutoCloseable {
         Waits.patiently().until(timer::isTerminated);
     }
 
-    private void transfer(CommandClient<String, Bank.Order, Bank.Account> client) {
+    private void transfer(CommandClient<String, Bank.Request, Bank.Account> client) {
         long amount = random.nextBoolean() ? 1 + random.nextInt(90) : -1 - random.nextInt(100);
         transfers.add(attempt(
                 client,
@@ -88,7 +88,7 @@ final class Tellers implements AutoCloseable {
     }
 
     private static CompletableFuture<Transfer> attempt(
-            CommandClient<String, Bank.Order, Bank.Account> client, Transfer transfer, int number) {
+            CommandClient<String, Bank.Request, Bank.Account> client, Transfer transfer, int number) {
         return client.send(
                         transfer.account(),
                         transfer.amount() > 0

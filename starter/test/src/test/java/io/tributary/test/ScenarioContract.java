@@ -10,6 +10,8 @@ import io.tributary.deadletter.DeadLetter;
 import io.tributary.deadletter.DeadLetterQuery;
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.DeadLetters;
+import io.tributary.deadletter.ReplayOptions;
+import io.tributary.deadletter.ReplayReport;
 import io.tributary.table.GlobalTables;
 import io.tributary.test.Store.Buyer;
 import io.tributary.test.Store.Purchase;
@@ -72,7 +74,9 @@ abstract class ScenarioContract {
                 .containsExactly(tuple("named", DeadLetterReason.MISS));
 
         scenario.send("buyers", "b1", new Buyer("Ada"));
-        assertThat(letters.replay(DeadLetterQuery.all())).isOne();
+        DeadLetterQuery misses = DeadLetterQuery.all().step("named").reason(DeadLetterReason.MISS);
+        ReplayReport report = letters.replay(misses, ReplayOptions.defaults());
+        assertThat(report.replayed()).isOne();
         assertThat(scenario.values("greetings", String.class)).containsExactly("Ada!");
         assertThatThrownBy(() -> scenario.send("order", "o1", null))
                 .hasMessageContaining("Use one of: buyers, commands, greetings");
