@@ -25,7 +25,7 @@ public final class DeadLetterQuery {
                 new Criteria(null, null, null, Instant.MIN, Instant.MAX, null, null, 0, Integer.MAX_VALUE));
     }
 
-    /** Those of the step with this bean name. */
+    /** Those of the step with this bean name, as it is or in dashes. */
     public DeadLetterQuery step(String name) {
         return with(name, criteria.reason, criteria.exception, criteria.key, criteria.ids);
     }

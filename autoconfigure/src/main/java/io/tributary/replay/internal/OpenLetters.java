@@ -7,6 +7,7 @@ import io.tributary.deadletter.DeadLetter;
 import io.tributary.deadletter.DeadLetterCause;
 import io.tributary.deadletter.DeadLetterQuery;
 import io.tributary.internal.SparingLog;
+import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicRecords;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
@@ -148,6 +150,8 @@ public final class OpenLetters {
     /** Merges the partitions by time, and keeps the order within each, which is that of the failures of one key. */
     private void visit(DeadLetterQuery.Criteria wanted, ObjIntConsumer<LetterColumns> visitor) {
         long keyHash = LetterColumns.hash(wanted.key());
+        Set<Letters.Cause> chosen =
+                causes.keySet().stream().filter(cause -> matches(wanted, cause)).collect(Collectors.toSet());
         Queue<Cursor> cursors =
                 new PriorityQueue<>(Comparator.comparingLong(cursor -> cursor.columns.time(cursor.row)));
         partitions.values().stream()
@@ -155,7 +159,9 @@ public final class OpenLetters {
                 .forEach(columns -> cursors.add(new Cursor(columns)));
         for (long found = 0; !cursors.isEmpty() && found < (long) wanted.skip() + wanted.limit(); ) {
             Cursor next = cursors.remove();
-            if (matches(wanted, keyHash, next.columns, next.row) && found++ >= wanted.skip()) {
+            if (chosen.contains(next.columns.cause(next.row))
+                    && matches(wanted, keyHash, next.columns, next.row)
+                    && found++ >= wanted.skip()) {
                 visitor.accept(next.columns, next.row);
             }
             if (++next.row < next.columns.size()) {
@@ -164,13 +170,17 @@ public final class OpenLetters {
         }
     }
 
-    private static boolean matches(DeadLetterQuery.Criteria wanted, long keyHash, LetterColumns columns, int row) {
-        Letters.Cause cause = columns.cause(row);
-        Instant time = Instant.ofEpochMilli(columns.time(row));
-        return (wanted.step() == null || wanted.step().equals(cause.step()))
+    private static boolean matches(DeadLetterQuery.Criteria wanted, Letters.Cause cause) {
+        return (wanted.step() == null
+                        || wanted.step().equals(cause.step())
+                        || wanted.step().equals(Text.dashed(cause.step())))
                 && (wanted.reason() == null || wanted.reason() == cause.reason())
-                && (wanted.exception() == null || wanted.exception().equals(cause.exception()))
-                && !time.isBefore(wanted.since())
+                && (wanted.exception() == null || wanted.exception().equals(cause.exception()));
+    }
+
+    private static boolean matches(DeadLetterQuery.Criteria wanted, long keyHash, LetterColumns columns, int row) {
+        Instant time = Instant.ofEpochMilli(columns.time(row));
+        return !time.isBefore(wanted.since())
                 && time.isBefore(wanted.before())
                 && (wanted.key() == null || keyHash == columns.keyHash(row))
                 && (wanted.ids() == null

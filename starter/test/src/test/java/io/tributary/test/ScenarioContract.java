@@ -71,10 +71,10 @@ abstract class ScenarioContract {
         scenario.send("orders", "o1", new Purchase("b1", 1)).advance(Duration.ofSeconds(3));
         assertThat(scenario.deadLetters())
                 .extracting(DeadLetter::step, DeadLetter::reason)
-                .containsExactly(tuple("named", DeadLetterReason.MISS));
+                .containsExactly(tuple("withBuyer", DeadLetterReason.MISS));
 
         scenario.send("buyers", "b1", new Buyer("Ada"));
-        DeadLetterQuery misses = DeadLetterQuery.all().step("named").reason(DeadLetterReason.MISS);
+        DeadLetterQuery misses = DeadLetterQuery.all().step("with-buyer").reason(DeadLetterReason.MISS);
         ReplayReport report = letters.replay(misses, ReplayOptions.defaults());
         assertThat(report.replayed()).isOne();
         assertThat(scenario.values("greetings", String.class)).containsExactly("Ada!");

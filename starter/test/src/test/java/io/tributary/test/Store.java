@@ -50,12 +50,12 @@ class Store implements ResourceHook {
 
     @Bean
     @GlobalJoin(from = "orders", table = "buyers", mappedKey = "buyer", waitFor = "${wait}")
-    ValueJoiner<Purchase, Buyer, String> named() {
+    ValueJoiner<Purchase, Buyer, String> withBuyer() {
         return (purchase, buyer) -> buyer.name();
     }
 
     @Bean
-    @StreamFunction(after = "named", concurrency = 4, maxOutage = "10m", to = "greetings")
+    @StreamFunction(after = "withBuyer", concurrency = 4, maxOutage = "10m", to = "greetings")
     UnaryOperator<String> greet() {
         return name -> {
             LockSupport.parkNanos(

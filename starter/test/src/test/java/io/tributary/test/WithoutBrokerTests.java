@@ -49,7 +49,7 @@ class WithoutBrokerTests extends ScenarioContract {
 
         assertThatThrownBy(() -> manager.afterTestMethod(test, method, null))
                 .hasMessageContainingAll(
-                        "has not looked at", "Step 'named' on orders-0@0 (unreadable-record)", "o1 = broken");
+                        "has not looked at", "Step 'withBuyer' on orders-0@0 (unreadable-record)", "o1 = broken");
     }
 
     @TributaryTest(value = Store.class, properties = "wait=0s")
