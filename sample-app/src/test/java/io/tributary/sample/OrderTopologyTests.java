@@ -20,7 +20,8 @@ import org.springframework.boot.jdbc.autoconfigure.JdbcClientAutoConfiguration;
 import org.springframework.boot.jdbc.autoconfigure.JdbcTemplateAutoConfiguration;
 import org.springframework.context.annotation.Import;
 
-@TributaryTest
+// An in-memory database outlives its context, so these sales would be seen by the next test class.
+@TributaryTest(properties = "spring.datasource.url=jdbc:h2:mem:topology;DB_CLOSE_DELAY=-1;USER=sa")
 @Import(RiskService.class)
 @ImportAutoConfiguration({
     DataSourceAutoConfiguration.class,
