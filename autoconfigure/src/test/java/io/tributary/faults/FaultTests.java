@@ -43,6 +43,7 @@ class FaultTests {
                 (fleet, kafka) -> new Schedule(fleet, kafka.cluster(), SEED).rounds(COUNT),
                 Evidence::breachesOfExactlyOnce,
                 "tributary.joins.with-customer.wait-for=5s",
+                "tributary.joins.with-customer.max-outage=10m", // its key mapper waits for brokers that may be paused
                 "tributary.joins.with-product.wait-for=300ms",
                 "tributary.functions.checked.concurrency=64",
                 "tributary.functions.checked.max-outage=10m",

@@ -28,13 +28,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
+import org.springframework.test.util.ReflectionTestUtils;
 
 /** What a broker answers when a transaction has timed out during a change of coordinator. */
 class LostTransactionBrokerTests {
     private final Kafka kafka = Kafka.shared();
 
     @ParameterizedTest
-    @ValueSource(strings = {"commit", "later commit", "send", "callback"})
+    @ValueSource(strings = {"commit", "later commit", "send", "callback", "server", "server, but done", "timeout"})
     void theWorkIsDoneAgainAndCommittedOnce(String where) {
         AtomicBoolean struck = new AtomicBoolean();
         StreamsBuilderFactoryBeanConfigurer failing =
@@ -95,7 +96,25 @@ class LostTransactionBrokerTests {
             if (failsAt.test("later commit")) {
                 throw new KafkaException("in an error state", new InvalidPidMappingException("forgotten"));
             }
+            KafkaException servers = new KafkaException("Unhandled error in EndTxnResponse: "
+                    + "The server experienced an unexpected error when processing the request.");
+            if (failsAt.test("server")) {
+                throw servers;
+            }
+            if (failsAt.test("timeout")) {
+                // The commit is sent and not waited for, so that the producer is left as a real timeout leaves it.
+                ReflectionTestUtils.setField(this, "maxBlockTimeMs", 0L);
+                try {
+                    super.commitTransaction();
+                    return;
+                } finally {
+                    ReflectionTestUtils.setField(this, "maxBlockTimeMs", 60_000L);
+                }
+            }
             super.commitTransaction();
+            if (failsAt.test("server, but done")) {
+                throw servers;
+            }
         }
     }
 }

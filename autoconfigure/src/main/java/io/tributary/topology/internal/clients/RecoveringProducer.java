@@ -9,6 +9,7 @@ import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
 import org.apache.kafka.common.errors.UnknownProducerIdException;
+import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,7 +46,16 @@ final class RecoveringProducer extends ForwardingHandler<Producer<byte[], byte[]
                         || failure instanceof TransactionAbortableException
                         || failure instanceof InvalidPidMappingException
                         || failure instanceof UnknownProducerIdException
+                        || isCoordinatorsFault(failure)
                         || isLost(failure.getCause()));
+    }
+
+    /** A commit that crosses the transaction's expiry gets an unknown server error, which the client passes on only as text. */
+    private static boolean isCoordinatorsFault(Throwable failure) {
+        String message = String.valueOf(failure.getMessage());
+        return failure.getClass() == KafkaException.class
+                && (message.endsWith(Errors.UNKNOWN_SERVER_ERROR.message())
+                        || message.contains("=" + Errors.UNKNOWN_SERVER_ERROR.name()));
     }
 
     private static KafkaException fenced(Exception cause) {
