@@ -29,6 +29,7 @@ import java.util.zip.CRC32C;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.KeyValue;
+import org.awaitility.core.ConditionFactory;
 import org.springframework.util.FileSystemUtils;
 import org.springframework.util.StringUtils;
 import tools.jackson.databind.json.JsonMapper;
@@ -102,6 +103,11 @@ record Arena(Kafka kafka, Samples samples) {
         FileSystemUtils.deleteRecursively(state.toFile());
     }
 
+    /** Runs an entry that measures itself. */
+    void withResultsOf(Entry entry) {
+        with(entry, (jvm, out) -> whileWell(jvm).until(() -> jvm.output().contains("Contender is done")));
+    }
+
     /** Records a second between the moments at which the topic reaches the two sizes. */
     double rate(Jvm jvm, String topic, long from, long to) {
         long first = awaitSize(jvm, topic, from);
@@ -127,16 +133,20 @@ record Arena(Kafka kafka, Samples samples) {
 
     private long awaitSize(Jvm jvm, String topic, Predicate<Long> enough) {
         TopicDescription description = kafka.cluster().describe(List.of(topic)).get(topic);
-        return Waits.patiently()
-                .atMost(Duration.ofMinutes(10))
-                .failFast(
-                        "The contender has failed; see target/processes",
-                        () -> !jvm.process().isAlive() || jvm.output().contains(" ERROR "))
+        return whileWell(jvm)
                 .until(
                         () -> kafka.cluster().endOffsets(description).values().stream()
                                 .mapToLong(Long::longValue)
                                 .sum(),
                         enough);
+    }
+
+    private static ConditionFactory whileWell(Jvm jvm) {
+        return Waits.patiently()
+                .atMost(Duration.ofMinutes(10))
+                .failFast(
+                        "The contender has failed; see target/processes",
+                        () -> !jvm.process().isAlive() || jvm.output().contains(" ERROR "));
     }
 
     /** A checksum of keys and values in any order, once the topic holds exactly that many records. */

@@ -49,10 +49,7 @@ record CallRuns(Arena arena) {
                 entry -> arena.with(entry, (jvm, out) -> {
                     arena.samples().add(entry.name(), committedRate(out));
                 }));
-        arena.rounds(
-                List.of(ours("calls.beside", Beside.class, "millis=50")),
-                this::fill,
-                entry -> arena.with(entry, (jvm, out) -> jvm.awaitOutput("Contender is done")));
+        arena.rounds(List.of(ours("calls.beside", Beside.class, "millis=50")), this::fill, arena::withResultsOf);
     }
 
     private void fill() {
@@ -113,7 +110,7 @@ record CallRuns(Arena arena) {
         ApplicationRunner measure(RoundTrips trips, ApplicationContext context) {
             return arguments -> {
                 trips.inParallel(Deadline.after(Duration.ofSeconds(15))::hasPassed);
-                trips.inSequence(200);
+                trips.inSequence();
             };
         }
     }

@@ -12,7 +12,6 @@ import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
 import io.tributary.command.StatefulCommandFunction;
 import io.tributary.internal.HeaderSets;
-import io.tributary.testing.Waits;
 import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -65,12 +64,7 @@ record CommandRuns(Arena arena) {
             if (entry.beans() == Backlogged.class) {
                 Orders.fill(arena);
             }
-            arena.with(
-                    entry,
-                    (jvm, out) -> Waits.patiently()
-                            .atMost(Duration.ofMinutes(6))
-                            .until(() -> jvm.output().contains("Contender is done")
-                                    || !jvm.process().isAlive()));
+            arena.withResultsOf(entry);
         });
     }
 
@@ -127,7 +121,7 @@ record CommandRuns(Arena arena) {
                 trips.inParallel(() -> joined.count() >= WARM_UP_JOINS);
                 double before = joined.count();
                 long start = System.nanoTime();
-                trips.inSequence(10);
+                trips.inSequence();
                 Contender.result("joins", (joined.count() - before) * 1e9 / (System.nanoTime() - start));
                 assertThat(joined.count())
                         .as("the backlog must outlast the measurement")

@@ -20,22 +20,23 @@ import org.springframework.util.Assert;
 record RoundTrips(Function<String, CompletableFuture<String>> call) {
 
     private static final int IN_FLIGHT = 1_024;
+    private static final int IN_SEQUENCE = 2_000;
 
     void measureAll() {
         call.apply("first").join();
         inParallel(Deadline.after(Duration.ofSeconds(45))::hasPassed);
         Contender.result("throughput", inParallel(Deadline.after(Duration.ofSeconds(5))::hasPassed));
-        inSequence(2_000);
+        inSequence();
 
         Duration before = cpu();
         LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(4));
         Contender.result("idle", cpu().minus(before).toMillis() / 40.0);
     }
 
-    /** For three seconds, and at least that many calls. */
-    void inSequence(int minimum) {
+    /** For three seconds, and enough calls for a p99. */
+    void inSequence() {
         List<Double> millis = new ArrayList<>();
-        for (Deadline end = Deadline.after(Duration.ofSeconds(3)); !end.hasPassed() || millis.size() < minimum; ) {
+        for (Deadline end = Deadline.after(Duration.ofSeconds(3)); !end.hasPassed() || millis.size() < IN_SEQUENCE; ) {
             String question = "call " + millis.size();
             long start = System.nanoTime();
             String answer = call.apply(question).join();
