@@ -30,6 +30,7 @@ import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompactionStyle;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DBOptions;
+import org.rocksdb.DataBlockIndexType;
 import org.rocksdb.EnvOptions;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.InfoLogLevel;
@@ -46,8 +47,9 @@ import org.springframework.beans.BeanUtils;
 import org.springframework.util.function.ThrowingConsumer;
 
 /**
- * A table in RocksDB, with the options that Kafka gives its own stores. There is no write-ahead log: a crash loses the last
- * batches whole, with the offsets that they noted, and the topic has them.
+ * A table in RocksDB, with the options that Kafka gives its own stores, and with hashes that spare a lookup the search of the
+ * write buffer and of a block. There is no write-ahead log: a crash loses the last batches whole, with the offsets that they
+ * noted, and the topic has them.
  */
 public final class RocksStorage implements Storage {
 
@@ -181,7 +183,11 @@ public final class RocksStorage implements Storage {
                 .setTableFormatConfig(new BlockBasedTableConfig()
                         .setBlockCache(own(new LRUCache(50L << 20)))
                         .setBlockSize(4_096)
+                        .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
+                        .setBlockRestartInterval(4)
                         .setFilterPolicy(own(new BloomFilter())))
+                .setMemtablePrefixBloomSizeRatio(0.02)
+                .setMemtableWholeKeyFiltering(true)
                 .setWriteBufferSize(16L << 20)
                 .setMaxWriteBufferNumber(3)
                 .setCompressionType(CompressionType.NO_COMPRESSION)
