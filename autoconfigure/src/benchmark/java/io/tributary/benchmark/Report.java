@@ -11,7 +11,6 @@ import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /** Writes the tables of {@code docs/performance.md} and its chart, with the figures that have been measured. */
 record Report(Samples samples) {
@@ -67,14 +66,9 @@ record Report(Samples samples) {
                 + compared("exactly-once with `waitFor`, against by hand", "join.waiting", "join.by-hand-eos")
                 + compared("with 100,000 records parked, against none", "join.parked", "join.waiting")
                 + compared("Four joins on the flights, against by hand", "flights.tributary", "flights.by-hand")
-                + Stream.of("field", "prefix", "as-of")
-                        .map(kind ->
-                                compared("A lookup by " + kind + ", against one by key", "lookup." + kind, "lookup.key")
-                                        + compared(
-                                                "against a global store by hand",
-                                                "lookup." + kind,
-                                                "lookup." + kind + "-by-hand"))
-                        .collect(Collectors.joining())
+                + lookup("by field", "lookup.field")
+                + lookup("by prefix", "lookup.prefix")
+                + lookup("as of a time", "lookup.as-of")
                 + compared("A lookup by field in 5 million rows, against 500,000", "index.large", "index.tenth")
                 + compared(
                         "200 calls of 50 ms at a time, against Parallel Consumer",
@@ -113,6 +107,11 @@ record Report(Samples samples) {
                 + line("The same by hand, MB", median("load.by-hand.resident", 0))
                 + "\nFrom a late row to its result takes " + median("late-row.p50", 0) + " ms, and took "
                 + figure(samples.of("late-row.max"), 100, 0) + " ms at most.\n\n";
+    }
+
+    private String lookup(String kind, String name) {
+        return compared("A lookup " + kind + ", against one by key", name, "lookup.key")
+                + compared("against a global store by hand", name, name + "-by-hand");
     }
 
     private String beside(String label, String name) {
