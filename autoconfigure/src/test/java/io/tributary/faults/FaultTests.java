@@ -27,9 +27,11 @@ import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Isolated;
 import tools.jackson.databind.json.JsonMapper;
 
 @Tag("faults")
+@Isolated("Its seven JVMs fill two cores, so that a process beside them takes a minute to start")
 @Timeout(value = 12, unit = TimeUnit.HOURS) // each wait has a limit of its own, and a run may have any number of faults
 class FaultTests {
     private static final long SEED = Long.getLong("faults.seed", 1);
