@@ -241,48 +241,46 @@
       </build>
     </profile>
     <profile>
-      <!-- .ci/compatibility builds the release first. -->
+      <!-- .ci/compatibility builds the releases first. -->
       <id>compatibility</id>
       <properties>
         <groups>upgrade</groups>
         <excludedGroups/>
-        <released.libraries>${project.basedir}/../target/compatibility/released/BOOT-INF/lib</released.libraries>
+        <releases>${project.basedir}/../target/compatibility</releases>
       </properties>
       <build>
         <plugins>
           <plugin>
             <groupId>com.github.siom79.japicmp</groupId>
             <artifactId>japicmp-maven-plugin</artifactId>
-            <version>0.27.0</version>
-            <configuration>
-              <oldVersion>
-                <file>
-                  <path>${released.libraries}/${project.artifactId}-0.1.0-SNAPSHOT.jar</path>
-                </file>
-              </oldVersion>
-              <parameter>
-                <excludes>
-                  <exclude>*.internal</exclude>
-                </excludes>
-                <onlyModified>true</onlyModified>
-                <!-- It takes a new attribute of an annotation for this. ArchitectureTests asks each for a default. -->
-                <overrideCompatibilityChangeParameters>
-                  <overrideCompatibilityChangeParameter>
-                    <compatibilityChange>METHOD_ABSTRACT_ADDED_TO_CLASS</compatibilityChange>
-                    <binaryCompatible>true</binaryCompatible>
-                    <sourceCompatible>true</sourceCompatible>
-                  </overrideCompatibilityChangeParameter>
-                </overrideCompatibilityChangeParameters>
-                <breakBuildOnBinaryIncompatibleModifications>true</breakBuildOnBinaryIncompatibleModifications>
-                <breakBuildOnSourceIncompatibleModifications>true</breakBuildOnSourceIncompatibleModifications>
-              </parameter>
-            </configuration>
             <executions>
               <execution>
+                <id>release-1</id>
                 <phase>verify</phase>
                 <goals>
                   <goal>cmp</goal>
                 </goals>
+                <configuration>
+                  <oldVersion>
+                    <file>
+                      <path>${releases}/release-1/BOOT-INF/lib/${project.artifactId}-0.1.0-SNAPSHOT.jar</path>
+                    </file>
+                  </oldVersion>
+                </configuration>
+              </execution>
+              <execution>
+                <id>release-2</id>
+                <phase>verify</phase>
+                <goals>
+                  <goal>cmp</goal>
+                </goals>
+                <configuration>
+                  <oldVersion>
+                    <file>
+                      <path>${releases}/release-2/BOOT-INF/lib/${project.artifactId}-0.1.0-SNAPSHOT.jar</path>
+                    </file>
+                  </oldVersion>
+                </configuration>
               </execution>
             </executions>
           </plugin>

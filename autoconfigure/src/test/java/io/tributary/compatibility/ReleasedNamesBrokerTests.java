@@ -25,7 +25,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * The names that programs and dashboards rely on, as {@code formats/v1-names.txt} lists them for the first release.
+ * The names that programs and dashboards rely on, as {@code formats/*-names.txt} list what each release added.
  * Later ones may add names, but never lose one or change a default.
  */
 class ReleasedNamesBrokerTests {
@@ -92,10 +92,11 @@ class ReleasedNamesBrokerTests {
     private static void assertKept(String kind, Stream<String> today) {
         List<String> all = today.map(name -> kind + " " + name).toList();
 
-        List<String> released = ThrowingSupplier.of(
-                        () -> new ClassPathResource("formats/v1-names.txt").getContentAsString(UTF_8))
-                .get()
-                .lines()
+        List<String> released = Stream.of("v1", "v2")
+                .map(version -> new ClassPathResource("formats/" + version + "-names.txt"))
+                .flatMap(file -> ThrowingSupplier.of(() -> file.getContentAsString(UTF_8))
+                        .get()
+                        .lines())
                 .filter(line -> line.startsWith(kind + " "))
                 .toList();
         assertThat(released).isNotEmpty();

@@ -22,7 +22,7 @@ final class SampleProcess implements AutoCloseable {
     private final int port = Broker.freePort();
     private final Jvm jvm;
 
-    /** The application's classes and its libraries each come from the build {@code released} or {@code current}. */
+    /** The application's classes and its libraries each come from the build {@code release-1}, {@code release-2} or {@code current}. */
     SampleProcess(String classes, String libraries, String broker, Path state) {
         Path builds = Path.of("..", "target", "compatibility");
         assertThat(builds).as("what .ci/compatibility builds").isDirectory();
@@ -56,6 +56,10 @@ final class SampleProcess implements AutoCloseable {
 
     void awaitGet(String path, String expected) {
         eventually(() -> assertThat(call("GET " + path, "")).contains(expected));
+    }
+
+    void stop() {
+        jvm.stop();
     }
 
     String output() {

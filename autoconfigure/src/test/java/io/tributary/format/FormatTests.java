@@ -78,7 +78,7 @@ class FormatTests {
                 }
             });
             // Rows and their changes have since gained notes at their end, where the first release stops reading.
-            Map<Object, Object> expected = Pinned.all();
+            Map<Object, Object> expected = Pinned.FIRST.all();
             expected.put("row0.value", expected.get("row0.value") + "00000000");
             expected.put("change0.value", expected.get("change0.value") + "ffffffff00000000");
             assertThat(written).isEqualTo(expected);
@@ -105,14 +105,14 @@ class FormatTests {
                         driver.send("app-orders", "gives the stores a record context", null);
                         driver.kafkas()
                                 .getKeyValueStore(store)
-                                .put(Pinned.bytes(name + ".key"), Pinned.bytes(name + ".value"));
+                                .put(Pinned.FIRST.bytes(name + ".key"), Pinned.FIRST.bytes(name + ".value"));
                     });
 
             driver.advance(Duration.ofSeconds(1));
             driver.send("app-trades", "t1", Trades.trade("a", 6)).advance(Duration.ofSeconds(1));
             driver.send(
                             "app-account-totals.changes-repartition",
-                            new TestRecord<>(Pinned.bytes("change0.key"), Pinned.bytes("change0.value")))
+                            new TestRecord<>(Pinned.FIRST.bytes("change0.key"), Pinned.FIRST.bytes("change0.value")))
                     .advance(Duration.ofSeconds(1));
             assertThat(driver.read("app-totals"))
                     .extracting(Message::value)
@@ -125,7 +125,7 @@ class FormatTests {
                     .extracting(record ->
                             Message.text(OutboxEntry.fromBytes(record.value()).value()))
                     .containsExactly("{\"text\":\"hello\",\"call\":1}", "late", "done");
-            assertThat(OutboxEntry.fromBytes(Pinned.bytes("outbox0.value")))
+            assertThat(OutboxEntry.fromBytes(Pinned.FIRST.bytes("outbox0.value")))
                     .extracting(OutboxEntry::topic, OutboxEntry::partition)
                     .containsExactly("tributary.responses.a", -1);
         }
@@ -142,6 +142,6 @@ class FormatTests {
         StoredFormat raised = new StoredFormat("outbox entry", 2);
 
         assertThat(raised.writer().toBytes()).containsExactly(2);
-        assertThat(raised.reader(Pinned.bytes("outbox0.value")).text()).isEqualTo("tributary.responses.a");
+        assertThat(raised.reader(Pinned.FIRST.bytes("outbox0.value")).text()).isEqualTo("tributary.responses.a");
     }
 }

@@ -2,25 +2,27 @@ package io.tributary.format;
 
 import java.util.HexFormat;
 import java.util.Map;
-import java.util.Properties;
 import java.util.TreeMap;
 import org.springframework.core.io.support.PropertiesLoaderUtils;
 import org.springframework.util.function.ThrowingSupplier;
 
-/** The samples in {@code formats/v1.properties}. Add to them; never change one. */
-public final class Pinned {
+/** The samples in {@code formats}, one file for each released version. Add to them; never change one. */
+public enum Pinned {
+    FIRST("v1"),
+    SECOND("v2");
 
-    private static final Properties SAMPLES = ThrowingSupplier.of(
-                    () -> PropertiesLoaderUtils.loadAllProperties("formats/v1.properties"))
-            .get();
+    private final String file;
 
-    private Pinned() {}
-
-    public static Map<Object, Object> all() {
-        return new TreeMap<>(SAMPLES);
+    Pinned(String version) {
+        file = "formats/" + version + ".properties";
     }
 
-    public static byte[] bytes(String name) {
-        return HexFormat.of().parseHex(SAMPLES.getProperty(name));
+    public Map<Object, Object> all() {
+        return new TreeMap<>(ThrowingSupplier.of(() -> PropertiesLoaderUtils.loadAllProperties(file))
+                .get());
+    }
+
+    public byte[] bytes(String name) {
+        return HexFormat.of().parseHex((String) all().get(name));
     }
 }

@@ -32,6 +32,9 @@ public class Beans {
     public final List<String> sunk = new CopyOnWriteArrayList<>();
     public volatile UnaryOperator<String> beforeSplit = group -> group;
 
+    /** Is told the name of a step and its row before each call of it, and may throw. */
+    public volatile BiConsumer<String, Row> beforeCall = (step, row) -> {};
+
     /** Each step is written as its name and its settings, with blanks between. */
     public static App placing(App app, String... steps) {
         ALL.forEach(name -> app.with(prefix(name) + "enabled=false"));
@@ -60,20 +63,20 @@ public class Beans {
     UnaryOperator<Row> copy() {
         return row -> {
             Assert.state(row.amount() != 13, "unlucky");
-            return row;
+            return called("copy", row);
         };
     }
 
     @Bean
     @StreamFunction
     Predicate<Row> large() {
-        return row -> row.amount() > 50;
+        return row -> called("large", row).amount() > 50;
     }
 
     @Bean
     @StreamFunction
     Function<Row, Optional<Row>> maybe() {
-        return row -> Optional.of(row).filter(one -> one.amount() > 50);
+        return row -> Optional.of(called("maybe", row)).filter(one -> one.amount() > 50);
     }
 
     @Bean
@@ -87,7 +90,7 @@ public class Beans {
     @StreamFunction(flatten = true)
     Function<Row, List<Row>> split() {
         return row -> beforeSplit
-                .apply(row.group())
+                .apply(called("split", row).group())
                 .chars()
                 .mapToObj(letter ->
                         new Row(letter == '!' ? "x".repeat(1_100_000) : Character.toString(letter), row.amount()))
@@ -103,7 +106,7 @@ public class Beans {
     @Bean
     @GlobalJoin(table = "${app}-labels", mappedKey = "group")
     ValueJoiner<Row, Row, Row> labelled() {
-        return (row, label) -> new Row(label.group(), row.amount());
+        return (row, label) -> new Row(label.group(), called("labelled", row).amount());
     }
 
     @Bean
@@ -139,6 +142,11 @@ public class Beans {
     @Bean
     KeyValueMapper<String, Row, String> keyAndGroup() {
         return (key, row) -> key + "/" + row.group();
+    }
+
+    private Row called(String step, Row row) {
+        beforeCall.accept(step, row);
+        return row;
     }
 
     public record Row(String group, int amount) {}

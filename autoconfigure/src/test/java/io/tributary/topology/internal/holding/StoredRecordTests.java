@@ -15,7 +15,7 @@ class StoredRecordTests {
 
     @Test
     void thePinnedSampleIsRead() {
-        StoredRecord parked = StoredRecord.fromBytes(Pinned.bytes("parked0.value"));
+        StoredRecord parked = StoredRecord.fromBytes(Pinned.FIRST.bytes("parked0.value"));
 
         assertThat(parked.deadline())
                 .isEqualTo(Driver.START.plus(Duration.ofHours(1)).toEpochMilli());

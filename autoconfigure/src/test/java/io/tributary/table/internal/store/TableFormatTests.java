@@ -1,0 +1,34 @@
+package io.tributary.table.internal.store;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.tributary.format.Pinned;
+import io.tributary.testing.Message;
+import java.util.HexFormat;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+
+class TableFormatTests {
+
+    @Test
+    void aCheckpointIsWrittenAndReadAsPinned() {
+        Checkpoint checkpoint = new Checkpoint("id", "json", 5, true, Map.of(1, 7L));
+        assertThat(checkpoint.toBytes()).isEqualTo(Pinned.SECOND.bytes("direct.checkpoint"));
+        assertThat(Checkpoint.fromBytes(Pinned.SECOND.bytes("direct.checkpoint")))
+                .isEqualTo(checkpoint);
+    }
+
+    @Test
+    void aRowIsWrittenAndReadAsPinned() {
+        RowVersion version = new RowVersion(5, 1, 9);
+        StoredRow row = new StoredRow(
+                Message.bytes("row"), Message.record("", null, null, "h", "v").headers());
+        byte[] pinned = Pinned.SECOND.bytes("direct.row");
+
+        assertThat(version.before(row.toBytes())).isEqualTo(pinned);
+        assertThat(RowVersion.of(pinned)).isEqualTo(version);
+        assertThat(StoredRow.fromBytes(RowVersion.rest(pinned)))
+                .extracting(StoredRow::value, StoredRow::headers)
+                .containsExactly(row.value(), row.headers());
+    }
+}
