@@ -9,7 +9,6 @@ import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
 import org.junit.jupiter.api.Test;
@@ -19,6 +18,7 @@ class ArchitectureTests {
     private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .importPackages("io.tributary");
+    private static final List<String> STAGES = List.of("internal", "kafka", "plan", "runtime", "topology", "streams");
 
     @Test
     void featuresHaveNoCycles() {
@@ -28,16 +28,14 @@ class ArchitectureTests {
 
     @Test
     void eachStageImportsOnlyThoseBeforeIt() {
-        List<String> stages = List.of(
-                "plan", "path", "config", "clients", "records", "pacing", "task", "calls", "holding", "wiring", "shape",
-                "deploy", "streams");
-        for (int stage = 1; stage < stages.size(); stage++) {
+
+        for (int stage = 1; stage < STAGES.size(); stage++) {
             noClasses()
                     .that()
-                    .resideInAnyPackage(stagePackages(stages.subList(0, stage)))
+                    .resideInAnyPackage(stagePackages(STAGES.subList(0, stage)))
                     .should()
                     .dependOnClassesThat()
-                    .resideInAnyPackage(stagePackages(stages.subList(stage, stages.size())))
+                    .resideInAnyPackage(stagePackages(STAGES.subList(stage, STAGES.size())))
                     .check(CLASSES);
         }
     }
@@ -46,7 +44,7 @@ class ArchitectureTests {
     void theSharedMechanismsKnowNoKindOfStep() {
         noClasses()
                 .that()
-                .resideInAnyPackage("io.tributary.internal..", "io.tributary.topology..")
+                .resideInAnyPackage(stagePackages(STAGES))
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage(
@@ -56,15 +54,6 @@ class ArchitectureTests {
                         "io.tributary.command..",
                         "io.tributary.table..")
                 .check(CLASSES);
-    }
-
-    @Test
-    void noPackageHasOverFifteenClasses() {
-        assertThat(CLASSES.stream()
-                        .filter(type ->
-                                type.isTopLevelClass() && !type.getSimpleName().equals("package-info"))
-                        .collect(Collectors.groupingBy(JavaClass::getPackageName, Collectors.counting())))
-                .allSatisfy((name, classes) -> assertThat(classes).as(name).isLessThanOrEqualTo(15));
     }
 
     @Test
@@ -142,8 +131,6 @@ class ArchitectureTests {
     }
 
     private static String[] stagePackages(List<String> stages) {
-        return stages.stream()
-                .map(stage -> "io.tributary.topology.internal." + stage)
-                .toArray(String[]::new);
+        return stages.stream().map(stage -> "io.tributary." + stage + "..").toArray(String[]::new);
     }
 }

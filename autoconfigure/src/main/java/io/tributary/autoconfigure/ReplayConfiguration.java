@@ -4,14 +4,14 @@ import io.tributary.deadletter.DeadLetters;
 import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicRecords;
+import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.replay.internal.BrokerRecords;
 import io.tributary.replay.internal.DefaultDeadLetters;
-import io.tributary.replay.internal.LetterDesk;
+import io.tributary.replay.internal.LetterService;
 import io.tributary.replay.internal.OpenLetters;
 import io.tributary.replay.internal.ReplayTopics;
-import io.tributary.topology.internal.config.ConfiguredStreams;
-import io.tributary.topology.internal.pacing.StreamThreads;
-import io.tributary.topology.internal.wiring.StepWiring;
+import io.tributary.runtime.internal.StreamThreads;
+import io.tributary.topology.internal.StepWiring;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.context.annotation.Bean;
@@ -39,13 +39,14 @@ class ReplayConfiguration {
     }
 
     @Bean
-    LetterDesk tributaryLetterDesk(OpenLetters letters, ReplayTopics names, StepWiring steps, TopicRecords topics) {
-        return new LetterDesk(letters, names, steps, topics, "The application");
+    LetterService tributaryLetterService(
+            OpenLetters letters, ReplayTopics names, StepWiring steps, TopicRecords topics) {
+        return new LetterService(letters, names, steps, topics, "The application");
     }
 
     @Bean
     @Fallback
-    DeadLetters tributaryDeadLetters(ObjectProvider<LetterDesk> desk) {
-        return new DefaultDeadLetters(desk::getObject);
+    DeadLetters tributaryDeadLetters(ObjectProvider<LetterService> service) {
+        return new DefaultDeadLetters(service::getObject);
     }
 }

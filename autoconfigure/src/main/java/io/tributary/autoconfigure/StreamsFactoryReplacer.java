@@ -1,7 +1,7 @@
 package io.tributary.autoconfigure;
 
 import io.tributary.internal.StartupException;
-import io.tributary.topology.internal.streams.TributaryStreamsFactoryBean;
+import io.tributary.streams.internal.TributaryStreamsFactoryBean;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.springframework.aot.AotDetector;
 import org.springframework.beans.factory.FactoryBean;

@@ -14,7 +14,7 @@ import io.tributary.serde.internal.debezium.DebeziumFormat;
 import io.tributary.serde.internal.format.Format;
 import io.tributary.serde.internal.json.JsonMappers;
 import io.tributary.serde.internal.json.JsonTextFormat;
-import io.tributary.topology.internal.streams.HealthProperties;
+import io.tributary.streams.internal.HealthProperties;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;

@@ -15,16 +15,16 @@ import io.tributary.operations.internal.console.ConsoleEndpoint;
 import io.tributary.operations.internal.console.ConsoleState;
 import io.tributary.operations.internal.console.RecordsEndpoint;
 import io.tributary.operations.internal.console.SourceLag;
-import io.tributary.replay.internal.LetterDesk;
+import io.tributary.plan.internal.config.ConfiguredStreams;
+import io.tributary.plan.internal.config.PipelineConfigs;
+import io.tributary.replay.internal.LetterService;
 import io.tributary.replay.internal.OpenLetters;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.streams.internal.StreamsStatus;
+import io.tributary.streams.internal.TopologyAssembly;
 import io.tributary.table.internal.DslJoins;
 import io.tributary.table.internal.Tables;
-import io.tributary.topology.internal.config.ConfiguredStreams;
-import io.tributary.topology.internal.config.PipelineConfigs;
-import io.tributary.topology.internal.streams.StreamsStatus;
-import io.tributary.topology.internal.streams.TopologyAssembly;
-import io.tributary.topology.internal.wiring.StepWiring;
+import io.tributary.topology.internal.StepWiring;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.Access;
@@ -119,8 +119,8 @@ public final class TributaryOperationsAutoConfiguration {
 
         @Bean
         @ConditionalOnAvailableEndpoint
-        RecordsEndpoint tributaryRecordsEndpoint(LetterDesk desk, Tables tables, Codecs codecs) {
-            return new RecordsEndpoint(desk, tables, codecs);
+        RecordsEndpoint tributaryRecordsEndpoint(LetterService service, Tables tables, Codecs codecs) {
+            return new RecordsEndpoint(service, tables, codecs);
         }
     }
 

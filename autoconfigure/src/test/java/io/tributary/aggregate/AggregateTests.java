@@ -147,7 +147,7 @@ class AggregateTests {
 
     @Test
     void exactlyOnceIsTheDefaultAndAnExplicitChoiceWinsWithAWarning() {
-        try (Logs logs = new Logs("io.tributary.topology");
+        try (Logs logs = new Logs("io.tributary");
                 App byDefault = App.offline(Exact.class).start();
                 App explicit =
                         App.offline(Exact.class).guarantee("at_least_once").start();

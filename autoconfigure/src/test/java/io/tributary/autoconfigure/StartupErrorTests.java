@@ -155,7 +155,7 @@ class StartupErrorTests {
 
     @Test
     void aTableThatIsNotCompactedGetsAWarningAndAStateDirectoryHasOneUser() {
-        try (Logs logs = new Logs("io.tributary.topology");
+        try (Logs logs = new Logs("io.tributary");
                 App app = App.on(Kafka.shared(), Shop.class)) {
             Kafka.shared().create(1, app.topic("products"));
             app.start();

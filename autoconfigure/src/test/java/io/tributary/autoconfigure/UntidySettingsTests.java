@@ -6,7 +6,7 @@ import io.tributary.join.OnMiss;
 import io.tributary.join.internal.JoinStep;
 import io.tributary.testing.App;
 import io.tributary.testing.Shop;
-import io.tributary.topology.internal.wiring.StepWiring;
+import io.tributary.topology.internal.StepWiring;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.tuple;
 
 import io.tributary.function.StreamFunction;
 import io.tributary.internal.HeaderSets;
+import io.tributary.runtime.internal.DropReason;
 import io.tributary.table.GlobalTables;
 import io.tributary.table.internal.DslJoins;
 import io.tributary.testing.App;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Message;
 import io.tributary.testing.Shop;
-import io.tributary.topology.internal.task.DropReason;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;

@@ -6,13 +6,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.micrometer.core.instrument.MeterRegistry;
 import io.tributary.shape.Beans;
+import io.tributary.streams.internal.StreamsLifecycle;
+import io.tributary.streams.internal.StreamsStatus;
 import io.tributary.testing.App;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Logs;
 import io.tributary.testing.Message;
 import io.tributary.testing.Scratch;
-import io.tributary.topology.internal.streams.StreamsLifecycle;
-import io.tributary.topology.internal.streams.StreamsStatus;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;

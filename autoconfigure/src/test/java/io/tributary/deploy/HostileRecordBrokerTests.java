@@ -5,11 +5,11 @@ import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.internal.Counts;
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.shape.Beans;
 import io.tributary.testing.App;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
-import io.tributary.topology.internal.task.StepStats;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Random;

@@ -3,9 +3,9 @@ package io.tributary.deploy;
 import static io.tributary.shape.Beans.offline;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tributary.plan.internal.config.PipelineConfigs;
 import io.tributary.testing.App;
 import io.tributary.topology.Steps;
-import io.tributary.topology.internal.config.PipelineConfigs;
 import org.junit.jupiter.api.Test;
 
 class PipelineTests {

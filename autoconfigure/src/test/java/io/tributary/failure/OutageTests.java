@@ -123,7 +123,7 @@ class OutageTests {
 
     @Test
     void withoutTheSettingItIsNamedOnce() {
-        try (Logs logs = new Logs("io.tributary.topology");
+        try (Logs logs = new Logs("io.tributary");
                 Driver driver = App.offline(Unheld.class).withBean(service).drive()) {
             driver.send("in", "a", "throw");
             assertThat(logs.containing("'unheld'")).isEmpty();

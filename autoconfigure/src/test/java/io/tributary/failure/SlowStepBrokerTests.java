@@ -106,7 +106,7 @@ class SlowStepBrokerTests {
     @ParameterizedTest
     @ValueSource(ints = {0, 2})
     void aStuckCallIsLoggedAndFailsLivenessUntilItEnds(int concurrency) throws Exception {
-        try (Logs logs = new Logs("io.tributary.topology");
+        try (Logs logs = new Logs("io.tributary");
                 App app = step().complete()
                         .step("concurrency=" + concurrency)
                         .with("tributary.health.stall-limit=4s")

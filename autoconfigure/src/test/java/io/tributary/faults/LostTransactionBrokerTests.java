@@ -3,12 +3,12 @@ package io.tributary.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.function.StreamFunction;
+import io.tributary.kafka.internal.ForwardingClients;
+import io.tributary.kafka.internal.PlainClients;
 import io.tributary.shape.Beans;
 import io.tributary.testing.App;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
-import io.tributary.topology.internal.clients.ForwardingClients;
-import io.tributary.topology.internal.clients.PlainClients;
 import java.util.Map;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;

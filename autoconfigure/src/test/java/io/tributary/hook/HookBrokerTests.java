@@ -3,11 +3,11 @@ package io.tributary.hook;
 import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.testing.App;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
 import io.tributary.testing.Waits;
-import io.tributary.topology.internal.task.StepStats;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -3,12 +3,12 @@ package io.tributary.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.internal.settings.TributaryProperties;
+import io.tributary.runtime.internal.DropReason;
 import io.tributary.testing.App;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Logs;
 import io.tributary.testing.Message;
 import io.tributary.testing.Shop;
-import io.tributary.topology.internal.task.DropReason;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.header.Header;

@@ -4,13 +4,13 @@ import static io.tributary.join.Lookups.json;
 import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.table.GlobalTables;
 import io.tributary.testing.App;
 import io.tributary.testing.Flights;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Logs;
 import io.tributary.testing.Message;
-import io.tributary.topology.internal.task.StepStats;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;

@@ -3,14 +3,14 @@ package io.tributary.join;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.internal.HeaderSets;
+import io.tributary.runtime.internal.DropReason;
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.GlobalTables;
 import io.tributary.testing.App;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Message;
 import io.tributary.topology.Steps;
-import io.tributary.topology.internal.task.DropReason;
-import io.tributary.topology.internal.task.StepStats;
 import java.util.List;
 import java.util.Random;
 import java.util.concurrent.atomic.AtomicLong;

@@ -4,13 +4,13 @@ import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.testing.App;
 import io.tributary.testing.BothGuarantees;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
 import io.tributary.testing.Scratch;
 import io.tributary.testing.Shop;
-import io.tributary.topology.internal.task.StepStats;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 

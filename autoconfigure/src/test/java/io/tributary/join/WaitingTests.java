@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
 import io.tributary.table.internal.Tables;
@@ -11,7 +12,6 @@ import io.tributary.testing.App;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Message;
 import io.tributary.testing.Shop;
-import io.tributary.topology.internal.task.StepStats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -2,11 +2,11 @@ package io.tributary.shape;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.shape.Beans.Row;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Message;
 import io.tributary.testing.Waits;
-import io.tributary.topology.internal.task.StepStats;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;

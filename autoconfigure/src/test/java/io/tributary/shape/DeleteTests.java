@@ -4,12 +4,12 @@ import static io.tributary.shape.Beans.offline;
 import static io.tributary.shape.Beans.row;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tributary.plan.internal.DeleteFlow;
 import io.tributary.testing.App;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Logs;
 import io.tributary.testing.Message;
 import io.tributary.topology.Steps;
-import io.tributary.topology.internal.plan.DeleteFlow;
 import java.time.Duration;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.kstream.Produced;

@@ -3,6 +3,7 @@ package io.tributary.table;
 import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tributary.streams.internal.StreamsStatus;
 import io.tributary.testing.App;
 import io.tributary.testing.Interceptor;
 import io.tributary.testing.Kafka;
@@ -11,7 +12,6 @@ import io.tributary.testing.Message;
 import io.tributary.testing.Scratch;
 import io.tributary.testing.Shop;
 import io.tributary.testing.Waits;
-import io.tributary.topology.internal.streams.StreamsStatus;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

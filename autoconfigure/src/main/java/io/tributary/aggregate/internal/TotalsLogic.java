@@ -13,14 +13,14 @@ import io.tributary.internal.Text;
 import io.tributary.internal.Types;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.storage.StoredFormat;
-import io.tributary.topology.internal.plan.StepSpec;
-import io.tributary.topology.internal.records.CheckedRecord;
-import io.tributary.topology.internal.records.LoggedStore;
-import io.tributary.topology.internal.records.Sink;
-import io.tributary.topology.internal.records.StepRecord;
-import io.tributary.topology.internal.task.StepLogic;
-import io.tributary.topology.internal.task.StepStats;
-import io.tributary.topology.internal.task.StepTask;
+import io.tributary.plan.internal.StepSpec;
+import io.tributary.runtime.internal.StepLogic;
+import io.tributary.runtime.internal.StepStats;
+import io.tributary.runtime.internal.StepTask;
+import io.tributary.runtime.internal.records.CheckedRecord;
+import io.tributary.runtime.internal.records.LoggedStore;
+import io.tributary.runtime.internal.records.Sink;
+import io.tributary.runtime.internal.records.StepRecord;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Arrays;
@@ -157,7 +157,7 @@ final class TotalsLogic implements StepLogic {
         } catch (RecordFailure refused) {
             // The stored total is right, so the next one that fits is too. This one counts as a record of its own.
             task.stats().events().add(StepStats.Event.IN);
-            task.fail(StepRecord.of(source.with(source.trail(), null)), refused, this);
+            task.fail(StepRecord.of(source.with(source.origin(), null)), refused, this);
             return;
         }
         task.stats().events().add(StepStats.Event.PUBLISHED);

@@ -120,9 +120,9 @@ public final class DeadLetterFactory {
         HeaderSets.set(
                 headers,
                 DeadLetterHeaders.TRAIL,
-                source.trail().isNone()
+                source.origin().isNone()
                         ? null
-                        : Base64.getEncoder().encodeToString(source.trail().toBytes()));
+                        : Base64.getEncoder().encodeToString(source.origin().toBytes()));
         HeaderSets.set(headers, DeadLetterHeaders.STEP, step);
         HeaderSets.set(headers, DeadLetterHeaders.REASON, failure.reason().headerValue());
         HeaderSets.set(headers, DeadLetterHeaders.MAPPED_KEY, failure.mappedKey());

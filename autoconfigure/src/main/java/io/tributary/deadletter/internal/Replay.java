@@ -9,12 +9,12 @@ import io.tributary.internal.storage.StoredFormat;
  * @param step the bean name of the step that it is meant for
  * @param attempts how often it has failed so far
  */
-public record Replay(String step, int attempts, boolean forced, Trail wanted) {
+public record Replay(String step, int attempts, boolean forced, Origin wanted) {
     private static final StoredFormat FORMAT = new StoredFormat("replay", 1);
 
     static Replay fromBytes(byte[] bytes) {
         FrameReader frame = FORMAT.reader(bytes);
-        return new Replay(frame.text(), frame.int32(), frame.int32() != 0, Trail.fromBytes(frame.bytes()));
+        return new Replay(frame.text(), frame.int32(), frame.int32() != 0, Origin.fromBytes(frame.bytes()));
     }
 
     byte[] toBytes() {

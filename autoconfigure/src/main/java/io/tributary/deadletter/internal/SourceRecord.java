@@ -16,7 +16,7 @@ public record SourceRecord(
         byte @Nullable [] key,
         byte @Nullable [] value,
         Headers headers,
-        Trail trail,
+        Origin origin,
         @Nullable Replay replay) {
     private static final String COORDINATES_ONLY = "tributary_coordinates_only";
 
@@ -33,7 +33,7 @@ public record SourceRecord(
             byte @Nullable [] key,
             byte @Nullable [] value,
             Headers headers) {
-        this(topic, partition, offset, timestamp, key, value, headers, Trail.NONE, null);
+        this(topic, partition, offset, timestamp, key, value, headers, Origin.NONE, null);
     }
 
     public static SourceRecord readFrom(FrameReader frame) {
@@ -45,20 +45,21 @@ public record SourceRecord(
                 frame.bytesOrNull(),
                 frame.bytesOrNull(),
                 frame.headers());
-        byte[] trail = HeaderSets.bytes(plain.headers, TRAIL);
+        byte[] origin = HeaderSets.bytes(plain.headers, TRAIL);
         byte[] replay = HeaderSets.bytes(plain.headers, REPLAY);
         plain.headers.remove(TRAIL).remove(REPLAY);
         return plain.with(
-                trail == null ? Trail.NONE : Trail.fromBytes(trail), replay == null ? null : Replay.fromBytes(replay));
+                origin == null ? Origin.NONE : Origin.fromBytes(origin),
+                replay == null ? null : Replay.fromBytes(replay));
     }
 
-    public SourceRecord with(Trail newTrail, @Nullable Replay newReplay) {
-        return new SourceRecord(topic, partition, offset, timestamp, key, value, headers, newTrail, newReplay);
+    public SourceRecord with(Origin newOrigin, @Nullable Replay newReplay) {
+        return new SourceRecord(topic, partition, offset, timestamp, key, value, headers, newOrigin, newReplay);
     }
 
     /** For a result of an aggregate or a handler. */
     public SourceRecord resumingAt(String step, byte[] input) {
-        return with(new Trail(step, input, List.of()), replay);
+        return with(new Origin(step, input, List.of()), replay);
     }
 
     /** For where the whole record does not fit. */
@@ -71,7 +72,7 @@ public record SourceRecord(
                 null,
                 null,
                 HeaderSets.empty().add(COORDINATES_ONLY, null),
-                trail,
+                origin,
                 replay);
     }
 
@@ -81,8 +82,8 @@ public record SourceRecord(
 
     public void writeTo(FrameWriter frame) {
         Headers stored = HeaderSets.copyOf(headers).remove(TRAIL).remove(REPLAY);
-        if (!trail.isNone()) {
-            stored.add(TRAIL, trail.toBytes());
+        if (!origin.isNone()) {
+            stored.add(TRAIL, origin.toBytes());
         }
         if (replay != null) {
             stored.add(REPLAY, replay.toBytes());

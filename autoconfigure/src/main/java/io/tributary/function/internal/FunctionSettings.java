@@ -1,8 +1,8 @@
 package io.tributary.function.internal;
 
 import io.tributary.function.StreamFunction;
+import io.tributary.plan.internal.RetrySettings;
 import io.tributary.topology.OnDelete;
-import io.tributary.topology.internal.plan.RetrySettings;
 import io.tributary.topology.internal.shape.ShapeSettings;
 import java.time.Duration;
 import java.util.List;

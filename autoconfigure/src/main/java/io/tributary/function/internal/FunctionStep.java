@@ -1,20 +1,20 @@
 package io.tributary.function.internal;
 
 import io.tributary.function.StreamFunction;
-import io.tributary.topology.internal.plan.StepBean;
-import io.tributary.topology.internal.plan.StepKind;
-import io.tributary.topology.internal.plan.StepSpec;
-import io.tributary.topology.internal.records.StepRecord;
+import io.tributary.plan.internal.StepBean;
+import io.tributary.plan.internal.StepKind;
+import io.tributary.plan.internal.StepSpec;
+import io.tributary.runtime.internal.Caller;
+import io.tributary.runtime.internal.DropReason;
+import io.tributary.runtime.internal.StepTask;
+import io.tributary.runtime.internal.records.StepRecord;
+import io.tributary.topology.internal.Step;
+import io.tributary.topology.internal.StepNode;
 import io.tributary.topology.internal.shape.Emitter;
 import io.tributary.topology.internal.shape.ResultShape;
 import io.tributary.topology.internal.shape.ShapeSettings;
 import io.tributary.topology.internal.shape.ShapedStep;
 import io.tributary.topology.internal.shape.Unwrapping;
-import io.tributary.topology.internal.task.Caller;
-import io.tributary.topology.internal.task.DropReason;
-import io.tributary.topology.internal.task.StepTask;
-import io.tributary.topology.internal.wiring.Step;
-import io.tributary.topology.internal.wiring.StepNode;
 import java.util.function.Function;
 
 /** A declared function or filter. */

@@ -2,7 +2,7 @@ package io.tributary.join.internal;
 
 import static java.util.Objects.requireNonNullElse;
 
-import io.tributary.topology.internal.holding.HeldRecord;
+import io.tributary.runtime.internal.HeldRecord;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tributary.internal.Text;
 import io.tributary.join.Match;
+import io.tributary.plan.internal.StepBean;
+import io.tributary.plan.internal.path.KeySelector;
+import io.tributary.plan.internal.path.PropertyPath;
+import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.table.internal.index.Ordering;
 import io.tributary.table.internal.index.RowKeys;
 import io.tributary.table.internal.index.Validity;
-import io.tributary.topology.internal.path.KeySelector;
-import io.tributary.topology.internal.path.PropertyPath;
-import io.tributary.topology.internal.plan.StepBean;
-import io.tributary.topology.internal.records.StepRecord;
 import java.math.BigDecimal;
 import java.time.Instant;
 import java.util.List;

@@ -5,14 +5,14 @@ import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.Text;
 import io.tributary.join.JoinType;
 import io.tributary.join.OnMiss;
+import io.tributary.runtime.internal.Caller;
+import io.tributary.runtime.internal.DropReason;
+import io.tributary.runtime.internal.StepLogic;
+import io.tributary.runtime.internal.StepStats;
+import io.tributary.runtime.internal.StepTask;
+import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.table.UnreadableRowException;
-import io.tributary.topology.internal.records.StepRecord;
 import io.tributary.topology.internal.shape.Emitter;
-import io.tributary.topology.internal.task.Caller;
-import io.tributary.topology.internal.task.DropReason;
-import io.tributary.topology.internal.task.StepLogic;
-import io.tributary.topology.internal.task.StepStats;
-import io.tributary.topology.internal.task.StepTask;
 import org.jspecify.annotations.Nullable;
 
 /** The join of one record: map, look up, end. */

@@ -2,11 +2,11 @@ package io.tributary.join.internal;
 
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.runtime.internal.StepTask;
+import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
-import io.tributary.topology.internal.records.StepRecord;
-import io.tributary.topology.internal.task.StepTask;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.common.utils.Bytes;

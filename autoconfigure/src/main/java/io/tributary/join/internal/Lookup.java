@@ -1,9 +1,9 @@
 package io.tributary.join.internal;
 
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.table.UnreadableRowException;
 import io.tributary.table.internal.Table;
-import io.tributary.topology.internal.records.StepRecord;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.common.utils.Bytes;

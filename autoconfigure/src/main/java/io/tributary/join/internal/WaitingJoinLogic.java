@@ -2,18 +2,18 @@ package io.tributary.join.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tributary.topology.internal.holding.Awaiting;
-import io.tributary.topology.internal.holding.HeldRecord;
-import io.tributary.topology.internal.holding.Holder;
-import io.tributary.topology.internal.records.StepRecord;
-import io.tributary.topology.internal.task.StepTask;
+import io.tributary.runtime.internal.HeldRecord;
+import io.tributary.runtime.internal.Holder;
+import io.tributary.runtime.internal.StepTask;
+import io.tributary.runtime.internal.WaitingLogic;
+import io.tributary.runtime.internal.records.StepRecord;
 import java.time.Duration;
 import java.util.List;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** A join that holds a record until its row arrives or its deadline passes. */
-final class WaitingJoinLogic<Q> implements Awaiting {
+final class WaitingJoinLogic<Q> implements WaitingLogic {
 
     private final StepTask task;
     private final JoinLogic<Q> join;

@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.Counts;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.plan.internal.StepSpec;
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.table.internal.Table;
-import io.tributary.topology.internal.plan.StepSpec;
-import io.tributary.topology.internal.task.StepStats;
-import io.tributary.topology.internal.wiring.StepNode;
+import io.tributary.topology.internal.StepNode;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;

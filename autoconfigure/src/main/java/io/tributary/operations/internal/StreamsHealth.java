@@ -1,9 +1,9 @@
 package io.tributary.operations.internal;
 
 import io.tributary.internal.Text;
-import io.tributary.topology.internal.streams.StreamsStatus;
-import io.tributary.topology.internal.wiring.StepNode;
-import io.tributary.topology.internal.wiring.StepWiring;
+import io.tributary.streams.internal.StreamsStatus;
+import io.tributary.topology.internal.StepNode;
+import io.tributary.topology.internal.StepWiring;
 import java.time.Duration;
 import java.util.Map;
 import java.util.TreeMap;

@@ -1,6 +1,6 @@
 package io.tributary.operations.internal;
 
-import io.tributary.topology.internal.streams.StreamsStatus;
+import io.tributary.streams.internal.StreamsStatus;
 import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.availability.AvailabilityState;
 import org.springframework.boot.availability.ReadinessState;

@@ -2,13 +2,13 @@ package io.tributary.operations.internal;
 
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.plan.internal.StepSpec;
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.streams.internal.StreamsStatus;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
-import io.tributary.topology.internal.plan.StepSpec;
-import io.tributary.topology.internal.streams.StreamsStatus;
-import io.tributary.topology.internal.task.StepStats;
-import io.tributary.topology.internal.wiring.StepNode;
+import io.tributary.topology.internal.StepNode;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;

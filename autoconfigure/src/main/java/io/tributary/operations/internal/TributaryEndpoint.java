@@ -1,10 +1,10 @@
 package io.tributary.operations.internal;
 
 import io.tributary.serde.internal.Codecs;
+import io.tributary.streams.internal.StreamsStatus;
+import io.tributary.streams.internal.TopologyAssembly;
 import io.tributary.table.internal.Tables;
-import io.tributary.topology.internal.streams.StreamsStatus;
-import io.tributary.topology.internal.streams.TopologyAssembly;
-import io.tributary.topology.internal.wiring.StepWiring;
+import io.tributary.topology.internal.StepWiring;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;

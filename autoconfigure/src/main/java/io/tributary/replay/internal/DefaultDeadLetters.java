@@ -12,26 +12,26 @@ import java.util.function.Supplier;
 /**
  * Gives the application its dead letters.
  *
- * @param desk asked for on first use, since a bean that configures the Streams factory may itself inject {@link DeadLetters}
+ * @param service asked for on first use, since a bean that configures the Streams factory may itself inject {@link DeadLetters}
  */
-public record DefaultDeadLetters(Supplier<LetterDesk> desk) implements DeadLetters {
+public record DefaultDeadLetters(Supplier<LetterService> service) implements DeadLetters {
     @Override
     public List<DeadLetter> find(DeadLetterQuery query) {
-        return desk.get().find(query);
+        return service.get().find(query);
     }
 
     @Override
     public List<DeadLetterCause> summarize(DeadLetterQuery query) {
-        return desk.get().summarize(query);
+        return service.get().summarize(query);
     }
 
     @Override
     public ReplayReport replay(DeadLetterQuery query, ReplayOptions options) {
-        return desk.get().replay(query, options);
+        return service.get().replay(query, options);
     }
 
     @Override
     public int discard(DeadLetterQuery query) {
-        return desk.get().discard(query);
+        return service.get().discard(query);
     }
 }

@@ -6,7 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.tributary.deadletter.DeadLetter;
 import io.tributary.deadletter.DeadLetterHeaders;
 import io.tributary.deadletter.DeadLetterReason;
-import io.tributary.deadletter.internal.Trail;
+import io.tributary.deadletter.internal.Origin;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
 import java.math.BigInteger;
@@ -87,12 +87,12 @@ final class Letters {
     }
 
     /** Null if it cannot be read. */
-    static @Nullable Trail trailOf(Headers headers) {
-        String trail = HeaderSets.text(headers, DeadLetterHeaders.TRAIL);
+    static @Nullable Origin originOf(Headers headers) {
+        String origin = HeaderSets.text(headers, DeadLetterHeaders.TRAIL);
         try {
-            return trail == null
-                    ? Trail.NONE
-                    : Trail.fromBytes(Base64.getDecoder().decode(trail));
+            return origin == null
+                    ? Origin.NONE
+                    : Origin.fromBytes(Base64.getDecoder().decode(origin));
         } catch (RuntimeException unreadable) {
             return null;
         }

@@ -3,15 +3,15 @@ package io.tributary.replay.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.deadletter.DeadLetter;
+import io.tributary.deadletter.internal.Origin;
 import io.tributary.deadletter.internal.Replay;
 import io.tributary.deadletter.internal.SourceRecord;
-import io.tributary.deadletter.internal.Trail;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.storage.FrameWriter;
-import io.tributary.topology.internal.plan.PlannedStep;
-import io.tributary.topology.internal.wiring.StepNode;
-import io.tributary.topology.internal.wiring.StepWiring;
+import io.tributary.plan.internal.PlannedStep;
+import io.tributary.topology.internal.StepNode;
+import io.tributary.topology.internal.StepWiring;
 import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** Decides whether a letter can be replayed, and makes the request for it. */
 record ReplayRequests(StepWiring steps, ReplayTopics names, TopicRecords topics) {
 
-    Outcome of(DeadLetter letter, @Nullable Trail trail, Closing closing, boolean forced) {
+    Outcome of(DeadLetter letter, @Nullable Origin origin, Closing closing, boolean forced) {
         StepNode node = steps.nodes().stream()
                 .filter(one -> one.spec().name().equals(letter.step())
                         || one.spec().id().equals(Text.dashed(letter.step())))
@@ -31,8 +31,8 @@ record ReplayRequests(StepWiring steps, ReplayTopics names, TopicRecords topics)
         PlannedStep step = node.planned();
         PlannedStep resumeAt = resumeAt(step);
         DeadLetter.Source from = letter.source();
-        if (trail == null
-                || !trail.resumeAt().equals(resumeAt == null ? "" : resumeAt.name())
+        if (origin == null
+                || !origin.resumeAt().equals(resumeAt == null ? "" : resumeAt.name())
                 || (resumeAt == null && !from.topic().equals(step.sourceTopic()))) {
             return Outcome.skip("the letter does not tell the input of '" + step.name() + "' as its chain is now");
         }
@@ -59,7 +59,7 @@ record ReplayRequests(StepWiring steps, ReplayTopics names, TopicRecords topics)
             return Outcome.skip("the letter is truncated, and its topic no longer has the record");
         }
         FrameWriter request = closing.write();
-        source.with(Trail.NONE, new Replay(step.name(), letter.attempts(), forced, trail))
+        source.with(Origin.NONE, new Replay(step.name(), letter.attempts(), forced, origin))
                 .writeTo(request);
         byte[] value = request.toBytes();
         return value.length > BrokerRecords.MAX_BYTES - 1_024

@@ -3,9 +3,9 @@ package io.tributary.command.internal.handler;
 import io.tributary.command.internal.Response;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.StoredFormat;
-import io.tributary.topology.internal.records.ExpiringStore;
-import io.tributary.topology.internal.records.LoggedStore;
-import io.tributary.topology.internal.task.StepTask;
+import io.tributary.runtime.internal.StepTask;
+import io.tributary.runtime.internal.records.ExpiringStore;
+import io.tributary.runtime.internal.records.LoggedStore;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -8,15 +8,15 @@ import io.tributary.command.StatefulCommandContext;
 import io.tributary.command.StatefulCommandFunction;
 import io.tributary.command.internal.ReplyHeaders;
 import io.tributary.command.internal.Response;
+import io.tributary.deadletter.internal.Origin;
 import io.tributary.deadletter.internal.SourceRecord;
-import io.tributary.deadletter.internal.Trail;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.StoredFormat;
+import io.tributary.runtime.internal.records.CheckedRecord;
+import io.tributary.runtime.internal.records.Sink;
+import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.Codec;
-import io.tributary.topology.internal.records.CheckedRecord;
-import io.tributary.topology.internal.records.Sink;
-import io.tributary.topology.internal.records.StepRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -174,7 +174,7 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
         private static final StoredFormat FORMAT = new StoredFormat("event", 1);
 
         StepRecord recover(SourceRecord source) {
-            Trail wanted = requireNonNull(source.replay()).wanted();
+            Origin wanted = requireNonNull(source.replay()).wanted();
             FrameReader frame = FORMAT.reader(wanted.input());
             byte[] key = frame.bytesOrNull();
             byte[] value = frame.bytesOrNull();

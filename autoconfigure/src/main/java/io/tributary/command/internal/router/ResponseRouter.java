@@ -6,13 +6,13 @@ import io.tributary.command.internal.server.Responding;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicUse;
-import io.tributary.topology.internal.config.ConfiguredStreams;
-import io.tributary.topology.internal.pacing.StreamThreads;
-import io.tributary.topology.internal.records.LoggedStore;
-import io.tributary.topology.internal.records.Placed;
-import io.tributary.topology.internal.records.Sink;
-import io.tributary.topology.internal.streams.StartContext;
-import io.tributary.topology.internal.streams.StreamsFeature;
+import io.tributary.plan.internal.config.ConfiguredStreams;
+import io.tributary.runtime.internal.StreamThreads;
+import io.tributary.runtime.internal.records.LoggedStore;
+import io.tributary.runtime.internal.records.PartitionedValue;
+import io.tributary.runtime.internal.records.Sink;
+import io.tributary.streams.internal.StartContext;
+import io.tributary.streams.internal.StreamsFeature;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serdes;
@@ -64,7 +64,7 @@ public final class ResponseRouter implements StreamsFeature {
                             () -> new RouteJoin(responding, streams.isExactlyOnce() ? threads : null, outbox, store),
                             Named.as(NAME),
                             NAME)
-                    .to(outbox.topic(), Placed.produced(outbox.node()));
+                    .to(outbox.topic(), PartitionedValue.produced(outbox.node()));
         }
     }
 

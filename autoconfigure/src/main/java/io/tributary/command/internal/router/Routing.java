@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tributary.command.internal.ResponseProperties;
 import io.tributary.command.internal.server.Outbox;
-import io.tributary.topology.internal.config.StreamsDefaults;
-import io.tributary.topology.internal.config.StreamsDefaultsCustomizer;
-import io.tributary.topology.internal.plan.Plan;
-import io.tributary.topology.internal.plan.PlannedStep;
+import io.tributary.plan.internal.Plan;
+import io.tributary.plan.internal.PlannedStep;
+import io.tributary.plan.internal.config.StreamsDefaults;
+import io.tributary.plan.internal.config.StreamsDefaultsCustomizer;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;

@@ -6,10 +6,10 @@ import io.tributary.command.CommandHeaders;
 import io.tributary.command.internal.OutboxEntry;
 import io.tributary.command.internal.ReplyHeaders;
 import io.tributary.internal.HeaderSets;
-import io.tributary.topology.internal.plan.Output;
-import io.tributary.topology.internal.records.CheckedRecord;
-import io.tributary.topology.internal.records.Placed;
-import io.tributary.topology.internal.records.Sink;
+import io.tributary.plan.internal.Output;
+import io.tributary.runtime.internal.records.CheckedRecord;
+import io.tributary.runtime.internal.records.PartitionedValue;
+import io.tributary.runtime.internal.records.Sink;
 import java.util.List;
 import org.apache.kafka.common.header.Headers;
 
@@ -38,7 +38,7 @@ public final class Outbox {
         return new CheckedRecord(
                 outbox,
                 outbox.record(entry.topic().getBytes(UTF_8), value, now, headers)
-                        .withValue(new Placed(slot, value)));
+                        .withValue(new PartitionedValue(slot, value)));
     }
 
     /** The headers that a response takes over from its command. They are bounded, so that a failure always fits. */

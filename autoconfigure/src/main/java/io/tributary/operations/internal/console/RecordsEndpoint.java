@@ -7,7 +7,7 @@ import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.ReplayOptions;
 import io.tributary.deadletter.ReplayReport;
 import io.tributary.internal.Text;
-import io.tributary.replay.internal.LetterDesk;
+import io.tributary.replay.internal.LetterService;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.table.internal.RowFinding;
 import io.tributary.table.internal.Tables;
@@ -38,14 +38,14 @@ public class RecordsEndpoint {
     private static final int MAX_PAGE = 200;
     private static final int JOBS_KEPT = 20;
 
-    private final LetterDesk desk;
+    private final LetterService service;
     private final Tables tables;
     private final Codecs codecs;
     private final SimpleAsyncTaskExecutor executor = new SimpleAsyncTaskExecutor("tributary-console-");
     private final Map<String, Job> jobs = Collections.synchronizedMap(new LinkedHashMap<>());
 
-    public RecordsEndpoint(LetterDesk desk, Tables tables, Codecs codecs) {
-        this.desk = desk;
+    public RecordsEndpoint(LetterService service, Tables tables, Codecs codecs) {
+        this.service = service;
         this.tables = tables;
         this.codecs = codecs;
         executor.setDaemon(true);
@@ -67,7 +67,7 @@ public class RecordsEndpoint {
         DeadLetterQuery query = query(step, reason, exception, key, id, since, null);
         return switch (what) {
             case "causes" ->
-                desk.summarize(query).stream()
+                service.summarize(query).stream()
                         .map(cause -> Map.of(
                                 "step",
                                 cause.step(),
@@ -83,7 +83,7 @@ public class RecordsEndpoint {
                                 cause.newest().toEpochMilli()))
                         .toList();
             case "letters" ->
-                desk
+                service
                         .find(query.skip(Math.max(0, requireNonNullElse(skip, 0)))
                                 .limit(Math.max(0, Math.min(MAX_PAGE, requireNonNullElse(limit, MAX_PAGE)))))
                         .stream()
@@ -120,14 +120,15 @@ public class RecordsEndpoint {
         DeadLetterQuery query =
                 query(step, reason, exception, key, id, since, before).limit(limit);
         Principal user = security.getPrincipal();
-        LetterDesk theirs = desk.onBehalfOf(user == null ? "An anonymous user" : "The user '" + user.getName() + "'");
+        LetterService theirs =
+                service.onBehalfOf(user == null ? "An anonymous user" : "The user '" + user.getName() + "'");
         Job job = new Job(UUID.randomUUID().toString(), true, 0, 0, Map.of(), null);
         remember(job);
         executor.execute(() -> run(job.id(), what, query, Boolean.TRUE.equals(force), theirs));
         return job;
     }
 
-    private void run(String id, String what, DeadLetterQuery query, boolean force, LetterDesk theirs) {
+    private void run(String id, String what, DeadLetterQuery query, boolean force, LetterService theirs) {
         Consumer<ReplayReport> progress = report -> jobs.computeIfPresent(id, (same, job) -> job.with(report));
         try {
             if (what.equals("discard")) {

@@ -1,11 +1,11 @@
 package io.tributary.operations.internal.console;
 
 import io.tributary.internal.cluster.Cluster;
-import io.tributary.topology.internal.config.PipelineConfigs;
-import io.tributary.topology.internal.plan.PlannedStep;
-import io.tributary.topology.internal.streams.StartContext;
-import io.tributary.topology.internal.streams.StreamsFeature;
-import io.tributary.topology.internal.wiring.StepNode;
+import io.tributary.plan.internal.PlannedStep;
+import io.tributary.plan.internal.config.PipelineConfigs;
+import io.tributary.streams.internal.StartContext;
+import io.tributary.streams.internal.StreamsFeature;
+import io.tributary.topology.internal.StepNode;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

@@ -3,9 +3,9 @@ package io.tributary.table.internal.index;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tributary.internal.Types;
+import io.tributary.plan.internal.path.PropertyPath;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.serde.internal.json.CanonicalJson;
-import io.tributary.topology.internal.path.PropertyPath;
 import java.time.Instant;
 import java.time.OffsetDateTime;
 import java.time.ZonedDateTime;

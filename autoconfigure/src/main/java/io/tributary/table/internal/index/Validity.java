@@ -1,8 +1,8 @@
 package io.tributary.table.internal.index;
 
 import io.tributary.internal.StartupException;
+import io.tributary.plan.internal.path.PropertyPath;
 import io.tributary.serde.internal.Codecs;
-import io.tributary.topology.internal.path.PropertyPath;
 import java.math.BigDecimal;
 import java.util.Optional;
 import java.util.function.BiFunction;

@@ -1,7 +1,7 @@
 package io.tributary.table.internal.loading;
 
 import io.tributary.internal.Types;
-import io.tributary.topology.internal.clients.ForwardingHandler;
+import io.tributary.kafka.internal.ForwardingHandler;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.HashMap;

@@ -2,6 +2,8 @@ package io.tributary.table.internal.loading;
 
 import io.tributary.internal.Text;
 import io.tributary.internal.settings.TopicSettings;
+import io.tributary.plan.internal.config.ConfiguredStreams;
+import io.tributary.streams.internal.StartContext;
 import io.tributary.table.internal.Table;
 import io.tributary.table.internal.store.Checkpoint;
 import io.tributary.table.internal.store.MemoryStorage;
@@ -9,8 +11,6 @@ import io.tributary.table.internal.store.ReleasedStore;
 import io.tributary.table.internal.store.RocksStorage;
 import io.tributary.table.internal.store.RowStore;
 import io.tributary.table.internal.store.Storage;
-import io.tributary.topology.internal.config.ConfiguredStreams;
-import io.tributary.topology.internal.streams.StartContext;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.kafka.clients.admin.TopicDescription;

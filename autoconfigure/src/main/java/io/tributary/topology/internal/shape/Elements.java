@@ -3,11 +3,11 @@ package io.tributary.topology.internal.shape;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.deadletter.internal.Origin;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.deadletter.internal.Replay;
 import io.tributary.deadletter.internal.SourceRecord;
-import io.tributary.deadletter.internal.Trail;
-import io.tributary.topology.internal.records.StepRecord;
+import io.tributary.runtime.internal.records.StepRecord;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -27,9 +27,9 @@ final class Elements {
         return IntStream.range(0, results.size())
                 .mapToObj(number -> {
                     SourceRecord source = results.get(number).source();
-                    Trail.Place place = new Trail.Place(number, results.size(), all - digests[number]);
+                    Origin.Element place = new Origin.Element(number, results.size(), all - digests[number]);
                     return results.get(number)
-                            .withSource(source.with(source.trail().then(place), source.replay()));
+                            .withSource(source.with(source.origin().then(place), source.replay()));
                 })
                 .toList();
     }
@@ -37,13 +37,13 @@ final class Elements {
     /** The one that a replay is for. In a list that has changed, its place may be that of one that has already gone out. */
     static StepRecord replayed(SourceRecord source, List<StepRecord> results) {
         Replay replay = requireNonNull(source.replay());
-        int depth = source.trail().places().size();
-        List<Trail.Place> wanted = replay.wanted().places();
+        int depth = source.origin().elements().size();
+        List<Origin.Element> wanted = replay.wanted().elements();
         if (depth >= wanted.size() || wanted.get(depth).count() != results.size()) {
             throw changed("It now gives another number of elements, so the one that failed cannot be told");
         }
         StepRecord found = placed(results).get(wanted.get(depth).number());
-        if (!replay.forced() && !found.source().trail().places().get(depth).equals(wanted.get(depth))) {
+        if (!replay.forced() && !found.source().origin().elements().get(depth).equals(wanted.get(depth))) {
             throw changed("Its other elements have changed. If their order has not, force the replay");
         }
         return found;

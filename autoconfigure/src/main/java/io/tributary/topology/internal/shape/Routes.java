@@ -4,10 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
+import io.tributary.plan.internal.StepBean;
+import io.tributary.plan.internal.path.KeySelector;
+import io.tributary.runtime.internal.StepTask;
 import io.tributary.serde.internal.Codecs;
-import io.tributary.topology.internal.path.KeySelector;
-import io.tributary.topology.internal.plan.StepBean;
-import io.tributary.topology.internal.task.StepTask;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;

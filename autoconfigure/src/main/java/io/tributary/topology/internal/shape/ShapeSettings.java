@@ -1,7 +1,7 @@
 package io.tributary.topology.internal.shape;
 
+import io.tributary.plan.internal.StepSettings;
 import io.tributary.topology.OnDelete;
-import io.tributary.topology.internal.plan.StepSettings;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

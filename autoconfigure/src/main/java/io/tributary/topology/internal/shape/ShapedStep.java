@@ -1,10 +1,10 @@
 package io.tributary.topology.internal.shape;
 
 import io.tributary.internal.cluster.TopicUse;
-import io.tributary.topology.internal.plan.DeleteRule;
-import io.tributary.topology.internal.plan.NewKeys;
-import io.tributary.topology.internal.plan.Output;
-import io.tributary.topology.internal.wiring.Step;
+import io.tributary.plan.internal.DeleteRule;
+import io.tributary.plan.internal.NewKeys;
+import io.tributary.plan.internal.Output;
+import io.tributary.topology.internal.Step;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -2,7 +2,7 @@ package io.tributary.topology.internal.shape;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tributary.topology.internal.plan.StepBean;
+import io.tributary.plan.internal.StepBean;
 import java.lang.reflect.WildcardType;
 import java.util.List;
 import java.util.Optional;

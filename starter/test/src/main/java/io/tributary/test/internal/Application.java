@@ -1,10 +1,10 @@
 package io.tributary.test.internal;
 
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.serde.internal.Codecs;
-import io.tributary.topology.internal.streams.TributaryStreamsFactoryBean;
-import io.tributary.topology.internal.task.StepStats;
-import io.tributary.topology.internal.wiring.StepNode;
-import io.tributary.topology.internal.wiring.StepWiring;
+import io.tributary.streams.internal.TributaryStreamsFactoryBean;
+import io.tributary.topology.internal.StepNode;
+import io.tributary.topology.internal.StepWiring;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

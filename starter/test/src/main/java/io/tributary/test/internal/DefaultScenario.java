@@ -8,7 +8,7 @@ import io.tributary.internal.HeaderSets;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
 import io.tributary.internal.Types;
-import io.tributary.replay.internal.LetterDesk;
+import io.tributary.replay.internal.LetterService;
 import io.tributary.replay.internal.ReplayTopics;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
@@ -145,7 +145,7 @@ final class DefaultScenario implements Scenario {
         return engine.recordsOf(application.bean(ReplayTopics.class).deadLetters())
                         .isEmpty()
                 ? List.of()
-                : application.bean(LetterDesk.class).find(DeadLetterQuery.all());
+                : application.bean(LetterService.class).find(DeadLetterQuery.all());
     }
 
     private String known(String topic) {

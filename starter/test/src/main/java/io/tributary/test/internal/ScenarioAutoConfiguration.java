@@ -14,7 +14,7 @@ import io.tributary.deadletter.ReplayReport;
 import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.settings.Settings;
 import io.tributary.replay.internal.DefaultDeadLetters;
-import io.tributary.replay.internal.LetterDesk;
+import io.tributary.replay.internal.LetterService;
 import io.tributary.test.Scenario;
 import java.util.List;
 import org.springframework.beans.factory.ObjectProvider;
@@ -41,8 +41,8 @@ public final class ScenarioAutoConfiguration {
     /** A letter that a test finds through this bean counts as looked at. */
     @Bean
     @Primary
-    DeadLetters scenarioDeadLetters(DefaultScenario scenario, ObjectProvider<LetterDesk> desk) {
-        DeadLetters letters = new DefaultDeadLetters(desk::getObject);
+    DeadLetters scenarioDeadLetters(DefaultScenario scenario, ObjectProvider<LetterService> service) {
+        DeadLetters letters = new DefaultDeadLetters(service::getObject);
         return new DeadLetters() {
             @Override
             public List<DeadLetter> find(DeadLetterQuery query) {

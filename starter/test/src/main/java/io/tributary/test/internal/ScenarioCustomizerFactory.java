@@ -1,9 +1,9 @@
 package io.tributary.test.internal;
 
+import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.test.AutoConfigureScenario;
 import io.tributary.test.Scenario;
 import io.tributary.test.TributaryTest;
-import io.tributary.topology.internal.config.ConfiguredStreams;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -1,0 +1,55 @@
+package io.tributary.deadletter.internal;
+
+import io.tributary.internal.storage.FrameReader;
+import io.tributary.internal.storage.FrameWriter;
+import io.tributary.internal.storage.StoredFormat;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * Which of a source record's results a record is, so that a replay can find that one again.
+ *
+ * @param resumeAt the last aggregate or handler on the way, or empty; such a step cannot be run again
+ * @param input what that step needs to give its result once more
+ * @param elements the record's place in each step since then that flattened
+ */
+public record Origin(String resumeAt, byte[] input, List<Element> elements) {
+    public static final Origin NONE = new Origin("", new byte[0], List.of());
+
+    private static final StoredFormat FORMAT = new StoredFormat("trail", 1);
+
+    public static Origin fromBytes(byte[] bytes) {
+        FrameReader frame = FORMAT.reader(bytes);
+        String resumeAt = frame.text();
+        byte[] input = frame.bytes();
+        List<Element> elements = new ArrayList<>();
+        for (int left = frame.int32(); left > 0; left--) {
+            elements.add(new Element(frame.int32(), frame.int32(), frame.int64()));
+        }
+        return new Origin(resumeAt, input, elements);
+    }
+
+    public byte[] toBytes() {
+        FrameWriter frame = FORMAT.writer().text(resumeAt).bytes(input).int32(elements.size());
+        elements.forEach(
+                element -> frame.int32(element.number()).int32(element.count()).int64(element.others()));
+        return frame.toBytes();
+    }
+
+    public Origin then(Element element) {
+        List<Element> longer = new ArrayList<>(elements);
+        longer.add(element);
+        return new Origin(resumeAt, input, longer);
+    }
+
+    boolean isNone() {
+        return resumeAt.isEmpty() && elements.isEmpty();
+    }
+
+    /**
+     * The place of an element in its list.
+     *
+     * @param others a digest of the rest of the list. The element itself may change, since that is how it is mended
+     */
+    public record Element(int number, int count, long others) {}
+}

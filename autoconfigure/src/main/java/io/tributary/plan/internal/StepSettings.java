@@ -1,0 +1,46 @@
+package io.tributary.plan.internal;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The settings that the kinds of step have in common. */
+public interface StepSettings {
+
+    boolean enabled();
+
+    RetrySettings retry();
+
+    @Nullable
+    String from();
+
+    default @Nullable String after() {
+        return null;
+    }
+
+    default @Nullable String to() {
+        return null;
+    }
+
+    /** Zero if it is not set. */
+    default int concurrency() {
+        return 0;
+    }
+
+    default @Nullable Duration timeout() {
+        return null;
+    }
+
+    /** Null to follow {@code tributary.errors.max-outage}. */
+    default @Nullable Duration maxOutage() {
+        return null;
+    }
+
+    default @Nullable String pipeline() {
+        return null;
+    }
+
+    /** The bean name that the step's stores and topics are named after, if that is not its own. */
+    default @Nullable String stateName() {
+        return null;
+    }
+}

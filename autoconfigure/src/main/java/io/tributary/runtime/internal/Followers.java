@@ -1,0 +1,79 @@
+package io.tributary.runtime.internal;
+
+import io.tributary.runtime.internal.records.StepRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.kafka.streams.processor.api.ProcessorContext;
+import org.apache.kafka.streams.processor.api.Record;
+
+/** The processors that take one step's results. Wiring completes this before any task runs. */
+public final class Followers {
+    private final List<Follower> all = new ArrayList<>();
+    private volatile boolean takeDeletes;
+    private volatile boolean keepRows;
+
+    public void add(Follower follower) {
+        all.add(follower);
+    }
+
+    public boolean isEmpty() {
+        return all.isEmpty();
+    }
+
+    /** Whether the step takes deletes, and gives them to its topics and followers. */
+    public boolean takeDeletes() {
+        return takeDeletes;
+    }
+
+    /** Whether the step's results end as rows of a table or an aggregate, where a late one replaces a newer one. */
+    public boolean keepRows() {
+        return keepRows;
+    }
+
+    public void setRows(boolean keep, boolean takeTheirDeletes) {
+        keepRows = keep;
+        takeDeletes = takeTheirDeletes;
+    }
+
+    boolean takeEmpty() {
+        return all.stream().anyMatch(Follower::takesOptional);
+    }
+
+    void forwardDelete(StepRecord delete, ProcessorContext<byte[], Object> context) {
+        for (Follower follower : all) {
+            if (follower.expectsDeletes()) {
+                follower.forward(delete, context);
+            }
+        }
+    }
+
+    void forward(StepRecord result, ProcessorContext<byte[], Object> context) {
+        for (Follower follower : all) {
+            follower.forward(
+                    follower.takesOptional() && result.value() != null
+                            ? result.withValue(Optional.of(result.value()))
+                            : result,
+                    context);
+        }
+    }
+
+    void forwardEmpty(StepRecord filtered, ProcessorContext<byte[], Object> context) {
+        for (Follower follower : all) {
+            if (follower.takesOptional()) {
+                follower.forward(filtered.withValue(Optional.empty()), context);
+            }
+        }
+    }
+
+    /**
+     * One of them.
+     *
+     * @param expectsDeletes false for hand-written DSL that has not asked for them, and that one would stop
+     */
+    public record Follower(String processor, boolean takesOptional, boolean expectsDeletes) {
+        void forward(StepRecord record, ProcessorContext<byte[], Object> context) {
+            context.forward(new Record<>(record.keyBytes(), record, record.timestamp(), record.headers()), processor);
+        }
+    }
+}

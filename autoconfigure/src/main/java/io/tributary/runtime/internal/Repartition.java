@@ -1,0 +1,58 @@
+package io.tributary.runtime.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.deadletter.internal.SourceRecord;
+import io.tributary.internal.HeaderSets;
+import io.tributary.runtime.internal.records.CheckedRecord;
+import io.tributary.runtime.internal.records.Sink;
+import io.tributary.runtime.internal.records.StepRecord;
+import io.tributary.serde.internal.Codec;
+import org.apache.kafka.common.header.Headers;
+
+/** Takes the results of one step to the task of their key, through a topic, in the form of held records. */
+public record Repartition(Sink sink, Codec values) {
+
+    /** The logic before the topic. A record is counted on the far side, unless it fails here. */
+    public StepLogic sender(StepTask task) {
+        return new StepLogic() {
+            @Override
+            public void process(StepRecord record) {
+                task.send(RecordFailure.guard(
+                        DeadLetterReason.UNWRITABLE_OUTPUT,
+                        () -> encode(record, task.context().currentSystemTimeMs())));
+            }
+
+            @Override
+            public void failed(StepRecord record, RecordFailure failure) {
+                task.stats().events().add(StepStats.Event.IN);
+            }
+        };
+    }
+
+    public StepRecord receive(SourceRecord transferred) {
+        return StoredRecord.fromBytes(requireNonNull(transferred.value())).toRecord(values);
+    }
+
+    private CheckedRecord encode(StepRecord record, long now) {
+        // Kafka drops a record without a key before a repartition topic, and such a record may go to any task.
+        byte[] key = record.keyBytes() != null
+                ? record.keyBytes()
+                : record.source().toString().getBytes(UTF_8);
+        Headers none = HeaderSets.empty();
+        StoredRecord stored = StoredRecord.of(record, values, 0, null, -1);
+        byte[] whole = stored.toBytes();
+        return new CheckedRecord(
+                sink,
+                sink.record(
+                        key,
+                        sink.limit().fits(key, whole, none)
+                                ? whole
+                                : stored.withCoordinatesOnly().toBytes(),
+                        now,
+                        none));
+    }
+}

@@ -1,0 +1,83 @@
+package io.tributary.runtime.internal;
+
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.internal.Counts;
+import io.tributary.internal.lifecycle.Deadline;
+import java.time.Duration;
+import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
+
+/** One step's counts on this instance: in + resumed = out + dead letters + drops + waiting + suspended. */
+public final class StepStats {
+
+    private final Counts<Event> events = new Counts<>(Event.class);
+    private final Counts<DropReason> drops = new Counts<>(DropReason.class);
+    private final Counts<DeadLetterReason> deadLetters = new Counts<>(DeadLetterReason.class);
+    private final LongAdder waiting = new LongAdder();
+    private final LongAdder inFlight = new LongAdder();
+    private final LongAdder calls = new LongAdder();
+    private final LongAdder callNanos = new LongAdder();
+    private volatile @Nullable Deadline outageBegan;
+
+    public Counts<Event> events() {
+        return events;
+    }
+
+    public Counts<DropReason> drops() {
+        return drops;
+    }
+
+    public Counts<DeadLetterReason> deadLetters() {
+        return deadLetters;
+    }
+
+    public LongAdder waiting() {
+        return waiting;
+    }
+
+    /** Calls that are running off the stream thread. */
+    public LongAdder inFlight() {
+        return inFlight;
+    }
+
+    /** How long the outage that the step is sitting out has lasted, or zero. */
+    public Duration outage() {
+        Deadline began = outageBegan;
+        return began == null ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - began.nanos());
+    }
+
+    public void setOutage(boolean begins) {
+        outageBegan = begins ? Deadline.after(Duration.ZERO) : null;
+    }
+
+    public void called(long nanos) {
+        calls.increment();
+        callNanos.add(nanos);
+    }
+
+    public LongAdder calls() {
+        return calls;
+    }
+
+    public LongAdder callNanos() {
+        return callNanos;
+    }
+
+    /** The values of the {@code event} tag. Every step has a meter for each, whatever its kind. */
+    public enum Event {
+        IN,
+        OUT,
+        HIT,
+        MISS,
+        /** A parked record came with a task that this instance took over. */
+        RESUMED,
+        /** A parked record left with a task that this instance closed. */
+        SUSPENDED,
+        /** A parked record gave up before its deadline, to make room. */
+        EVICTED,
+        /** A command was answered from memory. */
+        DUPLICATE,
+        /** An aggregate gave a total or a tombstone, or a step that flattens gave an element. */
+        PUBLISHED
+    }
+}

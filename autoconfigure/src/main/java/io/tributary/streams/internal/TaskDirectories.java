@@ -1,0 +1,79 @@
+package io.tributary.streams.internal;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.streams.TopologyDescription;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.util.FileSystemUtils;
+
+/** Task directories are named by number, and a changed topology can renumber them. They follow their stores. */
+record TaskDirectories(Path root, TopologyDescription topology) {
+
+    private static final Logger log = LoggerFactory.getLogger(TaskDirectories.class);
+    private static final String MOVING = "moving-";
+
+    void renumber() throws IOException {
+        Map<Path, Path> moves = new HashMap<>();
+        for (Path task : children(root)) {
+            String name = task.getFileName().toString();
+            if (name.matches("(" + MOVING + ")?\\d+_\\d+")) {
+                Set<Integer> owners = ownersOf(task);
+                Path target = owners.size() == 1
+                        ? root.resolve(owners.iterator().next() + name.substring(name.indexOf('_')))
+                        : null;
+                if (target == null) {
+                    discard(task);
+                } else if (!target.equals(task)) {
+                    moves.put(name.startsWith(MOVING) ? task : Files.move(task, root.resolve(MOVING + name)), target);
+                }
+            }
+        }
+        for (Map.Entry<Path, Path> move : moves.entrySet()) {
+            if (Files.exists(move.getValue())) {
+                discard(move.getKey());
+            } else {
+                Files.move(move.getKey(), move.getValue());
+            }
+        }
+    }
+
+    /** The sub-topologies that have the directory's stores now. Key-value stores are under "rocksdb", and others beside it. */
+    private Set<Integer> ownersOf(Path task) throws IOException {
+        Set<String> stores = Stream.concat(children(task).stream(), children(task.resolve("rocksdb")).stream())
+                .map(store -> store.getFileName().toString())
+                .collect(Collectors.toSet());
+        return topology.subtopologies().stream()
+                .filter(part -> part.nodes().stream()
+                        .anyMatch(node -> node instanceof TopologyDescription.Processor processor
+                                && !Collections.disjoint(processor.stores(), stores)))
+                .map(TopologyDescription.Subtopology::id)
+                .collect(Collectors.toSet());
+    }
+
+    private static void discard(Path task) throws IOException {
+        if (!children(task).isEmpty()) {
+            log.warn(
+                    "Removing {}, which matches no task of this topology. Stores that are still in use come back from Kafka.",
+                    task);
+        }
+        FileSystemUtils.deleteRecursively(task);
+    }
+
+    private static List<Path> children(Path directory) throws IOException {
+        if (!Files.isDirectory(directory)) {
+            return List.of();
+        }
+        try (Stream<Path> entries = Files.list(directory)) {
+            return entries.filter(Files::isDirectory).toList();
+        }
+    }
+}

@@ -1,0 +1,87 @@
+package io.tributary.streams.internal.deploy;
+
+import io.tributary.plan.internal.PlannedStep;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * The way from the plan that ran last to this instance's.
+ *
+ * @param others the members that run another plan now
+ * @param releaseRanLast whether the first release has been seen running, and no later plan since
+ */
+record Change(
+        DeployedPlan before, DeployedPlan after, List<Groups.Member> others, boolean releaseRanLast, Groups groups) {
+
+    /** The pipelines in which the steps that now read a topic in this one have read it so far. */
+    SortedSet<String> formerReaders(String pipeline, String topic) {
+        return after.steps().stream()
+                .filter(step ->
+                        step.pipeline().equals(pipeline) && step.inputs().anyMatch(topic::equals))
+                .flatMap(step -> formerPipeline(step, topic).stream())
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    /** The offsets that each pipeline must take over from another. */
+    Map<String, Map<TopicPartition, OffsetAndMetadata>> offsetsToCarry() {
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> carried = new TreeMap<>();
+        after.steps()
+                .forEach(step -> step.inputs().forEach(topic -> {
+                    SortedSet<String> readers = formerReaders(step.pipeline(), topic);
+                    if (!readers.isEmpty() && !readers.contains(step.pipeline())) {
+                        carried.computeIfAbsent(step.pipeline(), unused -> new HashMap<>())
+                                .putAll(groups.offsets(readers.first(), topic));
+                    }
+                }));
+        carried.values().removeIf(Map::isEmpty);
+        return carried;
+    }
+
+    boolean isBeingRead(String pipeline, String topic) {
+        return others.stream()
+                .anyMatch(member ->
+                        member.pipeline().equals(pipeline) && member.topics().contains(topic));
+    }
+
+    boolean isNewAggregate(DeployedStep step) {
+        return step.isAggregate() && before.step(step.id()).isEmpty();
+    }
+
+    private Optional<String> formerPipeline(DeployedStep step, String topic) {
+        if (before.isInferred()) {
+            // The note may have been lost, and then the pipeline's own offsets are the latest.
+            if (!releaseRanLast
+                    && !step.pipeline().isEmpty()
+                    && !groups.offsets(step.pipeline(), topic).isEmpty()) {
+                return Optional.of(step.pipeline());
+            }
+            // Nothing tells whether a step without state is new. Only an aggregate would be wrong for going on where
+            // the others are.
+            boolean needsAllRows = topic.equals(step.source())
+                    && after.steps().stream()
+                            .anyMatch(other -> other.pipeline().equals(step.pipeline())
+                                    && other.source().equals(topic)
+                                    && isNewAggregate(other));
+            return needsAllRows && before.step(step.id()).isEmpty()
+                    ? Optional.empty()
+                    : Optional.of(PlannedStep.DEFAULT_PIPELINE);
+        }
+        Stream<DeployedStep> renamed = before.steps().stream()
+                .filter(gone -> after.step(gone.id()).isEmpty()
+                        && before.step(step.id()).isEmpty()
+                        && !isNewAggregate(step));
+        return Stream.concat(before.step(step.id()).stream(), renamed)
+                .filter(former -> former.inputs().anyMatch(topic::equals))
+                .map(DeployedStep::pipeline)
+                .findFirst();
+    }
+}

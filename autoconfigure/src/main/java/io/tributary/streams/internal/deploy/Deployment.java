@@ -1,0 +1,229 @@
+package io.tributary.streams.internal.deploy;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.internal.StartupException;
+import io.tributary.internal.cluster.Cluster;
+import io.tributary.internal.lifecycle.Deadline;
+import io.tributary.kafka.internal.ForwardingClients;
+import io.tributary.plan.internal.config.ConfiguredStreams;
+import io.tributary.plan.internal.config.StreamsDefaults;
+import io.tributary.topology.internal.StepNode;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.UnknownMemberIdException;
+import org.apache.kafka.streams.KafkaClientSupplier;
+import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.Topology;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** This instance's plan among those of the application's other instances. Two plans never run at once. */
+public final class Deployment {
+    private static final Logger log = LoggerFactory.getLogger(Deployment.class);
+
+    /** A broker forgets the offsets of a group without members after a week. */
+    private static final Duration NOTE_INTERVAL = Duration.ofHours(1);
+
+    private static final Duration TIE_WINDOW = Duration.ofMinutes(1);
+
+    private final Cluster cluster;
+    private final List<StepNode> nodes;
+    private final DeployedPlan plan;
+    private final Groups groups;
+    private final PlanNote note;
+    private final Predicate<String> isDropped;
+    private final boolean joinsGroups;
+    private final @Nullable String instanceId;
+
+    /** The note as it stood while the first release was seen running. That release writes none, so this one is out of date. */
+    private PlanNote.@Nullable Noted outdated;
+
+    private boolean sawRelease;
+    private Deadline tiePossible = Deadline.after(Duration.ZERO);
+    private Deadline noteDue = Deadline.after(Duration.ZERO);
+
+    /** Completes the topologies with the stores that earlier plans have left records in. */
+    public Deployment(
+            Cluster cluster,
+            ConfiguredStreams streams,
+            List<StepNode> nodes,
+            Map<String, Topology> topologies,
+            String deadLetterTopic,
+            Predicate<String> isDropped) {
+        this.cluster = cluster;
+        this.nodes = nodes;
+        this.isDropped = isDropped;
+        this.groups = new Groups(cluster, streams.applicationId());
+        this.note = new PlanNote(cluster, streams.applicationId(), deadLetterTopic);
+        this.instanceId = new StreamsDefaults(streams.properties(), "")
+                .get(StreamsConfig.MAIN_CONSUMER_PREFIX, ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
+        this.joinsGroups = topologies.values().stream()
+                .anyMatch(topology -> !topology.describe().subtopologies().isEmpty());
+        Set<String> existing = topicNames();
+        nodes.forEach(node -> node.keepWaitingStore(
+                existing, requireNonNull(topologies.get(node.planned().pipeline()))));
+        this.plan = DeployedPlan.of(nodes, topologies);
+    }
+
+    public String fingerprint() {
+        return plan.fingerprint();
+    }
+
+    /** Throws a {@link StartupException} if this plan cannot follow the one that ran last. */
+    public void check() {
+        if (!nodes.isEmpty()) {
+            check(changeFrom(note.read()));
+        }
+    }
+
+    /** Carries offsets over and notes this plan, unless another still runs. Then it returns false, and is to be asked again. */
+    public boolean takeOver() {
+        if (!joinsGroups) {
+            return true;
+        }
+        PlanNote.Noted noted = note.read();
+        Change change = changeFrom(noted);
+        if (!change.others().isEmpty()) {
+            return false;
+        }
+        Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets;
+        try {
+            check(change);
+            offsets = change.offsetsToCarry();
+        } catch (StartupException ex) {
+            if (Objects.equals(noted, note.read())) {
+                throw ex;
+            }
+            return takeOver();
+        }
+        // A sibling notes its plan before it starts. So if the note is unchanged, the offsets are still as the last
+        // plan left them.
+        if (!Objects.equals(noted, note.read())) {
+            return takeOver();
+        }
+        try {
+            offsets.forEach(groups::commit);
+        } catch (UnknownMemberIdException siblingHasJoined) {
+            return false;
+        }
+        offsets.forEach((pipeline, carried) -> log.info(
+                "The pipeline '{}' goes on from the offsets of the one that its steps ran in before: {}",
+                pipeline,
+                carried.keySet()));
+        writeNote();
+        sawRelease = false;
+        tiePossible = Deadline.after(TIE_WINDOW);
+        return true;
+    }
+
+    /** Whether another plan has joined at the same moment and goes first. The first release always does, as it cannot stand by. */
+    public boolean mustYield() {
+        if (!joinsGroups) {
+            return false;
+        }
+        // Only the note tells of a rival whose pipelines are all others than these, so the plan that it names goes
+        // first.
+        List<Groups.Member> inOwnGroups = others(plan.pipelines());
+        PlanNote.Noted noted = tiePossible.hasPassed() && inOwnGroups.isEmpty() ? null : note.read();
+        String first = noted == null ? "" : noted.plan().fingerprint();
+        List<Groups.Member> others =
+                noted == null || first.equals(plan.fingerprint()) ? inOwnGroups : others(pipelinesWith(noted));
+        if (others.isEmpty()) {
+            if (noteDue.hasPassed()) {
+                writeNote();
+            }
+            return false;
+        }
+        return others.stream()
+                .map(Groups.Member::fingerprint)
+                .anyMatch(other -> other.isEmpty()
+                        || other.equals(first)
+                        || (!first.equals(plan.fingerprint()) && other.compareTo(plan.fingerprint()) < 0));
+    }
+
+    private Set<String> pipelinesWith(PlanNote.@Nullable Noted noted) {
+        Set<String> pipelines = new HashSet<>(plan.pipelines());
+        pipelines.addAll(noted == null ? Set.of() : noted.plan().pipelines());
+        return pipelines;
+    }
+
+    /** The same clients, but for a main consumer that shows this plan's fingerprint. */
+    public KafkaClientSupplier marking(KafkaClientSupplier clients) {
+        return new ForwardingClients(clients) {
+            @Override
+            public Consumer<byte[], byte[]> getConsumer(Map<String, Object> given) {
+                Map<String, Object> config = new HashMap<>(given);
+                config.put(
+                        ConsumerConfig.CLIENT_ID_CONFIG,
+                        Groups.clientId(
+                                String.valueOf(given.get(ConsumerConfig.CLIENT_ID_CONFIG)), plan.fingerprint()));
+                return super.getConsumer(config);
+            }
+        };
+    }
+
+    private Change changeFrom(PlanNote.@Nullable Noted noted) {
+        List<Groups.Member> members = groups.members(pipelinesWith(noted));
+        if (members.stream().anyMatch(member -> member.fingerprint().isEmpty())) {
+            outdated = noted;
+            sawRelease = true;
+        } else if (!members.isEmpty() || !Objects.equals(noted, outdated)) {
+            sawRelease = false;
+        }
+        return new Change(
+                noted == null || sawRelease
+                        ? DeployedPlan.inferred(groups.applicationId(), topicNames())
+                        : noted.plan(),
+                plan,
+                members.stream().filter(this::isOther).toList(),
+                sawRelease,
+                groups);
+    }
+
+    private void check(Change change) {
+        Set<String> topics = Stream.concat(
+                        change.before().steps().stream().flatMap(DeployedStep::repartitionTopics),
+                        plan.steps().stream()
+                                .flatMap(step ->
+                                        Stream.concat(Stream.of(step.source()), step.internalTopics().stream())))
+                .collect(Collectors.toSet());
+        StateChecks checks = new StateChecks(change, isDropped, cluster.describe(topics));
+        nodes.forEach(checks::check);
+    }
+
+    private List<Groups.Member> others(Set<String> pipelines) {
+        return groups.members(pipelines).stream().filter(this::isOther).toList();
+    }
+
+    /** A static member stays in its group when it stops, and this instance takes its own former place. */
+    private boolean isOther(Groups.Member member) {
+        return !member.fingerprint().equals(plan.fingerprint())
+                && !(instanceId != null && member.instanceId().matches(Pattern.quote(instanceId) + "-\\d+"));
+    }
+
+    private void writeNote() {
+        if (!nodes.isEmpty()) {
+            note.write(plan);
+        }
+        noteDue = Deadline.after(NOTE_INTERVAL);
+    }
+
+    private Set<String> topicNames() {
+        return cluster.await(cluster.admin().listTopics().names());
+    }
+}

@@ -1,0 +1,169 @@
+package io.tributary.streams.internal.deploy;
+
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.plan.internal.StepSpec;
+import io.tributary.topology.internal.StepNode;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.apache.kafka.clients.admin.OffsetSpec;
+import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.common.IsolationLevel;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Refuses a change that would silently lose or miss state, with the way to make it.
+ *
+ * @param isDropped whether the step with that id has been taken out on purpose
+ * @param topics those of both plans' topics that exist
+ */
+record StateChecks(Change change, Predicate<String> isDropped, Map<String, TopicDescription> topics) {
+
+    void check(StepNode node) {
+        DeployedStep step = DeployedStep.of(node);
+        StepSpec spec = node.spec();
+        rejectRename(spec, step);
+        rejectMorePartitions(spec, step);
+        step.inputs().forEach(topic -> rejectMerge(spec, step, topic));
+        rejectLateAggregate(spec, step);
+        change.before()
+                .step(step.id())
+                .filter(former -> !former.source().isEmpty())
+                .ifPresent(former -> compare(spec, former, step));
+        change.before().step(step.id()).stream()
+                .flatMap(DeployedStep::repartitionTopics)
+                .filter(topic -> !step.internalTopics().contains(topic))
+                .forEach(topic -> rejectUnreadRepartition(spec, step, topic));
+    }
+
+    private void rejectRename(StepSpec spec, DeployedStep step) {
+        if (change.before().step(step.id()).isPresent()
+                || step.internalTopics().stream().anyMatch(topics::containsKey)) {
+            return;
+        }
+        for (DeployedStep gone : change.before().steps()) {
+            boolean resembles = !Collections.disjoint(gone.kindsOfState(), step.kindsOfState())
+                    ? gone.source().equals(step.source())
+                            || (change.before().isInferred() && hasRead(gone.pipeline(), step.source()))
+                    : gone.source().equals(step.source()) && gone.kindsOfState().contains(".waiting-changelog");
+            if (resembles && change.after().step(gone.id()).isEmpty() && !isDropped.test(gone.id())) {
+                throw spec.invalid(
+                        "is new, and the step '" + gone.id() + "' has gone and would leave its state behind in "
+                                + gone.internalTopics() + ".",
+                        "If the bean was renamed, set its state-name to " + gone.id() + ". To give that state up, add "
+                                + gone.id() + " to tributary.dropped-steps.");
+            }
+        }
+    }
+
+    private static void compare(StepSpec spec, DeployedStep former, DeployedStep step) {
+        if (step.isAggregate() && former.isAggregate() && !former.source().equals(step.source())) {
+            throw spec.invalid(
+                    "has counted the rows of '" + former.source()
+                            + "', which would stay in its totals beside those of '" + step.source() + "'.",
+                    "Start afresh: give it a new state-name and a new pipeline, and add " + step.id()
+                            + " to tributary.dropped-steps.");
+        }
+        if (step.writesDeletes() && !former.writesDeletes()) {
+            LoggerFactory.getLogger(StateChecks.class)
+                    .warn(
+                            "{} passes deletes from now on. Its topics still have the rows whose deletes it has dropped, and a table or an aggregate on them will too. To mend that, run its chain anew into other topics.",
+                            spec);
+        }
+    }
+
+    private void rejectMorePartitions(StepSpec spec, DeployedStep step) {
+        int source = partitions(step.source());
+        List<String> smaller = step.internalTopics().stream()
+                .filter(topic -> topics.containsKey(topic) && partitions(topic) < source)
+                .toList();
+        if (!smaller.isEmpty()) {
+            boolean onlyHolds = step.kindsOfState().stream()
+                    .allMatch(kind -> kind.startsWith(".waiting") || kind.startsWith(".input"));
+            throw spec.invalid(
+                    "has its state in " + partitions(smaller.get(0)) + " partitions, but its source '" + step.source()
+                            + "' now has " + source + ", so keys have moved away from their state.",
+                    onlyHolds
+                            ? "Raise the partitions of " + smaller + " to " + source
+                                    + ". Records that are held there still come out."
+                            : "Write the source's rows to a new topic and start afresh from that: give the step a new state-name, and add "
+                                    + step.id() + " to tributary.dropped-steps. Or go back to a source with "
+                                    + partitions(smaller.get(0)) + " partitions.");
+        }
+    }
+
+    /** A group has one offset for a partition, so chains that it takes over must all have got equally far. */
+    private void rejectMerge(StepSpec spec, DeployedStep step, String topic) {
+        SortedSet<String> readers = change.formerReaders(step.pipeline(), topic);
+        if (readers.size() > 1
+                && (readers.stream().anyMatch(reader -> change.isBeingRead(reader, topic))
+                        || readers.stream()
+                                        .map(reader -> positions(reader, topic))
+                                        .distinct()
+                                        .count()
+                                > 1)) {
+            throw spec.invalid(
+                    "would share its offsets in '" + topic
+                            + "' with a chain from another pipeline, so one of them would skip or repeat records.",
+                    "Keep the chains in separate pipelines. Or stop writing to that topic, let both catch up, and stop all instances before this deploy.");
+        }
+    }
+
+    private void rejectLateAggregate(StepSpec spec, DeployedStep step) {
+        SortedSet<String> readers = change.formerReaders(step.pipeline(), step.source());
+        // With state but no former reader, it was taken out together with its offsets, and goes on from them.
+        boolean resumes = readers.isEmpty()
+                && change.before().steps().stream()
+                        .noneMatch(former -> former.pipeline().equals(step.pipeline())
+                                && former.source().equals(step.source()))
+                && step.internalTopics().stream().anyMatch(topics::containsKey);
+        if (change.isNewAggregate(step)
+                && !resumes
+                && hasRead(readers.isEmpty() ? step.pipeline() : readers.first(), step.source())) {
+            throw spec.invalid(
+                    "is new, but its pipeline has already read rows of '" + step.source()
+                            + "', which its totals would miss.",
+                    "Give it a new pipeline, which reads the topic from its start: set pipeline = \"" + step.id()
+                            + "\" "
+                            + (step.isFirst() ? "on it." : "on a chain of its own, from the same source."));
+        }
+    }
+
+    private void rejectUnreadRepartition(StepSpec spec, DeployedStep step, String topic) {
+        String pipeline = change.before().step(step.id()).orElseThrow().pipeline();
+        Map<Integer, Long> read = positions(pipeline, topic);
+        // The last offset of a transaction is its marker.
+        if (topics.containsKey(topic)
+                && (change.isBeingRead(pipeline, topic)
+                        || change.groups().cluster().endOffsets(requireNonNull(topics.get(topic))).entrySet().stream()
+                                .anyMatch(end -> end.getValue() > read.getOrDefault(end.getKey(), 0L) + 1))) {
+            throw spec.invalid(
+                    "no longer reads '" + topic + "', which may still have records for it.",
+                    "Keep a concurrency of 1 on it. Or stop writing to '" + step.source()
+                            + "', let the step catch up, and stop all instances before this deploy.");
+        }
+    }
+
+    private boolean hasRead(String pipeline, String topic) {
+        Map<Integer, Long> starts = change.groups()
+                .cluster()
+                .offsets(requireNonNull(topics.get(topic)), OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
+        return change.isBeingRead(pipeline, topic)
+                || positions(pipeline, topic).entrySet().stream()
+                        .anyMatch(at -> at.getValue() > starts.getOrDefault(at.getKey(), 0L));
+    }
+
+    private Map<Integer, Long> positions(String pipeline, String topic) {
+        return change.groups().offsets(pipeline, topic).entrySet().stream()
+                .collect(Collectors.toMap(
+                        at -> at.getKey().partition(), at -> at.getValue().offset()));
+    }
+
+    private int partitions(String topic) {
+        return requireNonNull(topics.get(topic)).partitions().size();
+    }
+}

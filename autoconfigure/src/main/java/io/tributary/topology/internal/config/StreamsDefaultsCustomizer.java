@@ -1,7 +1,0 @@
-package io.tributary.topology.internal.config;
-
-/** A bean that adds to the Streams configuration, after the user's configurers have run. */
-public interface StreamsDefaultsCustomizer {
-
-    void customize(StreamsDefaults defaults);
-}

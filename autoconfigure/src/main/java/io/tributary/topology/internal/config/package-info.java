@@ -1,5 +1,0 @@
-/** Completes the Kafka Streams configuration with the defaults that the plan needs. */
-@NullMarked
-package io.tributary.topology.internal.config;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** Adds the plan's sources, processors, stores and sinks to the {@code StreamsBuilder}. */
-@NullMarked
-package io.tributary.topology.internal.wiring;
-
-import org.jspecify.annotations.NullMarked;
