@@ -2,15 +2,17 @@ package io.tributary.autoconfigure;
 
 import io.tributary.deadletter.DeadLetters;
 import io.tributary.deadletter.internal.ErrorProperties;
-import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.replay.internal.BrokerRecords;
 import io.tributary.replay.internal.DefaultDeadLetters;
 import io.tributary.replay.internal.LetterService;
 import io.tributary.replay.internal.OpenLetters;
+import io.tributary.replay.internal.ReplayRequests;
 import io.tributary.replay.internal.ReplayTopics;
-import io.tributary.runtime.internal.StreamThreads;
+import io.tributary.runtime.internal.ReplayRoutes;
+import io.tributary.runtime.internal.StepThreads;
+import io.tributary.runtime.internal.records.LoggedStores;
 import io.tributary.topology.internal.StepWiring;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -23,8 +25,12 @@ import org.springframework.context.annotation.Fallback;
 class ReplayConfiguration {
     @Bean
     ReplayTopics tributaryReplayTopics(
-            ErrorProperties errors, ConfiguredStreams streams, TopicLimits limits, StreamThreads threads) {
-        return new ReplayTopics(errors, streams, limits, threads);
+            ErrorProperties errors,
+            ConfiguredStreams streams,
+            LoggedStores stores,
+            ReplayRoutes routes,
+            StepThreads threads) {
+        return new ReplayTopics(errors, streams, stores, routes, threads);
     }
 
     @Bean
@@ -40,8 +46,8 @@ class ReplayConfiguration {
 
     @Bean
     LetterService tributaryLetterService(
-            OpenLetters letters, ReplayTopics names, StepWiring steps, TopicRecords topics) {
-        return new LetterService(letters, names, steps, topics, "The application");
+            OpenLetters letters, ReplayTopics names, StepWiring steps, ReplayRoutes routes, TopicRecords topics) {
+        return new LetterService(letters, new ReplayRequests(steps, routes, names, topics), "The application");
     }
 
     @Bean

@@ -21,6 +21,7 @@ import java.lang.reflect.Type;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
+import org.apache.kafka.clients.producer.Producer;
 import org.springframework.aot.hint.BindingReflectionHintsRegistrar;
 import org.springframework.aot.hint.RuntimeHints;
 import org.springframework.beans.factory.aot.BeanFactoryInitializationAotContribution;
@@ -58,7 +59,7 @@ final class StepHints implements BeanFactoryInitializationAotProcessor {
             new BindingReflectionHintsRegistrar().registerReflectionHints(hints.reflection(), types);
             BindableRuntimeHintsRegistrar.forTypes(SETTINGS).registerHints(hints);
             hints.resources().registerPattern("io/tributary/operations/internal/console/*");
-            hints.proxies().registerJdkProxy(Consumer.class);
+            hints.proxies().registerJdkProxy(Consumer.class).registerJdkProxy(Producer.class);
         };
     }
 

@@ -16,7 +16,6 @@ import io.tributary.command.internal.router.ResponseRouter;
 import io.tributary.command.internal.router.Routing;
 import io.tributary.command.internal.server.OutboxSlots;
 import io.tributary.command.internal.server.Responding;
-import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicProvisioner;
 import io.tributary.internal.lifecycle.ShutdownBudget;
 import io.tributary.internal.settings.Settings;
@@ -25,7 +24,8 @@ import io.tributary.internal.settings.TributaryProperties;
 import io.tributary.plan.internal.Plan;
 import io.tributary.plan.internal.StepKind;
 import io.tributary.plan.internal.config.ConfiguredStreams;
-import io.tributary.runtime.internal.StreamThreads;
+import io.tributary.runtime.internal.StepThreads;
+import io.tributary.runtime.internal.records.LoggedStores;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.streams.internal.StreamsStatus;
 import io.tributary.topology.internal.Step;
@@ -141,10 +141,10 @@ public final class TributaryCommandAutoConfiguration {
         ResponseRouter tributaryResponseRouter(
                 Routing routing,
                 Responding responding,
-                StreamThreads threads,
+                StepThreads threads,
                 ConfiguredStreams streams,
-                TopicLimits limits) {
-            return new ResponseRouter(routing, responding, threads, streams, limits);
+                LoggedStores stores) {
+            return new ResponseRouter(routing, responding, threads, streams, stores);
         }
 
         @Bean

@@ -10,9 +10,9 @@ import io.tributary.operations.internal.LetterMeters;
 import io.tributary.operations.internal.StreamsHealth;
 import io.tributary.operations.internal.StreamsMeters;
 import io.tributary.operations.internal.StreamsReadiness;
+import io.tributary.operations.internal.TopologyReport;
 import io.tributary.operations.internal.TributaryEndpoint;
 import io.tributary.operations.internal.console.ConsoleEndpoint;
-import io.tributary.operations.internal.console.ConsoleState;
 import io.tributary.operations.internal.console.RecordsEndpoint;
 import io.tributary.operations.internal.console.SourceLag;
 import io.tributary.plan.internal.config.ConfiguredStreams;
@@ -141,6 +141,8 @@ public final class TributaryOperationsAutoConfiguration {
                 StreamsStatus status,
                 StepWiring steps,
                 Tables tables,
+                TopologyAssembly assembly,
+                Codecs codecs,
                 SourceLag lag,
                 ErrorProperties errors,
                 ObjectProvider<PathMappedEndpoints> paths,
@@ -149,12 +151,10 @@ public final class TributaryOperationsAutoConfiguration {
             String readOnly = access.accessFor(records, Access.NONE) != Access.UNRESTRICTED
                     ? "Access is read-only."
                     : errors.replay() ? null : "To replay or discard, set tributary.errors.replay=true.";
-            return new ConsoleEndpoint(() -> ConsoleState.of(
+            return new ConsoleEndpoint(() -> new ConsoleEndpoint.View(
                     streams.applicationId(),
-                    status,
-                    steps.nodes(),
-                    tables.all(),
-                    lag,
+                    TopologyReport.of(status, steps.nodes(), tables.all(), assembly.topics(), codecs),
+                    lag.of(steps.nodes()),
                     paths.getObject().getRootPath(records),
                     readOnly));
         }

@@ -21,9 +21,9 @@ import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.plan.internal.config.PipelineConfigs;
 import io.tributary.plan.internal.config.StepDefaults;
 import io.tributary.plan.internal.config.StreamsDefaultsCustomizer;
-import io.tributary.runtime.internal.CallExecutors;
-import io.tributary.runtime.internal.StepTaskFactory;
-import io.tributary.runtime.internal.StreamThreads;
+import io.tributary.runtime.internal.StepRuntime;
+import io.tributary.runtime.internal.StepThreads;
+import io.tributary.runtime.internal.records.LoggedStores;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.streams.internal.HealthProperties;
 import io.tributary.streams.internal.StallWatch;
@@ -71,7 +71,7 @@ import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
 @AutoConfiguration(after = TributaryAutoConfiguration.class, before = KafkaAutoConfiguration.class)
 @ConditionalOnClass(StreamsBuilder.class)
 @ConditionalOnBean(Settings.class)
-@Import({TableConfiguration.class, TaskConfiguration.class, ReplayConfiguration.class})
+@Import({TableConfiguration.class, RuntimeConfiguration.class, ReplayConfiguration.class})
 public final class TributaryStreamsAutoConfiguration {
 
     private TributaryStreamsAutoConfiguration() {}
@@ -133,17 +133,12 @@ public final class TributaryStreamsAutoConfiguration {
             Plan<Step> plan,
             @Qualifier(KafkaStreamsDefaultConfiguration.DEFAULT_STREAMS_BUILDER_BEAN_NAME) StreamsBuilder builder,
             PipelineConfigs configs,
-            TopicLimits limits,
+            LoggedStores stores,
             Codecs codecs,
-            DeadLetterFactory deadLetters,
-            StepTaskFactory tasks,
-            CallExecutors executors,
+            StepRuntime runtime,
             ReplayInputs replays) {
         return new StepWiring(
-                plan,
-                builder,
-                configs,
-                new WiringContext(configs.main(), limits, codecs, deadLetters.topicUse(), tasks, executors, replays));
+                plan, builder, configs, new WiringContext(configs.main(), stores, codecs, runtime, replays));
     }
 
     @Bean
@@ -185,15 +180,14 @@ public final class TributaryStreamsAutoConfiguration {
             StartupChecks checks,
             StreamsStatus status,
             ShutdownBudget budget,
-            StreamThreads threads,
+            StepThreads threads,
             StallWatch stalls) {
         return new StreamsLifecycle(features, checks, status, budget, threads, stalls);
     }
 
     @Bean
-    StallWatch tributaryStallWatch(
-            StreamThreads threads, CallExecutors executors, StreamsStatus status, HealthProperties health) {
-        return new StallWatch(threads, executors, status, health.stallLimit());
+    StallWatch tributaryStallWatch(StepThreads threads, StreamsStatus status, HealthProperties health) {
+        return new StallWatch(threads, status, health.stallLimit());
     }
 
     @Bean

@@ -71,7 +71,7 @@ public @interface GlobalJoin {
 
     /**
      * How long a record waits for a missing or unreadable row, such as {@code 5s}. Later records with the same stream
-     * key wait behind it. {@code 0s} releases whatever is still parked.
+     * key wait behind it. {@code 0s} releases whatever is still held.
      */
     String waitFor() default "";
 

@@ -160,7 +160,7 @@ class DeployBrokerTests {
     void recordsThatAreHeldComeOutWhenTheirStepNoLongerHolds() {
         try (App app = app(JOIN + " wait-for=1h").start()) {
             send(0, 3);
-            eventually(() -> assertThat(app.stats("labelled").waiting().sum()).isEqualTo(3));
+            eventually(() -> assertThat(app.stats("labelled").held().sum()).isEqualTo(3));
         }
         kafka.send(id + "-labels", "a", row("NL", 0));
 

@@ -86,7 +86,7 @@ class ConcurrentCallTests {
                     .isEqualTo(IllegalStateException.class.getName());
             eventually(() -> {
                 driver.advance(Duration.ofMillis(20));
-                assertThat(driver.app().stats("join").waiting().sum()).isEqualTo(2);
+                assertThat(driver.app().stats("join").held().sum()).isEqualTo(2);
             });
             driver.send("rows", "k", "row");
 

@@ -66,7 +66,7 @@ class OutageTests {
             assertThat(driver.read("app-out")).extracting(Message::value).isEqualTo(sent);
             assertThat(driver.deadLetters()).isEmpty();
             assertThat(driver.app().stats("step").outage()).isZero();
-            assertThat(driver.app().stats("step").waiting().sum()).isZero();
+            assertThat(driver.app().stats("step").held().sum()).isZero();
         }
     }
 
@@ -123,7 +123,7 @@ class OutageTests {
 
     @Test
     void withoutTheSettingItIsNamedOnce() {
-        try (Logs logs = new Logs("io.tributary");
+        try (Logs logs = new Logs("io.tributary.runtime");
                 Driver driver = App.offline(Unheld.class).withBean(service).drive()) {
             driver.send("in", "a", "throw");
             assertThat(logs.containing("'unheld'")).isEmpty();
@@ -170,7 +170,7 @@ class OutageTests {
                     .send("rows", "r", "y")
                     .send("app-commands", "k", Desk.ask("throw"))
                     .run(Duration.ofSeconds(10));
-            assertThat(app.stats("desk").waiting().sum()).isOne();
+            assertThat(app.stats("desk").held().sum()).isOne();
             service.down.set(false);
             driver.run(Duration.ofSeconds(6));
 

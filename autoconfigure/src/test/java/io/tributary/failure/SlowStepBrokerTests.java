@@ -134,13 +134,13 @@ class SlowStepBrokerTests {
             service.down.set(true);
             app.start();
             send(app, 8_000, "v");
-            eventually(() -> assertThat(app.stats("step").waiting().sum()).isGreaterThanOrEqualTo(2_000));
+            eventually(() -> assertThat(app.stats("step").held().sum()).isGreaterThanOrEqualTo(2_000));
 
             assertThat(Desk.answer(Desk.client(app, app).send("k", new Desk.Ask("hello"))))
                     .isEqualTo("hello");
             Waits.steadily(
                     Duration.ofSeconds(1),
-                    () -> assertThat(app.stats("step").waiting().sum()).isLessThanOrEqualTo(3_000));
+                    () -> assertThat(app.stats("step").held().sum()).isLessThanOrEqualTo(3_000));
             assertThat(app.probes()).containsExactly(200, 200);
             assertThat(app.get("/actuator/health").body()).contains("\"outages\":{\"step\":{");
             assertThat(app.bean(MeterRegistry.class)

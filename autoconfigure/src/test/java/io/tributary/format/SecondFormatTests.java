@@ -110,7 +110,7 @@ class SecondFormatTests {
         StepStats stats = driver.app().stats("checked");
         eventually(() -> assertThat(stats.inFlight().sum()).isZero());
         driver.advance(Duration.ofSeconds(1));
-        assertThat(stats.waiting().sum()).isZero();
+        assertThat(stats.held().sum()).isZero();
     }
 
     /** Tombstones come in the order in which calls end, and a request has a random id. */

@@ -37,7 +37,7 @@ class LookupBrokerTests {
             app.bean(GlobalTables.class)
                     .table(app.topic("rows"), byte[].class, Lookups.Row.class)
                     .awaitCurrent(Duration.ofSeconds(30));
-            eventually(() -> assertThat(app.stats("find").waiting().sum()).isEqualTo(2));
+            eventually(() -> assertThat(app.stats("find").held().sum()).isEqualTo(2));
             app.close();
 
             Lookups.app(app, "row-key=name").start();

@@ -26,8 +26,7 @@ class WaitingBrokerTests {
                 .start()) {
             Stream.of("c1", "c2", "c3")
                     .forEach(customer -> kafka.send(app.topic("orders"), "o-" + customer, Shop.order(customer)));
-            eventually(
-                    () -> assertThat(app.stats("withCustomer").waiting().sum()).isEqualTo(3));
+            eventually(() -> assertThat(app.stats("withCustomer").held().sum()).isEqualTo(3));
             kafka.send(app.topic("customers"), "c1", Shop.ADA);
             kafka.await(app.topic("enriched"), 1);
 
@@ -55,8 +54,7 @@ class WaitingBrokerTests {
                 .start()) {
             long sent = System.currentTimeMillis();
             kafka.send(app.topic("orders"), "o1", Shop.order("never"));
-            eventually(
-                    () -> assertThat(app.stats("withCustomer").waiting().sum()).isOne());
+            eventually(() -> assertThat(app.stats("withCustomer").held().sum()).isOne());
             app.close();
 
             // With a renewed deadline, the record would now wait for an hour.

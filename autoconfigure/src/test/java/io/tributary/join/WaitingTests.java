@@ -146,11 +146,11 @@ class WaitingTests {
                 assertThat(ended).isEqualTo(model.ended(type));
 
                 StepStats stats = driver.app().stats("echo");
-                assertThat(stats.waiting().sum()).isEqualTo(model.waiting.size());
+                assertThat(stats.held().sum()).isEqualTo(model.waiting.size());
                 assertThat(stats.events().get(StepStats.Event.IN))
                         .isEqualTo(stats.events().get(StepStats.Event.OUT)
                                 + stats.deadLetters().get(DeadLetterReason.MISS)
-                                + stats.waiting().sum());
+                                + stats.held().sum());
             }
             assertThat(model.waiting).isEmpty();
             assertThat(driver.app().stats("echo").events().get(StepStats.Event.EVICTED) > 0)

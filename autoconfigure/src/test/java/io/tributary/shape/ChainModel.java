@@ -95,7 +95,7 @@ final class ChainModel {
         Waits.patiently().pollInterval(Duration.ofMillis(1)).until(() -> {
             driver.advance(Duration.ofMillis(100));
             return chain.stream()
-                    .allMatch(step -> driver.app().stats(name(step)).waiting().sum() == 0);
+                    .allMatch(step -> driver.app().stats(name(step)).held().sum() == 0);
         });
         for (String step : chain) {
             StepStats stats = driver.app().stats(name(step));

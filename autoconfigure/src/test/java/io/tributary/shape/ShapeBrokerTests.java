@@ -28,7 +28,7 @@ class ShapeBrokerTests {
                 App second = Beans.placing(App.on(kafka, id, Beans.class), steps)) {
             kafka.sendAll(IntStream.range(0, 20)
                     .mapToObj(index -> Message.record(first.topic("in"), "k" + index, row("abcdef", 7))));
-            eventually(() -> assertThat(first.stats("labelled").waiting().sum()).isEqualTo(120));
+            eventually(() -> assertThat(first.stats("labelled").held().sum()).isEqualTo(120));
             second.start().awaitRunning();
             first.close();
             "abcdef"

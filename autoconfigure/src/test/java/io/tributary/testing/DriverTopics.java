@@ -44,6 +44,11 @@ public final class DriverTopics implements TopicRecords {
     }
 
     @Override
+    public Map<Integer, Long> ends(String topic) {
+        return Map.of(0, (long) all(topic).size());
+    }
+
+    @Override
     public void scan(String topic, Map<Integer, Long> offsets, Predicate<ConsumerRecord<byte[], byte[]>> visitor) {
         List.copyOf(all(topic)).stream()
                 .skip(offsets.getOrDefault(0, 0L))

@@ -35,8 +35,7 @@ class RenumberingBrokerTests {
             kafka.send(app.topic("trades"), "t1", Trades.trade("a", 5));
             kafka.send(app.topic("trades"), "t2", Trades.trade("a", 7));
             kafka.await(app.topic("totals"), 2);
-            eventually(
-                    () -> assertThat(app.stats("withCustomer").waiting().sum()).isOne());
+            eventually(() -> assertThat(app.stats("withCustomer").held().sum()).isOne());
             int taskBefore = subtopologyOf(app, "with-customer");
             app.close();
 

@@ -10,6 +10,7 @@ import io.tributary.internal.cluster.TopicUse;
 import io.tributary.plan.internal.DeleteRule;
 import io.tributary.plan.internal.NewKeys;
 import io.tributary.plan.internal.Output;
+import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.StepKind;
 import io.tributary.plan.internal.StepSpec;
@@ -40,12 +41,18 @@ public record AggregateStep(
         @Nullable ResolvableType resultType)
         implements Step {
 
+    private static final State ROWS = new State("rows", State.Medium.CACHED_DISK, State.Content.ALL_ROWS);
+    private static final State CHANGES = new State("changes", State.Medium.REPARTITION, State.Content.BY_KEY);
+    private static final State TOTALS = new State("totals", State.Medium.CACHED_DISK, State.Content.BY_KEY);
+    private static final State DUE = new State("due", State.Medium.MEMORY, State.Content.BY_KEY);
+
     public static StepKind<Step> kind() {
         return new StepKind<>(
                 "Aggregate",
                 "aggregates",
                 TableAggregate.class,
                 List.of(Set.of("from", "after"), Set.of("group-by", "group-mapper")),
+                List.of(ROWS, CHANGES, TOTALS, DUE),
                 AggregateStep::declare);
     }
 
@@ -79,15 +86,15 @@ public record AggregateStep(
     @Override
     public void wire(StepNode rows) {
         Codecs codecs = rows.codecs();
-        LoggedStore rowStore = rows.store("rows");
-        LoggedStore totalStore = rows.store("totals");
+        LoggedStore rowStore = rows.store(ROWS);
+        LoggedStore totalStore = rows.store(TOTALS);
         // The store of due groups exists in every mode, so that none is forgotten when the mode changes.
-        LoggedStore dueStore = rows.store("due");
+        LoggedStore dueStore = rows.store(DUE);
         String to = newKeys.topic();
         Codec groups = codecs.keys(to, selector.type());
         RowReader storedRows = new RowReader(rows.planned(), rowStore, codecs);
         StepNode totals = rows.processAndRepartition(
-                "changes",
+                CHANGES,
                 (task, changes) -> new RowsLogic(
                         task,
                         storedRows,
@@ -96,7 +103,7 @@ public record AggregateStep(
                         rowStore,
                         changes,
                         List.of(totalStore, dueStore)),
-                rowStore.onDisk().withCachingEnabled());
+                rowStore);
 
         Aggregation aggregation = resultType == null
                 ? Aggregation.publishing(storedRows, codecs.state().published(spec.toString(), to, aggregateType))
@@ -107,9 +114,7 @@ public record AggregateStep(
 
         Sink output = spec.to() == null ? null : totals.sink(Output.RESULTS);
         totals.process(
-                task -> new TotalsLogic(task, this, aggregation, totalStore, dueStore, output),
-                totalStore.onDisk().withCachingEnabled(),
-                dueStore.inMemory());
+                task -> new TotalsLogic(task, this, aggregation, totalStore, dueStore, output), totalStore, dueStore);
     }
 
     @Override
@@ -121,6 +126,12 @@ public record AggregateStep(
 
     @Override
     public boolean needsKeysTogether() {
+        return true;
+    }
+
+    /** Its totals side holds no records. */
+    @Override
+    public boolean sleepsBeforeRetries() {
         return true;
     }
 

@@ -44,7 +44,7 @@ final class RowReader {
     @Nullable
     Object read(StepRecord record, StepTask task) {
         return followsStep
-                ? task.decode(record).value()
+                ? task.codecs().decode(record).value()
                 : RecordFailure.guard(
                         DeadLetterReason.UNREADABLE_RECORD,
                         () -> ofTopic.current()

@@ -10,6 +10,7 @@ import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicLimit;
 import io.tributary.runtime.internal.DropReason;
+import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.CheckedRecord;
@@ -58,25 +59,29 @@ final class RowsLogic implements StepLogic {
         this.rows = store.in(task.context());
     }
 
+    /** A change of no rows has the group's current total given once more. */
     @Override
-    public void process(StepRecord record) {
+    public Outcome rebuild(StepRecord record) {
+        send(requireNonNull(record.source().replay()).wanted().input(), null, null, record, HeaderSets.empty());
+        task.passed();
+        return Outcome.Ended.NOT_CALLED;
+    }
+
+    @Override
+    public Outcome process(StepRecord record) {
         SourceRecord source = record.source();
-        if (task.isRebuilding(record)) {
-            // A change of no rows has the group's current total given once more.
-            send(requireNonNull(source.replay()).wanted().input(), null, null, record, HeaderSets.empty());
-            task.passed();
-            return;
-        }
         byte[] key = record.keyBytes();
         if (key == null) {
             reader.reportKeyless(source);
             task.drop(DropReason.NULL_KEY);
-            return;
+            return Outcome.Ended.NOT_CALLED;
         }
         Object row = reader.read(record, task);
-        Object rowKey =
-                row == null ? null : task.keyForMapper(record.withKey(task.decodeKey(record), key, record.headers()));
-        Object group = row == null ? null : task.attempt(() -> groupOf(rowKey, row));
+        Object rowKey = row == null
+                ? null
+                : task.codecs().keyForMapper(record.withKey(task.codecs().decodeKey(record), key, record.headers()));
+        Object group =
+                row == null ? null : RecordFailure.guard(DeadLetterReason.STEP_FAILED, () -> groupOf(rowKey, row));
         Headers headers = HeaderSets.copyOf(record.headers());
         HeaderSets.removeValueType(headers);
         headers.remove(HeaderSets.KEY_TYPE);
@@ -100,6 +105,7 @@ final class RowsLogic implements StepLogic {
         } else {
             task.passed();
         }
+        return row == null ? Outcome.Ended.NOT_CALLED : Outcome.Ended.RETURNED;
     }
 
     private @Nullable Object groupOf(@Nullable Object key, Object row) {
@@ -127,15 +133,20 @@ final class RowsLogic implements StepLogic {
 
     private void send(
             byte[] group, @Nullable CountedRow removed, @Nullable CountedRow added, StepRecord cause, Headers headers) {
-        byte[] change = new RowChange(removed, added, task.hasFollowers() ? cause.source() : null).toBytes();
-        if (task.hasFollowers() && !changes.limit().fits(group, change, headers)) {
+        byte[] change = new RowChange(
+                        removed,
+                        added,
+                        task.followers().exist()
+                                ? cause.source().forOneOf(cause.source().copies())
+                                : null)
+                .toBytes();
+        if (task.followers().exist() && !changes.limit().fits(group, change, headers)) {
             change = new RowChange(removed, added, cause.source().coordinates()).toBytes();
         }
         if (removed == null && added == null) {
             byte[] replay = change;
             RecordFailure.guard(
-                    DeadLetterReason.UNWRITABLE_OUTPUT,
-                    () -> changes.record(group, replay, task.context().currentSystemTimeMs(), headers));
+                    DeadLetterReason.UNWRITABLE_OUTPUT, () -> changes.record(group, replay, task.now(), headers));
         } else if (!changes.limit().fits(group, change, headers)) {
             change = new RowChange(removed, added, null).toBytes();
         }
@@ -144,9 +155,7 @@ final class RowsLogic implements StepLogic {
                 new Record<>(
                         group,
                         change,
-                        changes.limit().accepts(cause.timestamp())
-                                ? cause.timestamp()
-                                : task.context().currentSystemTimeMs(),
+                        changes.limit().accepts(cause.timestamp()) ? cause.timestamp() : task.now(),
                         headers)));
     }
 }

@@ -14,9 +14,11 @@ import io.tributary.internal.Types;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.storage.StoredFormat;
 import io.tributary.plan.internal.StepSpec;
+import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.runtime.internal.StepTask;
+import io.tributary.runtime.internal.Timer;
 import io.tributary.runtime.internal.records.CheckedRecord;
 import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.runtime.internal.records.Sink;
@@ -28,7 +30,6 @@ import java.util.Queue;
 import java.util.function.Supplier;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.processor.Cancellable;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +38,7 @@ import org.jspecify.annotations.Nullable;
 final class TotalsLogic implements StepLogic {
 
     private static final Duration DEFAULT_INTERVAL = Duration.ofSeconds(1);
-    private static final Duration SOON = Duration.ofMillis(10);
+    private static final Duration WHILE_FULL = Duration.ofMillis(10);
     private static final byte[] DUE = new StoredFormat("due mark", 1).writer().toBytes();
 
     private final StepTask task;
@@ -51,7 +52,7 @@ final class TotalsLogic implements StepLogic {
     private final KeyValueStore<byte[], byte[]> totals;
     private final KeyValueStore<byte[], byte[]> due;
     private final Queue<byte[]> round = new ArrayDeque<>();
-    private @Nullable Cancellable continuing;
+    private final Duration interval;
 
     TotalsLogic(
             StepTask task,
@@ -70,28 +71,38 @@ final class TotalsLogic implements StepLogic {
         this.aggregator = Types.checked(task.bean());
         this.totals = totalStore.in(task.context());
         this.due = dueStore.in(task.context());
+        this.interval = requireNonNullElse(step.settings().interval(), DEFAULT_INTERVAL);
         if (emit == Emit.LATEST || due.approximateNumEntries() > 0) {
-            task.schedule(requireNonNullElse(step.settings().interval(), DEFAULT_INTERVAL), this::beginRound);
+            task.newTimer(this::publishDue).within(interval);
         }
     }
 
     @Override
-    public void process(StepRecord record) {
+    public Outcome process(StepRecord record) {
         byte[] group = requireNonNull(record.source().key());
         RowChange change = RowChange.fromBytes(requireNonNull(record.source().value()));
         Total before = total(group);
         if (change.removed() == null && change.added() == null) {
-            forward(
-                    requireNonNull(change.source()),
-                    group,
-                    before,
-                    task.context().currentSystemTimeMs(),
-                    record.headers());
-            return;
+            forward(requireNonNull(change.source()), group, before, task.now(), record.headers());
+            return Outcome.Ended.NOT_CALLED;
         }
-        Total after = orStop(
-                group,
-                () -> task.call(record, () -> aggregation.apply(aggregator, before, change, record.timestamp())));
+        return new Outcome.Call(
+                record,
+                bean -> aggregation.apply(aggregator, before, change, record.timestamp()),
+                after -> update(group, before, (Total) after, record, change.source()));
+    }
+
+    @Override
+    public void giveUp(StepTask same, StepRecord record, RecordFailure failure) {
+        throw stop(requireNonNull(record.source().key()), failure);
+    }
+
+    private void update(
+            byte[] group,
+            @Nullable Total before,
+            @Nullable Total after,
+            StepRecord record,
+            @Nullable SourceRecord cause) {
         totals.put(group, after == null ? null : orStop(group, () -> totalStore.checked(group, after.toBytes())));
 
         if (emit == Emit.LATEST) {
@@ -101,34 +112,27 @@ final class TotalsLogic implements StepLogic {
         byte[] result = result(group, after);
         if (emit == Emit.EACH || !Arrays.equals(result, result(group, before))) {
             long timestamp = before == null ? record.timestamp() : Math.max(before.timestamp(), record.timestamp());
-            publish(group, after, result, timestamp, record.headers(), change.source());
+            publish(group, after, result, timestamp, record.headers(), cause);
         }
     }
 
-    private void beginRound(long now) {
+    /** A round that is too long for one slice, or for the steps that follow, is taken up again where it paused. */
+    private Duration publishDue(Deadline slice) {
         if (round.isEmpty()) {
             try (KeyValueIterator<byte[], byte[]> all = due.all()) {
                 all.forEachRemaining(entry -> round.add(entry.key));
             }
-            continueRound(now);
         }
-    }
-
-    /** A round that is too long for one transaction goes on in the next. */
-    private void continueRound(long now) {
-        Deadline slice = task.timeSlice();
-        while (!round.isEmpty() && !slice.hasPassed()) {
+        while (!round.isEmpty() && task.mayRelease()) {
             byte[] group = round.remove();
             Total total = total(group);
-            publish(group, total, result(group, total), now, HeaderSets.empty(), null);
+            publish(group, total, result(group, total), task.now(), HeaderSets.empty(), null);
             due.delete(group);
+            if (slice.hasPassed()) {
+                return round.isEmpty() ? interval : Timer.AT_ONCE;
+            }
         }
-        if (!round.isEmpty() && continuing == null) {
-            continuing = task.schedule(SOON, this::continueRound);
-        } else if (round.isEmpty() && continuing != null) {
-            continuing.cancel();
-            continuing = null;
-        }
+        return round.isEmpty() ? interval : WHILE_FULL;
     }
 
     /** Where no one record has caused a total, the total stands in for the source record. */
@@ -139,14 +143,14 @@ final class TotalsLogic implements StepLogic {
             long timestamp,
             Headers headers,
             @Nullable SourceRecord cause) {
-        SourceRecord source =
-                cause != null ? cause : new SourceRecord(topic, -1, -1, timestamp, group, result, headers);
+        SourceRecord source = cause != null
+                ? cause
+                : new SourceRecord(
+                        topic, -1, -1, total == null ? timestamp : total.timestamp(), group, result, headers);
         Sink sink = output;
         try {
             if (sink != null) {
-                long accepted = sink.limit().accepts(timestamp)
-                        ? timestamp
-                        : task.context().currentSystemTimeMs();
+                long accepted = sink.limit().accepts(timestamp) ? timestamp : task.now();
                 Headers fitting = sink.limit().fits(group, result, headers) ? headers : HeaderSets.empty();
                 task.send(new CheckedRecord(
                         sink,
@@ -157,11 +161,11 @@ final class TotalsLogic implements StepLogic {
         } catch (RecordFailure refused) {
             // The stored total is right, so the next one that fits is too. This one counts as a record of its own.
             task.stats().events().add(StepStats.Event.IN);
-            task.fail(StepRecord.of(source.with(source.origin(), null)), refused, this);
+            task.deadLetter(StepRecord.of(source.with(source.origin(), null)), refused);
             return;
         }
         task.stats().events().add(StepStats.Event.PUBLISHED);
-        if (task.hasFollowers()) {
+        if (task.followers().exist()) {
             forward(source, group, total, timestamp, headers);
         }
     }
@@ -189,10 +193,14 @@ final class TotalsLogic implements StepLogic {
         try {
             return work.get();
         } catch (RuntimeException ex) {
-            throw new IllegalStateException(
-                    spec + " failed for the group " + Text.line(Bytes.wrap(group)) + ": " + Text.cause(ex)
-                            + ". Stopping, since skipping the update would corrupt the total. Mend the aggregator and restart; nothing is lost.",
-                    ex instanceof RecordFailure ? ex.getCause() : ex);
+            throw stop(group, ex);
         }
+    }
+
+    private IllegalStateException stop(byte[] group, RuntimeException failure) {
+        return new IllegalStateException(
+                spec + " failed for the group " + Text.line(Bytes.wrap(group)) + ": " + Text.cause(failure)
+                        + ". Stopping, since skipping the update would corrupt the total. Mend the aggregator and restart; nothing is lost.",
+                failure instanceof RecordFailure ? failure.getCause() : failure);
     }
 }

@@ -42,7 +42,11 @@ public record Origin(String resumeAt, byte[] input, List<Element> elements) {
         return new Origin(resumeAt, input, longer);
     }
 
-    boolean isNone() {
+    public Origin withElementsOf(Origin other) {
+        return new Origin(resumeAt, input, other.elements);
+    }
+
+    public boolean isNone() {
         return resumeAt.isEmpty() && elements.isEmpty();
     }
 

@@ -1,6 +1,7 @@
 package io.tributary.deadletter.internal;
 
 import io.tributary.internal.HeaderSets;
+import io.tributary.internal.cluster.TopicLimit;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import java.util.List;
@@ -18,6 +19,9 @@ public record SourceRecord(
         Headers headers,
         Origin origin,
         @Nullable Replay replay) {
+    private static final int FEW_COPIES = 8;
+    private static final int SMALL = 1 << 10;
+    private static final int CHEAP = 256 << 10;
     private static final String COORDINATES_ONLY = "tributary_coordinates_only";
 
     /** In a stored record, these two headers hold what the first release's format has no place for. */
@@ -60,6 +64,29 @@ public record SourceRecord(
     /** For a result of an aggregate or a handler. */
     public SourceRecord resumingAt(String step, byte[] input) {
         return with(new Origin(step, input, List.of()), replay);
+    }
+
+    public RecordId id() {
+        return RecordId.of(this);
+    }
+
+    /** About how many records it has been split into on the way here. */
+    public long copies() {
+        long copies = 1;
+        for (Origin.Element element : origin.elements()) {
+            copies = Math.min(Integer.MAX_VALUE, copies * element.count());
+        }
+        return copies;
+    }
+
+    /** About how many bytes a copy takes. */
+    public long size() {
+        return TopicLimit.size(key, value, headers) + origin.input().length;
+    }
+
+    /** What each of so many results takes along to a topic: the whole record, unless the copies would be out of all proportion. */
+    public SourceRecord forOneOf(long results) {
+        return results <= FEW_COPIES || size() <= SMALL || size() * results <= CHEAP ? this : coordinates();
     }
 
     /** For where the whole record does not fit. */

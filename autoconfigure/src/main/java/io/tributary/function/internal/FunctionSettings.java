@@ -1,7 +1,9 @@
 package io.tributary.function.internal;
 
 import io.tributary.function.StreamFunction;
+import io.tributary.internal.settings.Require;
 import io.tributary.plan.internal.RetrySettings;
+import io.tributary.plan.internal.StepSettings;
 import io.tributary.topology.OnDelete;
 import io.tributary.topology.internal.shape.ShapeSettings;
 import java.time.Duration;
@@ -22,9 +24,14 @@ public record FunctionSettings(
         @DefaultValue List<String> routes,
         @DefaultValue("auto") OnDelete onDelete,
         @DefaultValue("0") int concurrency,
+        @DefaultValue("" + StepSettings.MAX_WAITING) int maxWaiting,
         @Nullable Duration timeout,
         @Nullable Duration maxOutage,
         @Nullable String pipeline,
         @Nullable String stateName,
         @DefaultValue RetrySettings retry)
-        implements ShapeSettings {}
+        implements ShapeSettings {
+    public FunctionSettings {
+        Require.atLeast("max-waiting", 1, maxWaiting);
+    }
+}

@@ -4,8 +4,8 @@ import io.tributary.function.StreamFunction;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.StepKind;
 import io.tributary.plan.internal.StepSpec;
-import io.tributary.runtime.internal.Caller;
 import io.tributary.runtime.internal.DropReason;
+import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.topology.internal.Step;
@@ -15,6 +15,7 @@ import io.tributary.topology.internal.shape.ResultShape;
 import io.tributary.topology.internal.shape.ShapeSettings;
 import io.tributary.topology.internal.shape.ShapedStep;
 import io.tributary.topology.internal.shape.Unwrapping;
+import java.util.List;
 import java.util.function.Function;
 
 /** A declared function or filter. */
@@ -31,7 +32,12 @@ public final class FunctionStep implements ShapedStep {
 
     public static StepKind<Step> kind() {
         return new StepKind<>(
-                "Function", "functions", StreamFunction.class, ShapeSettings.ALTERNATIVES, FunctionStep::declare);
+                "Function",
+                "functions",
+                StreamFunction.class,
+                ShapeSettings.ALTERNATIVES,
+                List.of(),
+                FunctionStep::declare);
     }
 
     private static Step declare(StepBean bean) {
@@ -72,18 +78,17 @@ public final class FunctionStep implements ShapedStep {
     @Override
     public void wire(StepNode node) {
         Function<StepTask, Emitter> emitters = results.wire(node);
-        node.processCalls((task, caller) -> {
+        node.process(task -> {
             Emitter emitter = emitters.apply(task);
-            return arrived -> process(task.decode(arrived), caller, emitter);
+            return arrived -> process(task.codecs().decode(arrived), emitter);
         });
     }
 
-    private void process(StepRecord record, Caller caller, Emitter emitter) {
+    private Outcome process(StepRecord record, Emitter emitter) {
         if (record.value() == null) {
-            emitter.delete(record);
-            return;
+            return emitter.delete(record);
         }
-        caller.call(
+        return new Outcome.Call(
                 record,
                 function -> {
                     Object returned = signature.call(function, record);

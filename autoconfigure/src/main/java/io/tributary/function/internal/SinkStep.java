@@ -6,6 +6,7 @@ import io.tributary.plan.internal.DeleteRule;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.runtime.internal.DropReason;
+import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.topology.OnDelete;
 import io.tributary.topology.internal.Step;
@@ -53,13 +54,13 @@ record SinkStep(StepSpec spec, Signature signature, DeleteRule deletes) implemen
 
     @Override
     public void wire(StepNode node) {
-        node.processCalls((task, caller) -> arrived -> {
-            StepRecord record = task.decode(arrived);
-            if (record.value() == null && !(task.takesDeletes() && record.key() != null)) {
+        node.process(task -> arrived -> {
+            StepRecord record = task.codecs().decode(arrived);
+            if (record.value() == null && !(task.followers().takeDeletes() && record.key() != null)) {
                 task.drop(DropReason.NULL_VALUE);
-            } else {
-                caller.call(record, sink -> signature.call(sink, record), nothing -> task.passed());
+                return Outcome.Ended.NOT_CALLED;
             }
+            return new Outcome.Call(record, sink -> signature.call(sink, record), nothing -> task.passed());
         });
     }
 }

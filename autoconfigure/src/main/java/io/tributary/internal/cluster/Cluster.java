@@ -17,11 +17,13 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Node;
@@ -158,6 +160,17 @@ public final class Cluster implements AutoCloseable {
     /** Where each partition ends, open transactions included. */
     public Map<Integer, Long> endOffsets(TopicDescription topic) {
         return offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    /** The offsets that a group has committed in a topic, once no transaction could still change them. */
+    public Map<TopicPartition, OffsetAndMetadata> committed(String group, String topic) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(
+                await(admin.listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().requireStable(true))
+                        .partitionsToOffsetAndMetadata()));
+        offsets.entrySet()
+                .removeIf(entry ->
+                        entry.getValue() == null || !entry.getKey().topic().equals(topic));
+        return offsets;
     }
 
     /** A view of the same connection with another time limit. Closing either closes both. */

@@ -16,6 +16,14 @@ public interface TopicRecords {
     /** The first offset of each partition. */
     Map<Integer, Long> starts(String topic);
 
+    /** The offset after the last committed record of each partition. */
+    Map<Integer, Long> ends(String topic);
+
+    /** How far a consumer group has committed. Without a broker, whatever is written has been read. */
+    default Map<Integer, Long> committed(String group, String topic) {
+        return ends(topic);
+    }
+
     /** Visits what the topic has now, until the visitor returns false. The offsets say where to go on, and are moved along. */
     void scan(String topic, Map<Integer, Long> offsets, Predicate<ConsumerRecord<byte[], byte[]>> visitor);
 

@@ -42,10 +42,10 @@ record IndexLookup(
 
     @Override
     public Mapped<Query> map(StepRecord record) {
-        return task.attempt(() -> {
+        return RecordFailure.guard(DeadLetterReason.STEP_FAILED, () -> {
             Validity validity = join.validity();
             Object at = validity == null ? null : join.at().apply(record);
-            Object key = join.hasOnlyRanges() ? at : mapper.apply(task.keyForMapper(record), record.value());
+            Object key = join.hasOnlyRanges() ? at : mapper.apply(task.codecs().keyForMapper(record), record.value());
             if (key == null || (validity != null && at == null)) {
                 return new Mapped<>(record, null, null);
             }

@@ -5,8 +5,8 @@ import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.Text;
 import io.tributary.join.JoinType;
 import io.tributary.join.OnMiss;
-import io.tributary.runtime.internal.Caller;
 import io.tributary.runtime.internal.DropReason;
+import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.runtime.internal.StepTask;
@@ -16,19 +16,18 @@ import io.tributary.topology.internal.shape.Emitter;
 import org.jspecify.annotations.Nullable;
 
 /** The join of one record: map, look up, end. */
-record JoinLogic<Q>(
-        StepTask task, JoinSettings settings, Lookup<Q> lookup, JoinStep.Shape shape, Caller caller, Emitter emitter)
+record JoinLogic<Q>(StepTask task, JoinSettings settings, Lookup<Q> lookup, JoinStep.Shape shape, Emitter emitter)
         implements StepLogic {
 
     @Override
-    public void process(StepRecord record) {
+    public Outcome process(StepRecord record) {
         Lookup.Mapped<Q> mapped = map(record);
-        end(mapped, lookUp(mapped.query(), mapped.key()));
+        return end(mapped, lookUp(mapped.query(), mapped.key()));
     }
 
     /** A delete has no mapped key. */
     Lookup.Mapped<Q> map(StepRecord arrived) {
-        StepRecord record = task.decode(arrived);
+        StepRecord record = task.codecs().decode(arrived);
         return record.value() == null ? new Lookup.Mapped<>(record, null, null) : lookup.map(record);
     }
 
@@ -53,32 +52,32 @@ record JoinLogic<Q>(
                                 && !task.failures().isOutage(failure)));
     }
 
-    void end(Lookup.Mapped<Q> mapped, @Nullable Object found) {
+    Outcome end(Lookup.Mapped<Q> mapped, @Nullable Object found) {
         StepRecord record = mapped.record();
         if (record.value() == null) {
-            emitter.delete(record);
-            return;
+            return emitter.delete(record);
         }
         if (found instanceof RecordFailure failure) {
             throw failure;
         }
         task.stats().events().add(found != null ? StepStats.Event.HIT : StepStats.Event.MISS);
         if (found != null || settings.type() == JoinType.LEFT) {
-            caller.call(
+            return new Outcome.Call(
                     record,
                     joiner -> emitter.collect(shape.apply(joiner, record.key(), mapped.key(), record.value(), found)),
                     result -> emitter.emit(record, result, StepRecord::withValue));
-        } else if (settings.onMiss() == OnMiss.DROP) {
-            emitter.discard(record, DropReason.MISS);
-        } else {
-            String why = mapped.key() == null
-                    ? "The mapped key" + (settings.at() == null ? "" : " or " + settings.at()) + " is null"
-                    : "The table '" + lookup.table().topic() + "' has no row "
-                            + (settings.at() == null
-                                    ? "for the mapped key"
-                                    : "that matches the record and is valid at its " + settings.at())
-                            + lookup.table().missHint();
-            throw new RecordFailure(DeadLetterReason.MISS, why, null, mapped.key());
         }
+        if (settings.onMiss() == OnMiss.DROP) {
+            emitter.discard(record, DropReason.MISS);
+            return Outcome.Ended.NOT_CALLED;
+        }
+        String why = mapped.key() == null
+                ? "The mapped key" + (settings.at() == null ? "" : " or " + settings.at()) + " is null"
+                : "The table '" + lookup.table().topic() + "' has no row "
+                        + (settings.at() == null
+                                ? "for the mapped key"
+                                : "that matches the record and is valid at its " + settings.at())
+                        + lookup.table().missHint();
+        throw new RecordFailure(DeadLetterReason.MISS, why, null, mapped.key());
     }
 }

@@ -7,6 +7,7 @@ import io.tributary.join.JoinType;
 import io.tributary.join.Match;
 import io.tributary.join.OnMiss;
 import io.tributary.plan.internal.RetrySettings;
+import io.tributary.plan.internal.StepSettings;
 import io.tributary.topology.OnDelete;
 import io.tributary.topology.internal.shape.ShapeSettings;
 import java.time.Duration;
@@ -34,7 +35,7 @@ public record JoinSettings(
         @DefaultValue("inner") JoinType type,
         @DefaultValue("dead-letter") OnMiss onMiss,
         @Nullable Duration waitFor,
-        @DefaultValue("100000") int maxWaiting,
+        @DefaultValue("" + StepSettings.MAX_WAITING) int maxWaiting,
         @Nullable String to,
         @DefaultValue("false") boolean flatten,
         @Nullable String newKey,

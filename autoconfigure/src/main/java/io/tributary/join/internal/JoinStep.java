@@ -4,11 +4,11 @@ import io.tributary.internal.KotlinFunctions;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.join.GlobalJoin;
+import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.StepKind;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.plan.internal.path.KeySelector;
-import io.tributary.runtime.internal.Caller;
 import io.tributary.runtime.internal.StepTask;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.serde.internal.TableKeys;
@@ -25,7 +25,6 @@ import io.tributary.topology.internal.shape.Unwrapping;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.StreamsConfig;
@@ -69,6 +68,7 @@ public record JoinStep(
                                 ShapeSettings.ALTERNATIVES.stream(),
                                 Stream.of(Set.of("mapped-key", "key-mapper"), Set.of("row-key", "row-key-mapper")))
                         .toList(),
+                List.of(),
                 bean -> declare(bean, tables, codecs));
     }
 
@@ -149,14 +149,10 @@ public record JoinStep(
 
     private <Q> void wire(StepNode node, Function<StepTask, Lookup<Q>> lookups) {
         Function<StepTask, Emitter> emitters = results.wire(node);
-        BiFunction<StepTask, Caller, JoinLogic<Q>> join = (task, caller) ->
-                new JoinLogic<>(task, settings, lookups.apply(task), shape, caller, emitters.apply(task));
-        if (settings.waitFor() == null) {
-            node.processCalls(join::apply);
-        } else {
-            node.processAwaiting((task, holder) ->
-                    new WaitingJoinLogic<>(task, join.apply(task, holder.caller()), holder, settings));
-        }
+        node.process(task -> {
+            JoinLogic<Q> join = new JoinLogic<>(task, settings, lookups.apply(task), shape, emitters.apply(task));
+            return settings.waitFor() == null ? join : new WaitingJoinLogic<>(task, join, settings);
+        });
     }
 
     @Override
@@ -174,8 +170,8 @@ public record JoinStep(
     }
 
     @Override
-    public @Nullable String atLeastOnceRisk() {
-        return settings.waitFor() == null ? ShapedStep.super.atLeastOnceRisk() : "can lose parked records";
+    public @Nullable State heldIn() {
+        return settings.waitFor() == null ? ShapedStep.super.heldIn() : State.HELD_LONG;
     }
 
     @Override

@@ -37,8 +37,8 @@ record KeyLookup(
         if (codec == null) {
             return new Mapped<>(record, record.keyBytes(), table().lookupKey(null, record.keyBytes()));
         }
-        return task.attempt(() -> {
-            Object key = mapper.apply(task.keyForMapper(record), record.value());
+        return RecordFailure.guard(DeadLetterReason.STEP_FAILED, () -> {
+            Object key = mapper.apply(task.codecs().keyForMapper(record), record.value());
             return new Mapped<>(record, key, table().lookupKey(codec, codec.canonical(key)));
         });
     }

@@ -3,7 +3,7 @@ package io.tributary.join.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.runtime.internal.HeldRecord;
-import io.tributary.runtime.internal.Holder;
+import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.WaitingLogic;
 import io.tributary.runtime.internal.records.StepRecord;
@@ -17,14 +17,14 @@ final class WaitingJoinLogic<Q> implements WaitingLogic {
 
     private final StepTask task;
     private final JoinLogic<Q> join;
-    private final Holder holder;
+
     private final JoinSettings settings;
     private final AwaitedRows awaited = new AwaitedRows();
 
-    WaitingJoinLogic(StepTask task, JoinLogic<Q> join, Holder holder, JoinSettings settings) {
+    WaitingJoinLogic(StepTask task, JoinLogic<Q> join, JoinSettings settings) {
         this.task = task;
         this.join = join;
-        this.holder = holder;
+
         this.settings = settings;
         task.onClose(join.lookup().watch(awaited::rowArrived));
     }
@@ -35,32 +35,25 @@ final class WaitingJoinLogic<Q> implements WaitingLogic {
     }
 
     @Override
-    public int maxWaiting() {
-        return settings.maxWaiting();
+    public Outcome process(StepRecord record) {
+        return joinOrWait(join.map(record), !patience().isZero());
     }
 
     @Override
-    public void process(StepRecord record) {
-        joinOrWait(join.map(record), !patience().isZero());
-    }
-
-    @Override
-    public void enqueue(StepRecord record) {
+    public Outcome enqueue(StepRecord record) {
         Lookup.Mapped<Q> mapped = join.map(record);
-        if (mapped.record().value() == null && !join.emitter().passes(record)) {
-            join.end(mapped, null);
-        } else {
-            holder.await(mapped.record(), join.lookup().toStored(mapped));
-        }
+        return mapped.record().value() == null && !join.emitter().passes(record)
+                ? join.end(mapped, null)
+                : await(mapped);
     }
 
     @Override
-    public void resume(StepRecord record, HeldRecord held) {
+    public Outcome resume(StepRecord record, HeldRecord held) {
         HeldRecord.Awaited known = held.awaited();
-        joinOrWait(
+        return joinOrWait(
                 known == null || known.key() == null
                         ? join.map(record)
-                        : join.lookup().remap(task.decode(record), known.key()),
+                        : join.lookup().remap(task.codecs().decode(record), known.key()),
                 held.deadline() > task.now());
     }
 
@@ -86,13 +79,13 @@ final class WaitingJoinLogic<Q> implements WaitingLogic {
         awaited.remove(held, keysOf(queryOf(held)));
     }
 
-    private void joinOrWait(Lookup.Mapped<Q> mapped, boolean mayWait) {
+    private Outcome joinOrWait(Lookup.Mapped<Q> mapped, boolean mayWait) {
         Object found = join.lookUp(mapped.query(), mapped.key());
-        if (mayWait && join.lacksRow(mapped.query(), found)) {
-            holder.await(mapped.record(), join.lookup().toStored(mapped));
-        } else {
-            join.end(mapped, found);
-        }
+        return mayWait && join.lacksRow(mapped.query(), found) ? await(mapped) : join.end(mapped, found);
+    }
+
+    private Outcome await(Lookup.Mapped<Q> mapped) {
+        return new Outcome.Wait(mapped.record(), join.lookup().toStored(mapped));
     }
 
     private @Nullable Q queryOf(HeldRecord held) {

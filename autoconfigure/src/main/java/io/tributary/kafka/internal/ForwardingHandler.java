@@ -7,6 +7,7 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** A client with a few methods changed. Kafka's interfaces have dozens, and gain more with each release. */
@@ -30,6 +31,16 @@ public abstract class ForwardingHandler<T> implements InvocationHandler {
     }
 
     protected abstract @Nullable Object handle(Method method, Object[] arguments) throws Throwable;
+
+    protected final @Nullable Object forwardTimed(Method method, Object[] arguments, LongConsumer nanos)
+            throws Throwable {
+        long began = System.nanoTime();
+        try {
+            return forward(method, arguments);
+        } finally {
+            nanos.accept(System.nanoTime() - began);
+        }
+    }
 
     protected final T target() {
         return target;

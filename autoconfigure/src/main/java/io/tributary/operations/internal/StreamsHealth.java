@@ -11,7 +11,7 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 
-/** Tells why the probes say what they say, and which steps sit out an outage, which fails neither. */
+/** Tells why the probes say what they say, and which steps sit out an outage or have a hot key, which fails neither. */
 public record StreamsHealth(StreamsStatus status, StepWiring steps) implements HealthIndicator {
 
     @Override
@@ -27,7 +27,11 @@ public record StreamsHealth(StreamsStatus status, StepWiring steps) implements H
             health.withDetail("stuck", stall);
         }
         Map<String, Object> outages = new TreeMap<>();
+        Map<String, Object> hotKeys = new TreeMap<>();
         for (StepNode step : steps.nodes()) {
+            step.stats()
+                    .hotKey()
+                    .ifPresent(hot -> hotKeys.put(step.spec().name(), Map.of("key", hot.key(), "held", hot.held())));
             Duration outage = step.stats().outage();
             if (!outage.isZero()) {
                 outages.put(
@@ -36,8 +40,11 @@ public record StreamsHealth(StreamsStatus status, StepWiring steps) implements H
                                 "seconds",
                                 outage.toSeconds(),
                                 "held",
-                                step.stats().waiting().sum()));
+                                step.stats().held().sum()));
             }
+        }
+        if (!hotKeys.isEmpty()) {
+            health.withDetail("hotKeys", hotKeys);
         }
         return (outages.isEmpty() ? health : health.withDetail("outages", outages)).build();
     }

@@ -85,7 +85,7 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
         counters(registry, "tributary.step.records", tags, "event", stats.events());
         counters(registry, "tributary.step.drops", tags, "reason", stats.drops());
         counters(registry, "tributary.step.dead.letters", tags, "reason", stats.deadLetters());
-        Gauge.builder("tributary.step.waiting", stats, one -> one.waiting().doubleValue())
+        Gauge.builder("tributary.step.waiting", stats, one -> one.held().doubleValue())
                 .tags(tags)
                 .register(registry);
         Gauge.builder("tributary.step.in.flight", stats, one -> one.inFlight().doubleValue())

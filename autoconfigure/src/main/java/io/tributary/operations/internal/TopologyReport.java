@@ -2,6 +2,8 @@ package io.tributary.operations.internal;
 
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.join.internal.JoinStep;
+import io.tributary.plan.internal.StepDeclaration;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.serde.internal.Codecs;
@@ -10,20 +12,28 @@ import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
 import io.tributary.topology.internal.StepNode;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** What the endpoint shows: names, types and counts, and never a record or a setting of the connection. */
+/** What the endpoint shows and the console draws: names, types and counts, and never a record or a setting of the connection. */
 public record TopologyReport(
-        String condition, List<StepView> steps, List<TableView> tables, List<TopicView> topics, String diagram) {
+        String condition,
+        @Nullable String stuck,
+        List<StepView> steps,
+        List<TableView> tables,
+        List<TopicView> topics,
+        String diagram) {
 
-    static TopologyReport of(
+    public static TopologyReport of(
             StreamsStatus status, List<StepNode> nodes, Collection<Table> tables, List<TopicUse> uses, Codecs codecs) {
+        Map<String, Integer> restoring = status.restoring();
         return new TopologyReport(
                 Text.dashed(status.condition().name()),
-                nodes.stream().map(StepView::of).toList(),
+                status.stall(),
+                nodes.stream().map(node -> StepView.of(node, restoring)).toList(),
                 tables.stream().map(TableView::of).toList(),
                 uses.stream()
                         .map(use -> new TopicView(
@@ -37,7 +47,13 @@ public record TopologyReport(
                 new Diagram(nodes, tables).toString());
     }
 
-    /** One step. */
+    /**
+     * One step on this instance.
+     *
+     * @param tableByKey the table, if the step looks rows up by their own keys
+     * @param outputs every topic that its results can go to
+     * @param restored the percentage of its least restored store, or null
+     */
     public record StepView(
             String name,
             String kind,
@@ -52,9 +68,15 @@ public record TopologyReport(
             Map<String, Long> drops,
             Map<String, Long> deadLetters,
             long waiting,
-            boolean passesDeletes) {
+            boolean passesDeletes,
+            List<String> tables,
+            @Nullable String tableByKey,
+            List<String> outputs,
+            long outageMillis,
+            @Nullable Integer restored) {
 
-        static StepView of(StepNode node) {
+        static StepView of(StepNode node, Map<String, Integer> restoring) {
+            StepDeclaration step = node.planned().step();
             StepSpec spec = node.spec();
             StepStats stats = node.stats();
             return new StepView(
@@ -70,8 +92,19 @@ public record TopologyReport(
                     stats.events().byName(),
                     stats.drops().byName(),
                     stats.deadLetters().byName(),
-                    stats.waiting().sum(),
-                    node.followers().takeDeletes());
+                    stats.held().sum(),
+                    node.followers().takeDeletes(),
+                    step.tables().stream().map(TopicUse::topic).toList(),
+                    step instanceof JoinStep join && join.isByTableKey()
+                            ? join.table().topic()
+                            : null,
+                    step.resultTopics().toList(),
+                    stats.outage().toMillis(),
+                    node.states().values().stream()
+                            .map(state -> restoring.get(node.nameOf(state)))
+                            .filter(Objects::nonNull)
+                            .min(Comparator.naturalOrder())
+                            .orElse(null));
         }
     }
 
@@ -81,6 +114,7 @@ public record TopologyReport(
             String store,
             List<String> rowTypes,
             boolean loaded,
+            int percent,
             long rows,
             long lookups,
             long cacheMisses,
@@ -92,6 +126,7 @@ public record TopologyReport(
                     Text.dashed(table.settings().store().name()),
                     table.rowTypes(),
                     table.isLoaded(),
+                    table.progress().percent(),
                     table.rowCount(),
                     table.sum(Rows::lookups),
                     table.sum(Rows::loads),

@@ -26,8 +26,11 @@ public final class Plan<S extends StepDeclaration> {
     private final Map<String, S> declared = new TreeMap<>();
     private final Map<String, PlannedStep> planned = new LinkedHashMap<>();
 
+    private final List<State> knownStates;
+
     /** Takes all steps, also those that are switched off. */
-    Plan(Collection<S> steps) {
+    Plan(Collection<S> steps, List<State> knownStates) {
+        this.knownStates = knownStates;
         steps.forEach(step -> declared.put(step.spec().name(), step));
         steps.stream().filter(step -> step.spec().settings().enabled()).forEach(step -> place(step, new ArrayList<>()));
         rejectSharedOwners();
@@ -35,6 +38,11 @@ public final class Plan<S extends StepDeclaration> {
 
     public Collection<PlannedStep> steps() {
         return planned.values();
+    }
+
+    /** The state that any kind of step can have, by which the topics of earlier plans are understood. */
+    public List<State> knownStates() {
+        return knownStates;
     }
 
     public S declarationOf(PlannedStep step) {

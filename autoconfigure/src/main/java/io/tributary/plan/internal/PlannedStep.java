@@ -43,6 +43,23 @@ public record PlannedStep(
                 : requireNonNullElse(Text.orNull(spec().settings().pipeline()), DEFAULT_PIPELINE);
     }
 
+    /** Whether it comes after the other in its chain, by any number of steps. */
+    public boolean follows(PlannedStep other) {
+        return previous != null && (previous.name().equals(other.name()) || previous.follows(other));
+    }
+
+    /** The last step before it that cannot be run again, and so is where its replays begin; or null. */
+    public @Nullable PlannedStep resumeAt() {
+        return previous == null || !previous.step().canRunAgain() ? previous : previous.resumeAt();
+    }
+
+    /** Whether its records are elements of one that an earlier step has split. */
+    public boolean takesElements() {
+        return previous != null
+                && previous.step().canRunAgain()
+                && (previous.step().splits() || previous.takesElements());
+    }
+
     /** Whether the step gets its records through a repartition topic. */
     public boolean isRepartitioned() {
         return scattered && step.needsKeysTogether();

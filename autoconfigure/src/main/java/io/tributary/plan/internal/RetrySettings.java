@@ -2,14 +2,11 @@ package io.tributary.plan.internal;
 
 import io.tributary.internal.settings.Require;
 import java.time.Duration;
-import java.util.function.Predicate;
 import org.springframework.boot.context.properties.bind.DefaultValue;
-import org.springframework.core.retry.RetryPolicy;
-import org.springframework.core.retry.RetryTemplate;
 import org.springframework.util.Assert;
 
 /**
- * How often a step's code is tried again before its record fails. Unless calls are off the stream thread, that waits meanwhile.
+ * How often a step's code is tried again before its record fails. The stream thread waits meanwhile, unless the step can hold the record.
  *
  * @param maxRetries Number of further attempts.
  * @param delay Pause before the first of them.
@@ -34,16 +31,6 @@ public record RetrySettings(
     /** The pause before a retry, the first being number 0. */
     public long pauseMillis(int retry) {
         return (long) Math.min((double) maxDelay.toMillis(), delay.toMillis() * Math.pow(multiplier, retry));
-    }
-
-    public RetryTemplate template(Predicate<Throwable> worthRetrying) {
-        return new RetryTemplate(RetryPolicy.builder()
-                .predicate(worthRetrying)
-                .maxRetries(maxRetries)
-                .delay(delay)
-                .multiplier(multiplier)
-                .maxDelay(maxDelay)
-                .build());
     }
 
     /** Whether the pauses for one record add up to this limit. */

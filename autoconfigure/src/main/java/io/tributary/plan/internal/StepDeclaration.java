@@ -51,6 +51,21 @@ public interface StepDeclaration {
         return spec().calls().isOffThread();
     }
 
+    /** The store that the step holds records in, or null if it holds none. */
+    default @Nullable State heldIn() {
+        return spec().calls().holds() ? State.HELD : null;
+    }
+
+    /** Whether the pause before a retry can keep the stream thread, as it does where the record cannot be held. */
+    default boolean sleepsBeforeRetries() {
+        return heldIn() == null;
+    }
+
+    /** Whether it splits a record into elements. */
+    default boolean splits() {
+        return false;
+    }
+
     /** Whether the step can give a record's results once more, with no effect. */
     default boolean canRunAgain() {
         return true;
@@ -72,7 +87,7 @@ public interface StepDeclaration {
 
     /** What the step could suffer in a crash under at-least-once, or null if no more than duplicates. */
     default @Nullable String atLeastOnceRisk() {
-        return spec().calls().holds() ? "can lose held records" : null;
+        return heldIn() != null ? "can lose held records" : null;
     }
 
     /** Upper bounds for Streams settings such as {@code poll.ms}. They are defaults; the lowest among the steps applies. */

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 
 /** Finds the annotated beans, and has each declared by its kind. */
@@ -28,7 +29,12 @@ public record StepDiscovery<S extends StepDeclaration>(
                 }
             }
         }
-        return new Plan<>(byId.values());
+        return new Plan<>(
+                byId.values(),
+                Stream.concat(
+                                Stream.of(State.HELD, State.INPUT),
+                                kinds.stream().flatMap(kind -> kind.states().stream()))
+                        .toList());
     }
 
     private void add(Map<String, S> byId, S step) {

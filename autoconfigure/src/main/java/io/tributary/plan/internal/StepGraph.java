@@ -2,25 +2,36 @@ package io.tributary.plan.internal;
 
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
 /** Which steps lead to which, by {@code after} or through a topic. */
 final class StepGraph {
-    private final Collection<PlannedStep> steps;
+    private final Map<String, List<PlannedStep>> after = new HashMap<>();
+    private final Map<String, List<PlannedStep>> before = new HashMap<>();
 
     StepGraph(Collection<PlannedStep> steps) {
-        this.steps = steps;
+        Map<String, List<PlannedStep>> writers = new HashMap<>();
+        steps.forEach(step -> step.step().resultTopics().distinct().forEach(topic -> add(writers, topic, step)));
+        for (PlannedStep step : steps) {
+            List<PlannedStep> earlier = step.previous() != null
+                    ? List.of(step.previous())
+                    : writers.getOrDefault(step.sourceTopic(), List.of());
+            before.put(step.name(), earlier);
+            earlier.forEach(one -> add(after, one.name(), step));
+        }
     }
 
     Stream<PlannedStep> after(PlannedStep step) {
-        return steps.stream().filter(next -> leadsTo(step, next));
+        return after.getOrDefault(step.name(), List.of()).stream();
     }
 
     Stream<PlannedStep> before(PlannedStep step) {
-        return steps.stream().filter(earlier -> leadsTo(earlier, step));
+        return before.getOrDefault(step.name(), List.of()).stream();
     }
 
     /** The step, and all that it leads to by any number of others. */
@@ -50,10 +61,7 @@ final class StepGraph {
         return false;
     }
 
-    private static boolean leadsTo(PlannedStep step, PlannedStep next) {
-        return step.name().equals(next.spec().after())
-                || step.step()
-                        .resultTopics()
-                        .anyMatch(topic -> topic.equals(next.spec().from()));
+    private static void add(Map<String, List<PlannedStep>> lists, String name, PlannedStep step) {
+        lists.computeIfAbsent(name, unused -> new ArrayList<>()).add(step);
     }
 }

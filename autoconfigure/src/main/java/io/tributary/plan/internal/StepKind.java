@@ -12,6 +12,7 @@ import java.util.stream.Stream;
  * @param label how errors name such a step: {@code Join}
  * @param section where its settings are: {@code tributary.<section>.<bean-name>}
  * @param alternatives sets of settings of which a step has only one, so that a property displaces the others' attributes
+ * @param states all the state of its own that such a step can have, or had in an earlier release
  * @param declare checks an annotated bean and describes it, without creating any bean
  */
 public record StepKind<S extends StepDeclaration>(
@@ -19,6 +20,7 @@ public record StepKind<S extends StepDeclaration>(
         String section,
         Class<? extends Annotation> annotation,
         List<Set<String>> alternatives,
+        List<State> states,
         Function<StepBean, S> declare) {
 
     /** The setting itself, and its alternatives. */

@@ -6,6 +6,8 @@ import org.jspecify.annotations.Nullable;
 /** The settings that the kinds of step have in common. */
 public interface StepSettings {
 
+    int MAX_WAITING = 100_000;
+
     boolean enabled();
 
     RetrySettings retry();
@@ -33,6 +35,11 @@ public interface StepSettings {
     /** Null to follow {@code tributary.errors.max-outage}. */
     default @Nullable Duration maxOutage() {
         return null;
+    }
+
+    /** How many records a task may hold behind single keys, or while they wait for something. */
+    default int maxWaiting() {
+        return MAX_WAITING;
     }
 
     default @Nullable String pipeline() {

@@ -18,6 +18,7 @@ import java.util.TreeSet;
 import java.util.UUID;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -83,10 +84,22 @@ public final class BrokerRecords implements TopicRecords, StreamsFeature {
     }
 
     @Override
+    public Map<Integer, Long> ends(String topic) {
+        return offsets(topic, OffsetSpec.latest());
+    }
+
+    @Override
+    public Map<Integer, Long> committed(String group, String topic) {
+        return cluster().committed(group, topic).entrySet().stream()
+                .collect(Collectors.toMap(
+                        at -> at.getKey().partition(), at -> at.getValue().offset()));
+    }
+
+    @Override
     public synchronized void scan(
             String topic, Map<Integer, Long> offsets, Predicate<ConsumerRecord<byte[], byte[]>> visitor) {
         Map<Integer, Long> starts = starts(topic);
-        offsets(topic, OffsetSpec.latest()).forEach((partition, end) -> {
+        ends(topic).forEach((partition, end) -> {
             long from = Math.max(offsets.getOrDefault(partition, 0L), starts.getOrDefault(partition, 0L));
             if (from < end) {
                 offsets.put(
@@ -103,7 +116,7 @@ public final class BrokerRecords implements TopicRecords, StreamsFeature {
     @Override
     public synchronized List<ConsumerRecord<byte[], byte[]>> read(String topic, int partition, List<Long> offsets) {
         long start = starts(topic).getOrDefault(partition, Long.MAX_VALUE);
-        long end = offsets(topic, OffsetSpec.latest()).getOrDefault(partition, 0L);
+        long end = ends(topic).getOrDefault(partition, 0L);
         NavigableSet<Long> wanted = new TreeSet<>(offsets).subSet(Math.min(start, end), true, end, false);
         List<ConsumerRecord<byte[], byte[]>> found = new ArrayList<>();
         if (!wanted.isEmpty()) {

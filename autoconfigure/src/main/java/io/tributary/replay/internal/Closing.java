@@ -36,6 +36,14 @@ record Closing(String topicId, LetterId letter, String request) {
                 : null;
     }
 
+    /**
+     * The id under which a request is refused. The topic has other notes beside closings, each under an id that no dead-letter
+     * topic has, so that every release skips those that it does not know.
+     */
+    static String refusals(String topicId) {
+        return "refused:" + topicId;
+    }
+
     byte[] key() {
         return (topicId + " " + letter).getBytes(UTF_8);
     }

@@ -1,10 +1,18 @@
 package io.tributary.replay.internal;
 
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.internal.storage.FrameReader;
+import io.tributary.internal.storage.FrameWriter;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.DigestUtils;
@@ -50,6 +58,42 @@ final class LetterColumns {
     }
 
     void add(ConsumerRecord<byte[], byte[]> letter, Letters.Cause cause) {
+        add(letter.offset(), letter.timestamp(), hash(letter.key()), cause);
+    }
+
+    void writeTo(FrameWriter frame, int from, int to) {
+        List<Letters.Cause> distinct =
+                Arrays.stream(causes, from, to).distinct().toList();
+        frame.int32(distinct.size());
+        distinct.forEach(
+                cause -> frame.text(cause.step()).text(cause.reason().name()).text(cause.exception()));
+        frame.int32(to - from);
+        for (int row = from; row < to; row++) {
+            frame.int64(offsets[row]).int64(times[row]).int64(keyHashes[row]).int32(distinct.indexOf(causes[row]));
+        }
+    }
+
+    /** A letter with a reason that only a later release knows is left out, as it is when it is read from its topic. */
+    void readFrom(FrameReader frame, UnaryOperator<Letters.Cause> intern) {
+        List<Optional<Letters.Cause>> distinct = new ArrayList<>();
+        for (int left = frame.int32(); left > 0; left--) {
+            String step = frame.text();
+            String reason = frame.text();
+            String exception = frame.text();
+            distinct.add(Stream.of(DeadLetterReason.values())
+                    .filter(known -> known.name().equals(reason))
+                    .findFirst()
+                    .map(known -> intern.apply(new Letters.Cause(step, known, exception))));
+        }
+        for (int left = frame.int32(); left > 0; left--) {
+            long offset = frame.int64();
+            long time = frame.int64();
+            long keyHash = frame.int64();
+            distinct.get(frame.int32()).ifPresent(cause -> add(offset, time, keyHash, cause));
+        }
+    }
+
+    private void add(long offset, long time, long keyHash, Letters.Cause cause) {
         if (size == offsets.length) {
             int larger = size + size / 2;
             offsets = Arrays.copyOf(offsets, larger);
@@ -57,9 +101,9 @@ final class LetterColumns {
             keyHashes = Arrays.copyOf(keyHashes, larger);
             causes = Arrays.copyOf(causes, larger);
         }
-        offsets[size] = letter.offset();
-        times[size] = letter.timestamp();
-        keyHashes[size] = hash(letter.key());
+        offsets[size] = offset;
+        times[size] = time;
+        keyHashes[size] = keyHash;
         causes[size++] = cause;
     }
 

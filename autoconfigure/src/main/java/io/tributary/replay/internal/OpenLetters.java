@@ -9,8 +9,12 @@ import io.tributary.deadletter.DeadLetterQuery;
 import io.tributary.internal.SparingLog;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicRecords;
+import io.tributary.internal.lifecycle.Deadline;
+import io.tributary.internal.storage.FrameReader;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -20,14 +24,17 @@ import java.util.Objects;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.Set;
-import java.util.TreeMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.function.Consumer;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.Assert;
 
 /** This instance's list of the application's open letters. It is built on first use, and brought up to date by each. */
 public final class OpenLetters {
@@ -36,15 +43,21 @@ public final class OpenLetters {
     /** A million letters for every 128 MB of heap. Later ones are listed once earlier ones have been closed. */
     private static final long CAPACITY = Runtime.getRuntime().maxMemory() / 128;
 
+    /** A checkpoint is written when it would spare the next reader this many records, and more than it has letters. */
+    private static final int WORTH_A_CHECKPOINT = 1_000;
+
+    private static final Duration PATIENCE = Duration.ofSeconds(90);
+    private static final Duration LOOK_AGAIN = Duration.ofMillis(20);
+
     private final TopicRecords topics;
     private final ReplayTopics names;
-    private final Map<Integer, LetterColumns> partitions = new TreeMap<>();
-    private final Map<Integer, Long> lettersRead = new HashMap<>();
-    private final Map<Integer, Long> closingsRead = new HashMap<>();
+
     private final Map<Letters.Cause, Letters.Cause> causes = new HashMap<>();
-    private final List<Consumer<Closing>> watchers = new CopyOnWriteArrayList<>();
+    private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
     private String topicId = "";
+    private LetterCheckpoint open = LetterCheckpoint.empty();
     private long size;
+    private long sinceCheckpoint;
 
     public OpenLetters(TopicRecords topics, ReplayTopics names) {
         this.topics = topics;
@@ -94,41 +107,82 @@ public final class OpenLetters {
         return Letters.read(record, requireNonNull(Letters.causeOf(record.headers(), names.applicationId())));
     }
 
-    /** Tells the watcher of each closing as it is read, until the result is run. */
-    Runnable watch(Consumer<Closing> watcher) {
+    /** Tells the watcher of each closing and refusal as it is read, until the result is run. */
+    Runnable watch(Watcher watcher) {
         watchers.add(watcher);
         return () -> watchers.remove(watcher);
     }
 
     synchronized boolean isClosed(LetterId letter) {
-        return columns(letter.partition()).isClosed(letter.offset());
+        return open.columns(letter.partition()).isClosed(letter.offset());
     }
 
-    synchronized void readClosings() {
-        if (names.isOn()) {
-            topics.scan(names.closings(), closingsRead, record -> {
-                Closing closing = Closing.readFrom(Closing.reader(record.value()));
-                if (closing.topicId().equals(topicId)) {
-                    columns(closing.letter().partition()).close(closing.letter().offset());
-                    watchers.forEach(watcher -> watcher.accept(closing));
-                }
-                return true;
-            });
+    /** Waits for as long as more of the letters are done with. */
+    void await(Collection<LetterId> ids, Predicate<LetterId> isDone) {
+        List<LetterId> left = new ArrayList<>(ids);
+        for (Deadline stalled = Deadline.after(PATIENCE); !left.isEmpty(); ) {
+            readClosings();
+            if (left.removeIf(isDone)) {
+                stalled = Deadline.after(PATIENCE);
+            } else {
+                LockSupport.parkNanos(LOOK_AGAIN.toNanos());
+            }
+            Assert.state(
+                    !stalled.hasPassed(),
+                    () -> left.size() + " letters have not been taken up for " + PATIENCE.toSeconds()
+                            + " s. They will be once their steps take records again; asking twice does no harm");
         }
     }
 
     /** Closings come first, so that a closed letter never takes memory. */
-    private void refresh() {
+    synchronized void refresh() {
         String identity = requireNonNullElse(topics.identity(names.deadLetters()), "");
         if (!identity.equals(topicId)) {
-            Stream.of(partitions, lettersRead, closingsRead, causes).forEach(Map::clear);
+            causes.clear();
+            open = names.isOn()
+                    ? LetterCheckpoint.find(topics, names.closings(), identity, this::intern)
+                    : LetterCheckpoint.empty();
             topicId = identity;
         }
         readClosings();
         topics.starts(names.deadLetters())
-                .forEach((partition, start) -> columns(partition).keepOpenFrom(start));
-        size = partitions.values().stream().mapToLong(LetterColumns::size).sum();
-        topics.scan(names.deadLetters(), lettersRead, this::add);
+                .forEach((partition, start) -> open.columns(partition).keepOpenFrom(start));
+        size = open.partitions().values().stream()
+                .mapToLong(LetterColumns::size)
+                .sum();
+        topics.scan(names.deadLetters(), open.lettersRead(), this::add);
+        // A list that is full has not read all letters, and a checkpoint would forget which of the later ones are
+        // closed.
+        if (names.isOn() && size < CAPACITY && sinceCheckpoint >= Math.max(WORTH_A_CHECKPOINT, size)) {
+            sinceCheckpoint = 0;
+            try {
+                open.write(topics, names.closings(), topicId);
+            } catch (KafkaException ex) {
+                log.warn(
+                        "checkpoint",
+                        () -> "Cannot note the open dead letters, so the next start reads the closed ones too: "
+                                + Text.cause(ex));
+            }
+        }
+    }
+
+    private synchronized void readClosings() {
+        if (names.isOn()) {
+            topics.scan(names.closings(), open.closingsRead(), record -> {
+                FrameReader frame = Closing.reader(record.value());
+                Closing closing = Closing.readFrom(frame);
+                sinceCheckpoint = closing.topicId().equals(LetterCheckpoint.idFor(topicId)) ? 0 : sinceCheckpoint + 1;
+                if (closing.topicId().equals(topicId)) {
+                    open.columns(closing.letter().partition())
+                            .close(closing.letter().offset());
+                    watchers.forEach(watcher -> watcher.answered(closing, null));
+                } else if (closing.topicId().equals(Closing.refusals(topicId))) {
+                    String reason = frame.text();
+                    watchers.forEach(watcher -> watcher.answered(closing, reason));
+                }
+                return true;
+            });
+        }
     }
 
     private boolean add(ConsumerRecord<byte[], byte[]> record) {
@@ -140,9 +194,11 @@ public final class OpenLetters {
             return false;
         }
         Letters.Cause cause = Letters.causeOf(record.headers(), names.applicationId());
-        if (cause != null && !columns(record.partition()).isClosed(record.offset())) {
-            columns(record.partition()).add(record, causes.computeIfAbsent(cause, same -> same));
+        if (cause != null && !open.columns(record.partition()).isClosed(record.offset())) {
+            open.columns(record.partition()).add(record, intern(cause));
             size++;
+        } else {
+            sinceCheckpoint++;
         }
         return true;
     }
@@ -154,7 +210,7 @@ public final class OpenLetters {
                 causes.keySet().stream().filter(cause -> matches(wanted, cause)).collect(Collectors.toSet());
         Queue<Cursor> cursors =
                 new PriorityQueue<>(Comparator.comparingLong(cursor -> cursor.columns.time(cursor.row)));
-        partitions.values().stream()
+        open.partitions().values().stream()
                 .filter(columns -> columns.size() > 0)
                 .forEach(columns -> cursors.add(new Cursor(columns)));
         for (long found = 0; !cursors.isEmpty() && found < (long) wanted.skip() + wanted.limit(); ) {
@@ -187,8 +243,14 @@ public final class OpenLetters {
                         || wanted.ids().contains(new LetterId(columns.partition, columns.offset(row)).toString()));
     }
 
-    private LetterColumns columns(int partition) {
-        return partitions.computeIfAbsent(partition, LetterColumns::new);
+    private Letters.Cause intern(Letters.Cause cause) {
+        return causes.computeIfAbsent(cause, same -> same);
+    }
+
+    /** Hears what became of requests. */
+    interface Watcher {
+        /** The refusal tells why the letter has not been closed, and is null if it has. */
+        void answered(Closing closing, @Nullable String refusal);
     }
 
     record Selection(String topicId, List<LetterId> ids) {

@@ -6,18 +6,24 @@ import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.SparingLog;
 import io.tributary.internal.Text;
 import io.tributary.internal.storage.FrameReader;
+import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
-import io.tributary.runtime.internal.records.ExpiringStore;
+import io.tributary.runtime.internal.ExpiringStore;
+import io.tributary.runtime.internal.ThreadState;
 import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.runtime.internal.records.StepRecord;
 import java.time.Duration;
-import org.apache.kafka.streams.processor.PunctuationType;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 
-/** Takes the first request for each letter: it closes the letter and gives its record to the steps, in one transaction. */
+/**
+ * Takes the first request for each letter: it closes the letter and gives its record to the steps, in one transaction. The request
+ * may come from an instance with other steps, so one that these could not take is refused, and its letter stays open.
+ */
 final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], Object> {
     /** Longer than a request is kept. After that, a caller finds the letter closed, and makes no request. */
     static final Duration CLAIMS_KEPT = Duration.ofDays(14);
@@ -28,22 +34,34 @@ final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], 
     private final LoggedStore store;
     private final String closings;
     private final String steps;
-    private final Runnable onInit;
+    private final Supplier<ThreadState> enterThread;
+    private final Function<SourceRecord, @Nullable String> obstacles;
     private @Nullable ExpiringStore claims;
 
-    ReplayProcessor(LoggedStore store, String closings, String steps, Runnable onInit) {
+    ReplayProcessor(
+            LoggedStore store,
+            String closings,
+            String steps,
+            Supplier<ThreadState> enterThread,
+            Function<SourceRecord, @Nullable String> obstacles) {
         this.store = store;
         this.closings = closings;
         this.steps = steps;
-        this.onInit = onInit;
+        this.enterThread = enterThread;
+        this.obstacles = obstacles;
     }
 
     @Override
     public void init(ProcessorContext<byte[], Object> context) {
         super.init(context);
-        claims = new ExpiringStore(context, store, CLAIM, CLAIMS_KEPT);
-        context.schedule(Duration.ofMinutes(1), PunctuationType.WALL_CLOCK_TIME, claims::sweep);
-        onInit.run();
+        claims = new ExpiringStore(context, enterThread.get(), store, CLAIM, CLAIMS_KEPT);
+    }
+
+    @Override
+    public void close() {
+        if (claims != null) {
+            claims.close();
+        }
     }
 
     @Override
@@ -63,19 +81,27 @@ final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], 
             return;
         }
         ExpiringStore claimed = requireNonNull(claims);
-        if (claimed.get(closing.key()) == null) {
-            claimed.put(closing.key(), claimed.newEntry().toBytes());
-            context()
-                    .forward(
-                            new Record<>(source.key(), StepRecord.of(source), source.timestamp(), source.headers()),
-                            steps);
-            context()
-                    .forward(
-                            new Record<>(
-                                    closing.key(),
-                                    closing.write().toBytes(),
-                                    context().currentSystemTimeMs()),
-                            closings);
+        if (claimed.get(closing.key()) != null) {
+            return;
         }
+        String obstacle = obstacles.apply(source);
+        if (obstacle != null) {
+            log.warn(
+                    "refused",
+                    () -> "The dead letter " + closing.letter() + " is not replayed, and stays open: on this instance, "
+                            + obstacle);
+            Closing refusal = new Closing(Closing.refusals(closing.topicId()), closing.letter(), closing.request());
+            note(refusal, refusal.write().text(obstacle));
+            return;
+        }
+        claimed.put(closing.key(), claimed.newEntry().toBytes());
+        context()
+                .forward(
+                        new Record<>(source.key(), StepRecord.of(source), source.timestamp(), source.headers()), steps);
+        note(closing, closing.write());
+    }
+
+    private void note(Closing closing, FrameWriter value) {
+        context().forward(new Record<>(closing.key(), value.toBytes(), context().currentSystemTimeMs()), closings);
     }
 }

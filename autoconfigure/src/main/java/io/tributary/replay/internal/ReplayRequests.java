@@ -6,40 +6,32 @@ import io.tributary.deadletter.DeadLetter;
 import io.tributary.deadletter.internal.Origin;
 import io.tributary.deadletter.internal.Replay;
 import io.tributary.deadletter.internal.SourceRecord;
-import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.plan.internal.PlannedStep;
-import io.tributary.topology.internal.StepNode;
+import io.tributary.runtime.internal.ReplayRoutes;
 import io.tributary.topology.internal.StepWiring;
 import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
 /** Decides whether a letter can be replayed, and makes the request for it. */
-record ReplayRequests(StepWiring steps, ReplayTopics names, TopicRecords topics) {
+public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics names, TopicRecords topics) {
 
     Outcome of(DeadLetter letter, @Nullable Origin origin, Closing closing, boolean forced) {
-        StepNode node = steps.nodes().stream()
-                .filter(one -> one.spec().name().equals(letter.step())
-                        || one.spec().id().equals(Text.dashed(letter.step())))
-                .findFirst()
-                .orElse(null);
-        if (node == null) {
-            return Outcome.skip("there is no step '" + Text.line(letter.step()) + "' to replay into");
-        }
-        PlannedStep step = node.planned();
-        PlannedStep resumeAt = resumeAt(step);
         DeadLetter.Source from = letter.source();
-        if (origin == null
-                || !origin.resumeAt().equals(resumeAt == null ? "" : resumeAt.name())
-                || (resumeAt == null && !from.topic().equals(step.sourceTopic()))) {
-            return Outcome.skip("the letter does not tell the input of '" + step.name() + "' as its chain is now");
+        String obstacle = routes.obstacle(letter.step(), from.topic(), origin);
+        if (obstacle != null) {
+            return Outcome.skip(obstacle);
         }
+        PlannedStep step = requireNonNull(routes.step(letter.step()));
+        PlannedStep resumeAt = step.resumeAt();
         // After an aggregate, the step is given the current total, which nothing is newer than.
         boolean getsCurrentTotal =
                 resumeAt != null && requireNonNull(resumeAt.step().newKeys()).partitioned();
-        String risk = step.step().replayRisk() == null && node.followers().keepRows() && !getsCurrentTotal
+        String risk = step.step().replayRisk() == null
+                        && steps.nodeOf(step).followers().keepRows()
+                        && !getsCurrentTotal
                 ? "it could overwrite a newer version of its row"
                 : step.step().replayRisk();
         if (risk != null && !forced) {
@@ -59,7 +51,7 @@ record ReplayRequests(StepWiring steps, ReplayTopics names, TopicRecords topics)
             return Outcome.skip("the letter is truncated, and its topic no longer has the record");
         }
         FrameWriter request = closing.write();
-        source.with(Origin.NONE, new Replay(step.name(), letter.attempts(), forced, origin))
+        source.with(Origin.NONE, new Replay(step.name(), letter.attempts(), forced, requireNonNull(origin)))
                 .writeTo(request);
         byte[] value = request.toBytes();
         return value.length > BrokerRecords.MAX_BYTES - 1_024
@@ -87,11 +79,6 @@ record ReplayRequests(StepWiring steps, ReplayTopics names, TopicRecords topics)
                         Letters.withoutFailure(record.headers())))
                 .findFirst()
                 .orElse(null);
-    }
-
-    private static @Nullable PlannedStep resumeAt(PlannedStep step) {
-        PlannedStep earlier = step.previous();
-        return earlier == null || !earlier.step().canRunAgain() ? earlier : resumeAt(earlier);
     }
 
     /** Either a request, or the reason that there is none. */

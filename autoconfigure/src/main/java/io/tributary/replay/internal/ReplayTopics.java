@@ -1,16 +1,22 @@
 package io.tributary.replay.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import io.tributary.deadletter.internal.ErrorProperties;
+import io.tributary.deadletter.internal.Replay;
+import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.Cluster;
-import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.plan.internal.PlannedStep;
+import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.config.ConfiguredStreams;
-import io.tributary.runtime.internal.StreamThreads;
+import io.tributary.runtime.internal.ReplayRoutes;
+import io.tributary.runtime.internal.StepThreads;
 import io.tributary.runtime.internal.records.LoggedStore;
+import io.tributary.runtime.internal.records.LoggedStores;
 import io.tributary.streams.internal.StartContext;
 import io.tributary.streams.internal.StreamsFeature;
 import io.tributary.topology.internal.ReplayInputs;
@@ -44,16 +50,22 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
 
     private final ErrorProperties properties;
     private final ConfiguredStreams streams;
-    private final TopicLimits limits;
-    private final StreamThreads threads;
+    private final LoggedStores stores;
+    private final ReplayRoutes routes;
+    private final StepThreads threads;
     private final List<Requests> requests = new CopyOnWriteArrayList<>();
     private volatile Map<String, Integer> partitions = Map.of();
 
     public ReplayTopics(
-            ErrorProperties properties, ConfiguredStreams streams, TopicLimits limits, StreamThreads threads) {
+            ErrorProperties properties,
+            ConfiguredStreams streams,
+            LoggedStores stores,
+            ReplayRoutes routes,
+            StepThreads threads) {
         this.properties = properties;
         this.streams = streams;
-        this.limits = limits;
+        this.stores = stores;
+        this.routes = routes;
         this.threads = threads;
     }
 
@@ -65,16 +77,20 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
         }
         String name = nameOf(config.pipeline(), source);
         String topic = requestsFor(config.pipeline(), source);
-        LoggedStore claims = LoggedStore.named(name, config, limits);
-        requests.add(new Requests(topic, source, claims.changelog()));
-        KStream<byte[], Object> replays = builder.addStateStore(claims.onDisk()).stream(
+        LoggedStore claims = stores.create(name, State.Medium.DISK, config);
+        requests.add(new Requests(topic, source, claims.changelog(), config.groupId()));
+        KStream<byte[], Object> replays = builder.addStateStore(claims.builder()).stream(
                         topic, config.consumed(name + ".source", Serdes.ByteArray(), Serdes.ByteArray()))
                 .process(
                         () -> new ReplayProcessor(
                                 claims,
                                 name + ".closings",
                                 next,
-                                () -> threads.current().pauseWith(topic, source)),
+                                () -> {
+                                    threads.current().pauseWith(topic, source);
+                                    return threads.current();
+                                },
+                                record -> obstacle(record, config.pipeline(), source)),
                         Named.as(name),
                         name);
         replays.to(
@@ -145,12 +161,23 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
         return applicationId() + "." + nameOf(pipeline, source);
     }
 
-    List<String> allRequests() {
-        return requests.stream().map(Requests::topic).toList();
+    /** Each topic of requests, with the group that reads it. */
+    Map<String, String> allRequests() {
+        return requests.stream().collect(Collectors.toMap(Requests::topic, Requests::group));
     }
 
     int partitionsOf(String topic) {
         return partitions.getOrDefault(topic, 1);
+    }
+
+    private @Nullable String obstacle(SourceRecord record, String pipeline, String source) {
+        Replay replay = requireNonNull(record.replay());
+        PlannedStep step = routes.step(replay.step());
+        return step != null
+                        && !(step.pipeline().equals(pipeline)
+                                && step.sourceTopic().equals(source))
+                ? "the chain of '" + step.name() + "' has moved"
+                : routes.obstacle(replay.step(), record.topic(), replay.wanted());
     }
 
     private static String nameOf(String pipeline, String source) {
@@ -189,5 +216,5 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
         }
     }
 
-    private record Requests(String topic, String source, String changelog) {}
+    private record Requests(String topic, String source, String changelog, String group) {}
 }

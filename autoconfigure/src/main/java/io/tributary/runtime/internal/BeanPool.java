@@ -9,13 +9,13 @@ import org.jspecify.annotations.Nullable;
  * A task's instances of its step's bean. A prototype gets one more whenever all are in use, so that none is ever in two
  * calls; a singleton is simply found again.
  */
-public final class BeanPool {
+final class BeanPool {
 
     private final TaskBeans beans;
     private final String name;
     private final Deque<Object> idle = new ConcurrentLinkedDeque<>();
 
-    public BeanPool(TaskBeans beans, String name) {
+    BeanPool(TaskBeans beans, String name) {
         this.beans = beans;
         this.name = name;
         idle.push(beans.get(name));

@@ -5,38 +5,49 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.plan.internal.CallPolicy;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.HashSet;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
-import java.util.Queue;
-import java.util.Set;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps one step's calls within its concurrency, over all tasks of this instance. It has threads only while it has tasks. */
-public final class CallExecutor {
+final class CallExecutor {
 
     private static final Duration IDLE = Duration.ofSeconds(30);
 
+    /** More calls are prepared than can run, so that the threads have work while the stream thread commits. */
+    private static final int PREPARED_FOR_EACH = 4;
+
+    final AtomicInteger tasksWithCalls = new AtomicInteger();
     private final CallPolicy policy;
+    private final Duration stallLimit;
     private final StepStats stats;
     private final ThreadFactory threads;
-    private final Set<Attempt> running = new HashSet<>();
-    private final Queue<Queued> queued = new ArrayDeque<>();
+    private final Map<Object, AsyncCall> running = new HashMap<>();
+    private final Deque<AsyncCall> queued = new ArrayDeque<>();
     private @Nullable ThreadPoolExecutor pool;
     private int tasks;
 
-    CallExecutor(CallPolicy policy, StepStats stats, ThreadFactory threads) {
+    CallExecutor(CallPolicy policy, Duration stallLimit, StepStats stats, ThreadFactory threads) {
         this.policy = policy;
+        this.stallLimit = stallLimit;
         this.stats = stats;
         this.threads = threads;
     }
 
-    /** Counts one more task, until the result is run. That task must discard its attempts first. */
-    public synchronized Runnable open() {
+    /** How many calls one task may have under way. The tasks that have any share the step's capacity. */
+    int capacityOfTask() {
+        return Math.max(1, PREPARED_FOR_EACH * policy.concurrency() / Math.max(1, tasksWithCalls.get()));
+    }
+
+    synchronized void openTask() {
         if (tasks++ == 0) {
             pool = new ThreadPoolExecutor(
                     policy.concurrency(),
@@ -47,65 +58,82 @@ public final class CallExecutor {
                     threads);
             pool.allowCoreThreadTimeOut(true);
         }
-        return this::close;
     }
 
-    public synchronized void submit(Attempt attempt, BeanPool beans) {
-        queued.add(new Queued(attempt, beans));
-        startNext();
-    }
-
-    synchronized List<Attempt> running() {
-        return List.copyOf(running);
-    }
-
-    private synchronized void close() {
-        if (--tasks == 0) {
-            queued.clear();
-            requireNonNull(pool).shutdown();
+    /** The task has discarded the calls that it waits for. Those that had timed out follow here. */
+    void closeTask(CallsInFlight task) {
+        running().stream().filter(call -> call.owner.equals(task)).forEach(AsyncCall::discard);
+        synchronized (this) {
+            if (--tasks == 0) {
+                queued.clear();
+                running.values().forEach(call -> call.behind.clear());
+                requireNonNull(pool).shutdown();
+            }
         }
     }
 
+    synchronized void submit(AsyncCall call) {
+        queued.add(call);
+        startNext();
+    }
+
+    /** Applies the timeout and the stall limit to the running calls, and returns them. */
+    List<AsyncCall> enforceLimits() {
+        List<AsyncCall> calls = running();
+        Duration timeout = policy.timeout();
+        if (timeout != null) {
+            calls.forEach(call -> call.enforce(timeout, stallLimit));
+        }
+        return calls;
+    }
+
+    private synchronized List<AsyncCall> running() {
+        return List.copyOf(running.values());
+    }
+
     private synchronized void startNext() {
-        Queued first = takeNext();
+        AsyncCall first = takeNext();
         if (first != null) {
             requireNonNull(pool).execute(() -> work(first));
         }
     }
 
-    private synchronized @Nullable Queued takeNext() {
-        Queued next = running.size() < policy.concurrency() ? queued.poll() : null;
-        if (next != null) {
-            running.add(next.attempt());
-            stats.inFlight().increment();
+    private synchronized @Nullable AsyncCall takeNext() {
+        while (running.size() < policy.concurrency() && !queued.isEmpty()) {
+            AsyncCall next = queued.remove();
+            AsyncCall earlier = running.putIfAbsent(next.key, next);
+            if (earlier == null) {
+                stats.inFlight().increment();
+                return next;
+            }
+            earlier.behind.add(next);
         }
-        return next;
+        return null;
     }
 
     /** A thread goes on with the next call by itself, so calls do not wait while the stream thread commits. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    private void work(Queued first) {
-        for (Queued next = first; next != null; next = takeNext()) {
-            Attempt attempt = next.attempt();
-            CompletableFuture<?> ended = attempt.run(next.beans(), policy.returnsStage());
+    private void work(AsyncCall first) {
+        for (AsyncCall next = first; next != null; next = takeNext()) {
+            AsyncCall call = next;
+            CompletableFuture<?> ended = call.run(policy.returnsStage());
             if (ended.isDone()) {
-                release(attempt);
+                release(call);
             } else {
                 ended.whenComplete((result, failure) -> {
-                    release(attempt);
+                    release(call);
                     startNext();
                 });
             }
         }
     }
 
-    private synchronized void release(Attempt attempt) {
-        running.remove(attempt);
+    private synchronized void release(AsyncCall call) {
+        running.remove(call.key);
+        call.behind.forEach(queued::addFirst);
         stats.inFlight().decrement();
-        if (!attempt.runningFor().isZero()) {
-            stats.called(attempt.runningFor().toNanos());
+        if (!call.runningFor().isZero()) {
+            stats.called(call.runningFor().toNanos());
         }
     }
-
-    private record Queued(Attempt attempt, BeanPool beans) {}
 }

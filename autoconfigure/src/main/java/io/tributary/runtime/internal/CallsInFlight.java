@@ -1,155 +1,128 @@
 package io.tributary.runtime.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.lifecycle.Deadline;
-import io.tributary.runtime.internal.records.StepRecord;
 import java.time.Duration;
+import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The calls that one task has handed to its step's executor, and not collected yet. */
 final class CallsInFlight {
 
-    /** More calls are prepared than can run, so that the executor has work while the stream thread commits. */
-    private static final int PREPARED_FOR_EACH = 4;
-
-    private static final Duration BRISK = Duration.ofMillis(1);
     private static final Duration RELAXED = Duration.ofMillis(10);
 
+    final BeanPool beans;
     private final StepTask task;
     private final CallExecutor executor;
     private final Outage outage;
-    private final BeanPool beans;
-    private final int capacity;
-    private final Set<Call> pending = ConcurrentHashMap.newKeySet();
-    private final Queue<Call> ended = new ConcurrentLinkedQueue<>();
+
+    /** Each with the time at which it was handed over. */
+    private final Map<AsyncCall, Long> pending = new ConcurrentHashMap<>();
+
+    private final Queue<AsyncCall> ended = new ConcurrentLinkedQueue<>();
     private Deadline brisk = Deadline.after(Duration.ZERO);
-    private Deadline nextTimeoutCheck = Deadline.after(Duration.ZERO);
+    private Deadline nextCheck = Deadline.after(Duration.ZERO);
 
     CallsInFlight(StepTask task, CallExecutor executor, Outage outage) {
         this.task = task;
         this.executor = executor;
         this.outage = outage;
         this.beans = new BeanPool(task.beans(), task.spec().name());
-        this.capacity = PREPARED_FOR_EACH * task.spec().calls().concurrency();
-        task.onClose(executor.open());
-        task.onClose(() -> pending.forEach(call -> call.attempt.discard()));
+        executor.openTask();
+        task.onClose(this::close);
     }
 
-    int capacity() {
-        return capacity;
-    }
-
-    boolean isProbing() {
-        return pending.stream().anyMatch(call -> call.isProbe);
+    int partition() {
+        return task.context().taskId().partition();
     }
 
     boolean hasRoom() {
-        return pending.size() < capacity;
+        return pending.size() < executor.capacityOfTask();
     }
 
-    /** How long the thread may wait before it collects, or null if there is nothing to wait for. */
+    /** How soon the task should collect again, or null if there is nothing to wait for. */
     @Nullable
     Duration patience() {
-        return pending.isEmpty() ? null : !ended.isEmpty() || !brisk.hasPassed() ? BRISK : RELAXED;
+        return pending.isEmpty() ? null : !ended.isEmpty() || !brisk.hasPassed() ? Timer.AT_ONCE : RELAXED;
     }
 
-    void submit(
-            HeldRecord held,
-            StepRecord record,
-            boolean isProbe,
-            Function<Object, @Nullable Object> code,
-            Consumer<@Nullable Object> end) {
-        Call call = new Call(held, record, isProbe, code, end);
-        pending.add(call);
-        executor.submit(call.attempt, beans);
+    void submit(HeldRecord held, Outcome.Call call, boolean isProbe) {
+        AsyncCall async = new AsyncCall(
+                held, call, isProbe, this, task.newWork(call.record().source(), null));
+        if (pending.isEmpty()) {
+            executor.tasksWithCalls.incrementAndGet();
+        }
+        pending.put(async, task.now());
+        executor.submit(async);
     }
 
     /** A call that has ended or has run out of time. */
     @Nullable
-    Call poll() {
-        Duration timeout = task.spec().calls().timeout();
-        if (timeout != null && nextTimeoutCheck.hasPassed()) {
-            nextTimeoutCheck = Deadline.after(RELAXED);
-            pending.forEach(call -> call.attempt.failIfLongerThan(timeout));
+    AsyncCall poll() {
+        if (task.spec().calls().timeout() != null && nextCheck.hasPassed()) {
+            nextCheck = Deadline.after(RELAXED);
+            executor.enforceLimits();
         }
-        Call call = ended.poll();
+        AsyncCall call = ended.poll();
         if (call != null) {
-            pending.remove(call);
+            forget(call);
             brisk = Deadline.after(RELAXED.multipliedBy(10));
         }
         return call;
     }
 
-    /** One record's call. */
-    final class Call implements Attempt.Owner {
-        final HeldRecord held;
-        final StepRecord record;
-        final boolean isProbe;
-        private final Consumer<@Nullable Object> end;
-        private final Attempt attempt;
-        private final boolean isFirstTry;
-        private final long submitted = task.now();
-        private Attempt.@Nullable Outcome outcome;
-
-        private Call(
-                HeldRecord held,
-                StepRecord record,
-                boolean isProbe,
-                Function<Object, @Nullable Object> code,
-                Consumer<@Nullable Object> end) {
-            this.held = held;
-            this.record = record;
-            this.isProbe = isProbe;
-            this.end = end;
-            this.isFirstTry = held.setbacks == null;
-            this.attempt = new Attempt(
-                    new Work(
-                            task.spec().name(), record.source(), task.failures().overlong()),
-                    this,
-                    bean -> task.traced(record, () -> code.apply(bean)).get());
+    /** Hands the result to the step's logic, or throws the failure as that of a call on this thread would be. */
+    Outcome finish(AsyncCall call) {
+        Throwable failure = call.result().failure();
+        if (failure instanceof StartupException setup && !task.failures().isOutage(setup)) {
+            throw setup; // a hook that cannot be set up is not the record's fault
         }
-
-        @Override
-        public boolean mayBegin() {
-            return !task.thread().isDraining() && (isProbe || !outage.isDown());
+        if (failure != null) {
+            throw RecordFailure.of(DeadLetterReason.STEP_FAILED, failure);
         }
+        call.call.end().accept(call.result().value());
+        return Outcome.Ended.RETURNED;
+    }
 
-        /** An outage is declared from here, or the calls that are prepared would all fail before the stream thread knew. */
-        @Override
-        public void ended(Attempt.Outcome how) {
-            outcome = how;
-            Throwable failure = how.failure();
-            if (failure != null && isFirstTry && task.failures().isOutage(failure)) {
-                outage.begin(failure, submitted + attempt.runningFor().toMillis());
-            }
-            ended.add(this);
-        }
+    /** This and the next two run on other threads. */
+    boolean mayBegin(AsyncCall call) {
+        return !task.thread().isDraining() && (call.isProbe || !outage.isDown());
+    }
 
-        boolean wasCalled() {
-            return requireNonNull(outcome).called();
-        }
+    @Nullable
+    Object invoke(Outcome.Call call, Object bean) {
+        return task.tracing().call(call, bean);
+    }
 
-        /** Hands the result to the step's logic, or throws the failure as that of a call on this thread would be. */
-        void finish() {
-            Attempt.Outcome how = requireNonNull(outcome);
-            Throwable failure = how.failure();
-            if (failure instanceof StartupException setup && !task.failures().isOutage(setup)) {
-                throw setup; // a hook that cannot be set up is not the record's fault
-            }
-            if (failure != null) {
-                throw RecordFailure.of(DeadLetterReason.STEP_FAILED, failure);
-            }
-            end.accept(how.result());
+    /** An outage is declared from here, or the calls that are prepared would all fail before the stream thread knew. */
+    void ended(AsyncCall call) {
+        Throwable failure = call.result().failure();
+        Long submitted = pending.get(call);
+        if (failure != null
+                && submitted != null
+                && call.held.retries == null
+                && task.failures().isOutage(failure)) {
+            outage.begin(failure, submitted + call.runningFor().toMillis());
         }
+        ended.add(call);
+    }
+
+    private void forget(AsyncCall call) {
+        if (pending.remove(call) != null && pending.isEmpty()) {
+            executor.tasksWithCalls.decrementAndGet();
+        }
+    }
+
+    private void close() {
+        for (AsyncCall call : pending.keySet()) {
+            call.discard();
+            forget(call);
+        }
+        executor.closeTask(this);
     }
 }

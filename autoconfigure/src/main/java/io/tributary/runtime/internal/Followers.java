@@ -1,9 +1,11 @@
 package io.tributary.runtime.internal;
 
+import io.tributary.plan.internal.PlannedStep;
 import io.tributary.runtime.internal.records.StepRecord;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
 
@@ -17,8 +19,8 @@ public final class Followers {
         all.add(follower);
     }
 
-    public boolean isEmpty() {
-        return all.isEmpty();
+    public boolean exist() {
+        return !all.isEmpty();
     }
 
     /** Whether the step takes deletes, and gives them to its topics and followers. */
@@ -34,10 +36,6 @@ public final class Followers {
     public void setRows(boolean keep, boolean takeTheirDeletes) {
         keepRows = keep;
         takeDeletes = takeTheirDeletes;
-    }
-
-    boolean takeEmpty() {
-        return all.stream().anyMatch(Follower::takesOptional);
     }
 
     void forwardDelete(StepRecord delete, ProcessorContext<byte[], Object> context) {
@@ -58,12 +56,13 @@ public final class Followers {
         }
     }
 
-    void forwardEmpty(StepRecord filtered, ProcessorContext<byte[], Object> context) {
-        for (Follower follower : all) {
-            if (follower.takesOptional()) {
-                follower.forward(filtered.withValue(Optional.empty()), context);
-            }
-        }
+    boolean forwardEmpty(
+            StepRecord filtered, ProcessorContext<byte[], Object> context, Predicate<PlannedStep> isOnItsWay) {
+        List<Follower> takers = all.stream()
+                .filter(one -> one.takesOptional() && isOnItsWay.test(one.step()))
+                .toList();
+        takers.forEach(follower -> follower.forward(filtered.withValue(Optional.empty()), context));
+        return !takers.isEmpty();
     }
 
     /**
@@ -71,7 +70,7 @@ public final class Followers {
      *
      * @param expectsDeletes false for hand-written DSL that has not asked for them, and that one would stop
      */
-    public record Follower(String processor, boolean takesOptional, boolean expectsDeletes) {
+    public record Follower(String processor, PlannedStep step, boolean takesOptional, boolean expectsDeletes) {
         void forward(StepRecord record, ProcessorContext<byte[], Object> context) {
             context.forward(new Record<>(record.keyBytes(), record, record.timestamp(), record.headers()), processor);
         }

@@ -26,7 +26,10 @@ public final class HeldRecord {
 
     /** Null until an attempt has failed. */
     @Nullable
-    Setbacks setbacks;
+    Retries retries;
+
+    /** The source that it shares with other elements, if it does. */
+    SharedSources.@Nullable Shared source;
 
     HeldRecord(long number, long storeKey, int size, KeyOrder.Line line, long deadline, @Nullable Awaited awaited) {
         this.number = number;
@@ -37,7 +40,7 @@ public final class HeldRecord {
         this.awaited = awaited;
     }
 
-    /** The wall-clock time at which the step gives up waiting. */
+    /** The time at which the step gives up waiting. */
     public long deadline() {
         return deadline;
     }

@@ -2,12 +2,14 @@ package io.tributary.runtime.internal;
 
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.runtime.internal.records.StepRecord;
+import io.tributary.serde.internal.Codec;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
-import java.util.function.Consumer;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.KeyValueIterator;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +21,14 @@ import org.jspecify.annotations.Nullable;
  */
 final class HeldRecords {
 
+    /** What a held record takes on the heap beside its key, wherever its bytes are. */
+    private static final int OVERHEAD = 300;
+
     private final StepStats stats;
-    private final HoldingStore holding;
+    private final Holding holding;
     private final KeyValueStore<byte[], byte[]> store;
     private final KeyOrder order;
-    private final Consumer<HeldRecord> firstOfKey;
+    private final SharedSources sources;
 
     /**
      * Where every record passes through the store, its keys are used again, or the changelog would keep a day's tombstones
@@ -32,109 +37,121 @@ final class HeldRecords {
     private final @Nullable BitSet slots;
 
     private long nextNumber;
+    private long heap;
 
-    /** Each record is given to {@code firstOfKey} once, when no earlier one has its key. */
-    HeldRecords(StepTask task, HoldingStore holding, KeyOrder order, Consumer<HeldRecord> firstOfKey) {
+    HeldRecords(StepTask task, Holding holding, KeyOrder order) {
         this.stats = task.stats();
         this.holding = holding;
-        this.store = holding.store().in(task.context());
+        this.store = holding.store.in(task.context());
         this.order = order;
-        this.firstOfKey = firstOfKey;
-        this.slots = task.spec().calls().isOffThread() ? new BitSet() : null;
+        this.sources = new SharedSources(holding.store, store);
+        this.slots = holding.executor != null ? new BitSet() : null;
         task.onClose(() -> {
             stats.events().add(StepStats.Event.SUSPENDED, order.size());
-            stats.waiting().add(-order.size());
+            stats.held().add(-order.size());
+            holding.memory.add(-heap);
         });
     }
 
-    /** Takes over what an earlier owner of the task left, with no deadline later than the one given. */
-    void restore(long latestDeadline) {
+    /** Takes over what an earlier owner of the task left, with no deadline later than the one given. Returns the first of each key. */
+    List<HeldRecord> restore(long latestDeadline) {
         List<HeldRecord> found = new ArrayList<>();
         try (KeyValueIterator<byte[], byte[]> all = store.all()) {
             all.forEachRemaining(entry -> {
-                StoredRecord stored = StoredRecord.fromBytes(entry.value);
-                long storeKey = ByteBuffer.wrap(entry.key).getLong();
-                found.add(new HeldRecord(
-                        storeKey < 0 ? stored.number() : storeKey,
-                        storeKey,
-                        entry.value.length,
-                        order.lineOf(stored.key()),
-                        Math.min(stored.deadline(), latestDeadline),
-                        stored.awaited()));
+                if (entry.key.length == Long.BYTES) {
+                    StoredRecord stored = StoredRecord.fromBytes(entry.value);
+                    long storeKey = ByteBuffer.wrap(entry.key).getLong();
+                    HeldRecord held = new HeldRecord(
+                            storeKey < 0 ? stored.number() : storeKey,
+                            storeKey,
+                            entry.value.length,
+                            order.lineOf(stored.key()),
+                            Math.min(stored.deadline(), latestDeadline),
+                            stored.awaited());
+                    held.source = sources.retain(stored.sharedSource(), null);
+                    found.add(held);
+                }
             });
         }
         found.sort(HeldRecord.BY_AGE);
         stats.events().add(StepStats.Event.RESUMED, found.size());
-        for (HeldRecord held : found) {
-            if (add(held)) {
-                firstOfKey.accept(held);
-            }
-        }
+        found.removeIf(held -> !add(held).line.hasOnlyOne());
+        return found;
     }
 
     /** Throws a {@link RecordFailure} if the record cannot be stored. */
-    void enqueue(StepRecord record, long deadline, HeldRecord.@Nullable Awaited awaited) {
-        boolean isFirst = !order.hasKey(record.keyBytes());
-        HeldRecord held = hold(record, deadline, awaited);
-        if (isFirst) {
-            firstOfKey.accept(held);
-        }
-    }
-
-    /** As {@link #enqueue}, for a record that is the first of its key and whose turn the caller sees to. */
     HeldRecord hold(StepRecord record, long deadline, HeldRecord.@Nullable Awaited awaited) {
         long storeKey = slots == null ? nextNumber : ~(long) slots.nextClearBit(0);
-        int size = write(storeKey, nextNumber, record, deadline, awaited);
+        Bytes shared = sources.keyFor(record.source());
+        int size = write(storeKey, nextNumber, record, deadline, awaited, shared);
         HeldRecord held =
                 new HeldRecord(nextNumber, storeKey, size, order.lineOf(record.keyBytes()), deadline, awaited);
-        add(held);
-        return held;
+        held.source = sources.retain(shared, record.source());
+        return add(held);
     }
 
     void setAwaited(HeldRecord held, StepRecord record, HeldRecord.Awaited awaited) {
-        write(held.storeKey, held.number, record, held.deadline, awaited);
+        write(held.storeKey, held.number, record, held.deadline, awaited, held.source == null ? null : held.source.key);
         held.awaited = awaited;
     }
 
-    StoredRecord read(HeldRecord held) {
-        return StoredRecord.fromBytes(store.get(bytes(held.storeKey)));
-    }
-
-    StepRecord decode(StoredRecord stored) {
-        return RecordFailure.guard(DeadLetterReason.UNREADABLE_RECORD, () -> holding.decode(stored));
+    /** The record as it arrived at the step, before the step decoded it. One that the step can no longer read fails when it does. */
+    StepRecord read(HeldRecord held) {
+        StoredRecord stored = StoredRecord.fromBytes(store.get(bytes(held.storeKey)));
+        Codec values = holding.values;
+        SourceRecord source = sources.complete(stored.source(), held.source);
+        return values == null ? StepRecord.of(source) : stored.toRecord(values).withSource(source);
     }
 
     /** Comes after the record has been forwarded, so that it stays if a later step stops the thread. */
     void remove(HeldRecord held) {
         store.put(bytes(held.storeKey), null);
-        useSlot(held, false);
-        stats.waiting().decrement();
-        HeldRecord next = order.remove(held);
-        if (next != null) {
-            firstOfKey.accept(next);
-        }
+        sources.release(held.source);
+        count(held, -1);
+        order.remove(held);
     }
 
     private int write(
-            long storeKey, long number, StepRecord record, long deadline, HeldRecord.@Nullable Awaited awaited) {
+            long storeKey,
+            long number,
+            StepRecord record,
+            long deadline,
+            HeldRecord.@Nullable Awaited awaited,
+            @Nullable Bytes shared) {
+        byte[] key = bytes(storeKey);
         byte[] stored = RecordFailure.guard(
                 DeadLetterReason.UNWRITABLE_OUTPUT,
-                () -> holding.encode(record, deadline, awaited, storeKey < 0 ? number : -1));
-        store.put(bytes(storeKey), stored);
+                () -> holding.store.checked(
+                        key,
+                        StoredRecord.of(
+                                        shared == null
+                                                ? record
+                                                : record.withSource(SharedSources.stub(record.source())),
+                                        holding.values,
+                                        deadline,
+                                        awaited,
+                                        storeKey < 0 ? number : -1,
+                                        shared)
+                                .toBytes()));
+        store.put(key, stored);
         return stored.length;
     }
 
-    private boolean add(HeldRecord held) {
+    private HeldRecord add(HeldRecord held) {
         nextNumber = held.number + 1;
-        useSlot(held, true);
-        stats.waiting().increment();
-        return order.add(held);
+        count(held, 1);
+        order.add(held);
+        return held;
     }
 
-    private void useSlot(HeldRecord held, boolean used) {
+    private void count(HeldRecord held, int sign) {
         if (slots != null && held.storeKey < 0) {
-            slots.set((int) ~held.storeKey, used);
+            slots.set((int) ~held.storeKey, sign > 0);
         }
+        stats.held().add(sign);
+        long bytes = (long) sign * (OVERHEAD + held.line.keyBytes());
+        heap += bytes;
+        holding.memory.add(bytes);
     }
 
     private static byte[] bytes(long storeKey) {

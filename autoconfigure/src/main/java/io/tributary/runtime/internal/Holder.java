@@ -2,39 +2,29 @@ package io.tributary.runtime.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.lifecycle.Deadline;
+import io.tributary.plan.internal.PlannedStep;
 import io.tributary.runtime.internal.records.StepRecord;
-import java.util.function.BiFunction;
-import java.util.function.Consumer;
-import java.util.function.Function;
-import java.util.function.Supplier;
-import org.apache.kafka.common.utils.Bytes;
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Stands before a step's logic in one task, and holds a record while it waits for something, while its call is in flight,
- * and during an outage. When a held record's turn comes, the logic is run on it from the start, so the logic must have no
- * effect before its last chance to fail. Everything here runs on the task's thread.
+ * before a retry and during an outage. Everything here runs on the task's thread.
  */
-public final class Holder implements StepLogic, Caller {
+final class Holder {
 
     private final StepTask task;
+    private final Attempts attempts;
+    private final Holding holding;
     private final Outage outage;
-    private final KeyOrder order = new KeyOrder();
-    private final Turns turns = new Turns(order);
-    private final HeldRecords held;
+    private final KeyOrder order;
+    private final DueRecords due;
+    private final HeldRecords records;
     private final @Nullable CallsInFlight calls;
-    private final Wakeups wakeups;
-    private final StepLogic logic;
-    private final @Nullable WaitingLogic awaiting;
-
-    /** The record that the logic is running on, once it is held. */
-    private @Nullable HeldRecord current;
-
-    private boolean currentStays;
-    private boolean probing;
+    private final @Nullable WaitingLogic waiting;
+    private final Timer timer;
 
     /** Whether this task has the step's one probe under way. */
     private boolean ownsProbe;
@@ -42,232 +32,234 @@ public final class Holder implements StepLogic, Caller {
     /** After an outage, new records queue until the held ones are out, which keeps the order of the source. */
     private boolean catchingUp;
 
-    Holder(StepTask task, Holding holding, BiFunction<StepTask, Holder, StepLogic> createLogic) {
+    Holder(StepTask task, Attempts attempts, Holding holding) {
         this.task = task;
+        this.attempts = attempts;
+        this.holding = holding;
         this.outage = holding.outage;
+        this.waiting = attempts.logic() instanceof WaitingLogic logic ? logic : null;
+        this.order = new KeyOrder(
+                task.spec().calls().concurrency(), task.spec().settings().maxWaiting());
+        this.due = new DueRecords(order, waiting);
         task.onClose(outage.open());
         task.onClose(this::closed);
-        this.held = new HeldRecords(task, holding.store, order, this::firstOfKey);
+        this.records = new HeldRecords(task, holding, order);
         this.calls = holding.executor == null ? null : new CallsInFlight(task, holding.executor, outage);
-        this.wakeups = new Wakeups(task, holding.input, order, calls, this::wakeUp);
-        this.logic = createLogic.apply(task, this);
-        this.awaiting = logic instanceof WaitingLogic one ? one : null;
-        held.restore(deadlineFromNow());
-        catchingUp = turns.hasReady();
-        wakeups.update();
+        this.timer = task.newTimer(this::work);
+        task.holdersOfTask().add(this);
+        records.restore(deadlineFromNow()).forEach(due::add);
+        catchingUp = due.hasReady();
+        setTimer();
     }
 
-    /** The caller for a step's logic to use. */
-    public Caller caller() {
-        return calls == null ? Caller.onThread(task) : this;
-    }
-
-    @Override
-    public void process(StepRecord record) {
-        boolean isDown = outage.isDown(now());
+    void accept(StepRecord record) {
+        boolean isDown = outage.isDown(task.now());
         catchingUp |= isDown;
-        boolean hasTurn = !order.hasKey(record.keyBytes())
-                && !(catchingUp && turns.hasReady())
-                && (calls == null || (calls.hasRoom() && !turns.hasReady()));
-        WaitingLogic waits = awaiting;
-        if (isDown || (!hasTurn && waits == null)) {
-            held.enqueue(record, deadlineFromNow(), null);
+        if (!isDown && hasTurn(record)) {
+            settle(record, null, attempts.make(attempts.logic(), record), false);
+        } else if (!isDown && waiting != null) {
+            settle(record, null, attempts.make(waiting::enqueue, record), false);
         } else {
-            attempt(null, () -> record, hasTurn || waits == null ? logic::process : waits::enqueue);
+            try {
+                enqueue(record, null);
+            } catch (RecordFailure cannotBeHeld) {
+                attempts.giveUp(record, cannotBeHeld);
+            }
         }
-        if (waits != null && order.waiting() > waits.maxWaiting()) {
-            evict(waits);
+        if (order.waiting() > task.spec().settings().maxWaiting()
+                || (order.waiting() > 0 && holding.memory.exceedsWholeBudget())) {
+            evict();
         }
-        wakeups.update();
+        setTimer();
     }
 
-    @Override
-    public void failed(StepRecord record, RecordFailure failure) {
-        logic.failed(record, failure);
+    /** Records that wait for a row are evicted when there are too many, so they alone never pause the source. */
+    boolean isFull() {
+        return order.isFull() || (holding.memory.isFull() && (waiting == null || order.size() > order.waiting()));
     }
 
-    @Override
-    public void call(StepRecord record, Function<Object, @Nullable Object> code, Consumer<@Nullable Object> end) {
-        requireNonNull(calls).submit(keep(record), record, probing, code, end);
+    boolean follows(PlannedStep earlier) {
+        return task.step().follows(earlier);
     }
 
-    /** Holds the record until what it waits for has come. As {@link #call}, it must be the last thing that the logic does. */
-    public void await(StepRecord record, @Nullable Bytes key) {
-        HeldRecord.Awaited awaited = new HeldRecord.Awaited(key);
-        HeldRecord already = current;
-        if (already == null) {
-            held.enqueue(record, deadlineFromNow(), awaited);
-        } else {
-            held.setAwaited(already, record, awaited);
-            turns.await(already);
+    /** The elements of one record can be more work than a transaction has time for, so the late ones are left to the timer. */
+    private boolean hasTurn(StepRecord record) {
+        if (order.hasKey(record.keyBytes()) || (due.hasReady() && (catchingUp || calls != null))) {
+            return false;
         }
-        currentStays = true;
+        return calls != null
+                ? calls.hasRoom()
+                : record.source().origin().isNone()
+                        || !task.thread().pace().batches.isOverdue();
     }
 
-    private void firstOfKey(HeldRecord record) {
-        if (awaiting != null && record.awaited != null) {
-            turns.await(record);
-        } else {
-            turns.ready(record);
-        }
-    }
-
-    private void evict(WaitingLogic waits) {
+    private void evict() {
         task.stats().events().add(StepStats.Event.EVICTED);
-        HeldRecord oldest = turns.evict(waits);
+        HeldRecord oldest = due.evict();
         if (outage.isDown() || calls != null) {
-            turns.ready(oldest);
+            due.ready(oldest);
         } else {
-            resume(oldest);
+            resume(oldest, false);
         }
     }
 
-    private void wakeUp(long now) {
+    private @Nullable Duration work(Deadline slice) {
         int before = order.size();
-        Deadline slice = task.timeSlice();
+        long now = task.now();
         while (!slice.hasPassed() && collectOne()) {
             /* Results come first, as they make room. */
         }
-        turns.advanceTo(now);
-        while (!slice.hasPassed() && wakeups.mayRelease() && (resumeOne() || checkOne(now))) {
+        due.advanceTo(now);
+        // During an outage, looking for what records wait for might call the dependency, so it only serves to find a
+        // probe.
+        while (!slice.hasPassed()
+                && task.mayRelease()
+                && (resumeOne() || (!(outage.isDown() && due.hasReady()) && due.checkOne(now)))) {
             /* Each turn does one thing. */
         }
-        catchingUp &= turns.hasReady();
+        catchingUp &= due.hasReady();
         outage.endIfNothingIsHeld();
-        wakeups.update();
+        task.stats().setHotKey(this, outage.isDown() ? null : order.hottest());
         if (order.size() < before && calls == null) {
             // So that the results are not held back by a transaction or by linger.ms. Asked directly, Streams
             // would commit at once and then take fewer records, down to one a commit while records keep coming due.
-            task.thread().commitSoon(task.context()::commit);
+            task.thread().pace().commitSoon(task.context()::commit);
+        }
+        return order.size() == 0 ? null : slice.hasPassed() ? Timer.AT_ONCE : patience();
+    }
+
+    private void setTimer() {
+        if (order.size() > 0) {
+            timer.within(patience());
         }
     }
 
+    private Duration patience() {
+        Duration tick = task.thread().clock().tick();
+        Duration forCalls = calls == null ? null : calls.patience();
+        return forCalls != null && forCalls.compareTo(tick) < 0 ? forCalls : tick;
+    }
+
     private boolean collectOne() {
-        CallsInFlight.Call call = calls == null ? null : calls.poll();
-        if (call == null) {
+        AsyncCall ended = calls == null ? null : calls.poll();
+        if (ended == null) {
             return false;
         }
-        if (call.wasCalled()) {
-            task.workOn(call.record.source());
-            probing = call.isProbe;
-            attempt(call.held, () -> call.record, record -> {
-                call.finish();
-                task.succeeded();
-            });
+        if (ended.result().called()) {
+            run(ended.call.record(), ended.held, record -> ended.owner.finish(ended), ended.isProbe);
         } else {
-            turns.ready(call.held);
-            if (call.isProbe) {
-                endProbe(false);
-            }
+            due.ready(ended.held);
+            endProbe(ended.isProbe, false);
         }
         return true;
     }
 
     private boolean resumeOne() {
-        if (!turns.hasReady() || (calls != null && !calls.hasRoom())) {
+        if (!due.hasReady() || (calls != null && !calls.hasRoom())) {
             return false;
         }
-        if (!outage.isDown(now())) {
-            resume(turns.takeOldest());
+        if (!outage.isDown(task.now())) {
+            resume(due.takeOldest(), false);
             return true;
         }
-        Outage.Probe probe = outage.takeProbe(turns.hasUntried(), now());
+        Outage.Probe probe = outage.takeProbe(due.hasUntried(), task.now());
         if (probe != null) {
-            probing = true;
             ownsProbe = true;
-            resume(probe == Outage.Probe.OLDEST ? turns.takeOldest() : turns.takeUntried());
+            resume(probe == Outage.Probe.OLDEST ? due.takeOldest() : due.takeUntried(), true);
         }
         return probe != null;
     }
 
-    /** During an outage, looking for what records wait for might call the dependency, so it only serves to find a probe. */
-    private boolean checkOne(long now) {
-        return awaiting != null && !(outage.isDown() && turns.hasReady()) && turns.checkOne(awaiting, now);
+    private void resume(HeldRecord held, boolean isProbe) {
+        WaitingLogic logic = waiting;
+        run(records.read(held), held, logic == null ? attempts.logic() : record -> logic.resume(record, held), isProbe);
     }
 
-    private void resume(HeldRecord record) {
-        StoredRecord stored = held.read(record);
-        task.workOn(stored.source());
-        attempt(record, () -> held.decode(stored), decoded -> {
-            task.failures().overlong().check(stored.source());
-            if (awaiting != null) {
-                awaiting.resume(decoded, record);
+    private void run(StepRecord record, HeldRecord held, StepLogic part, boolean isProbe) {
+        task.thread().setWork(task.newWork(record.source(), null));
+        settle(record, held, attempts.make(part, record), isProbe);
+    }
+
+    /** Does what an attempt has left to do. {@code held} is null for a record that has only just come. */
+    private void settle(StepRecord record, @Nullable HeldRecord held, Outcome outcome, boolean isProbe) {
+        try {
+            if (outcome instanceof Outcome.Call call) {
+                requireNonNull(calls)
+                        .submit(
+                                held != null ? held : records.hold(call.record(), deadlineFromNow(), null),
+                                call,
+                                isProbe);
+                return;
+            } else if (outcome instanceof Outcome.Wait wait) {
+                await(held, wait);
+            } else if (outcome instanceof Outcome.Failed failed) {
+                retryOrGiveUp(record, held, failed);
             } else {
-                logic.process(decoded);
-            }
-        });
-    }
-
-    /** Runs the logic, and then ends the record, unless the logic or a failure has it held. */
-    private void attempt(@Nullable HeldRecord record, Supplier<StepRecord> input, Consumer<StepRecord> work) {
-        current = record;
-        currentStays = false;
-        long successes = task.successes();
-        StepRecord decoded = null;
-        boolean isOutage = false;
-        try {
-            decoded = input.get();
-            work.accept(decoded);
-            if (task.successes() > successes) {
-                outage.succeeded(probing);
-            }
-        } catch (RecordFailure failure) {
-            isOutage = task.failures().isOutage(failure);
-            retryOrFail(
-                    decoded != null
-                            ? decoded
-                            : StepRecord.of(held.read(requireNonNull(record)).source()),
-                    failure,
-                    isOutage);
-        }
-        if (probing && (calls == null || !calls.isProbing())) {
-            endProbe(isOutage);
-        }
-        probing = false;
-        if (current != null && !currentStays) {
-            held.remove(current);
-        }
-    }
-
-    private void retryOrFail(StepRecord record, RecordFailure failure, boolean isOutage) {
-        Setbacks setbacks = current != null && current.setbacks != null ? current.setbacks : new Setbacks();
-        boolean retriesHere = calls != null && current != null && failure.reason() == DeadLetterReason.STEP_FAILED;
-        long pause = isOutage
-                ? setbacks.afterOutage(outage, failure, now())
-                : retriesHere ? setbacks.afterFailure(task.spec().settings().retry()) : Setbacks.GIVE_UP;
-        currentStays = false;
-        if (pause == Setbacks.GIVE_UP) {
-            task.fail(record, failure, logic);
-            return;
-        }
-        task.failures().overlong().excuse(record.source());
-        catchingUp |= isOutage;
-        try {
-            boolean isBehindOthers = current == null && order.hasKey(record.keyBytes());
-            HeldRecord kept = keep(record);
-            kept.setbacks = setbacks;
-            if (!isBehindOthers) {
-                turns.readyAt(kept, now() + pause);
-                turns.advanceTo(now());
+                if (outcome == Outcome.Ended.RETURNED) {
+                    outage.succeeded(isProbe);
+                }
+                remove(held);
             }
         } catch (RecordFailure cannotBeHeld) {
-            task.fail(record, cannotBeHeld, logic);
+            attempts.giveUp(record, cannotBeHeld);
+            remove(held);
+        }
+        endProbe(isProbe, outcome instanceof Outcome.Failed failed && failed.isOutage());
+    }
+
+    private void await(@Nullable HeldRecord held, Outcome.Wait wait) {
+        HeldRecord.Awaited awaited = new HeldRecord.Awaited(wait.key());
+        if (held == null) {
+            enqueue(wait.record(), awaited);
+        } else {
+            records.setAwaited(held, wait.record(), awaited);
+            due.add(held);
         }
     }
 
-    private HeldRecord keep(StepRecord record) {
-        HeldRecord kept = current != null ? current : held.hold(record, deadlineFromNow(), null);
-        current = kept;
-        currentStays = true;
-        return kept;
+    private void retryOrGiveUp(StepRecord record, @Nullable HeldRecord held, Outcome.Failed failed) {
+        Retries retries = held != null && held.retries != null ? held.retries : new Retries();
+        long pause = retries.pauseAfter(failed, task, outage);
+        if (pause == Retries.GIVE_UP) {
+            attempts.giveUp(record, failed.failure());
+            remove(held);
+            return;
+        }
+        requireNonNull(task.failures().overlong()).excuse(record.source());
+        catchingUp |= failed.isOutage();
+        HeldRecord kept = held != null ? held : records.hold(record, deadlineFromNow(), null);
+        kept.retries = retries;
+        if (held != null || kept.line.hasOnlyOne()) {
+            due.readyAfter(kept, pause, task.now());
+        }
     }
 
-    private void endProbe(boolean failed) {
-        ownsProbe = false;
-        outage.probeEnded(failed, now());
+    private void enqueue(StepRecord record, HeldRecord.@Nullable Awaited awaited) {
+        HeldRecord held = records.hold(record, deadlineFromNow(), awaited);
+        if (held.line.hasOnlyOne()) {
+            due.add(held);
+        }
+    }
+
+    private void remove(@Nullable HeldRecord held) {
+        if (held != null) {
+            records.remove(held);
+            if (held.next != null) {
+                due.add(held.next);
+            }
+        }
+    }
+
+    private void endProbe(boolean isProbe, boolean failed) {
+        if (isProbe) {
+            ownsProbe = false;
+            outage.probeEnded(failed, task.now());
+        }
     }
 
     private void closed() {
+        task.holdersOfTask().remove(this);
+        task.stats().setHotKey(this, null);
         if (ownsProbe) {
             outage.probeEnded(false, 0);
         }
@@ -275,10 +267,6 @@ public final class Holder implements StepLogic, Caller {
     }
 
     private long deadlineFromNow() {
-        return awaiting == null ? now() : now() + awaiting.patience().toMillis();
-    }
-
-    private long now() {
-        return task.now();
+        return waiting == null ? task.now() : task.now() + waiting.patience().toMillis();
     }
 }

@@ -1,28 +1,36 @@
 package io.tributary.runtime.internal;
 
+import io.tributary.internal.MemoryBudget;
+import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.StepSpec;
-import java.util.function.BiFunction;
+import io.tributary.runtime.internal.records.LoggedStore;
+import io.tributary.serde.internal.Codec;
+import io.tributary.serde.internal.Codecs;
 import org.jspecify.annotations.Nullable;
 
-/** What the tasks of one step that holds records have in common. */
+/**
+ * What the tasks of one step that holds records have in common.
+ */
 public final class Holding {
 
-    final HoldingStore store;
+    final LoggedStore store;
+
+    /** Null if the step reads a topic, so that the source record's bytes are all that must be stored. */
+    final @Nullable Codec values;
+
     final Outage outage;
     final @Nullable CallExecutor executor;
+    final MemoryBudget.Share memory;
 
-    /** The topic that the step's task reads, which is paused when the step is full. */
-    final String input;
-
-    public Holding(StepSpec spec, StepStats stats, HoldingStore store, String input, CallExecutors executors) {
+    /** Fails startup if the step's input could not be read back. */
+    public Holding(PlannedStep step, StepStats stats, LoggedStore store, Codecs codecs, StepThreads threads) {
+        StepSpec spec = step.spec();
         this.store = store;
-        this.input = input;
+        this.values = step.previous() == null
+                ? null
+                : codecs.state().stored(spec.toString(), store.changelog(), step.valueType());
         this.outage = new Outage(spec, stats);
-        this.executor = spec.calls().isOffThread() ? executors.create(spec, stats) : null;
-    }
-
-    /** Puts a holder before the step's logic in one task. */
-    public StepLogic open(StepTask task, BiFunction<StepTask, Holder, StepLogic> logic) {
-        return new Holder(task, this, logic);
+        this.executor = spec.calls().isOffThread() ? threads.newExecutor(spec, stats) : null;
+        this.memory = threads.memory().newShare();
     }
 }

@@ -1,35 +1,65 @@
 package io.tributary.runtime.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import io.tributary.internal.Text;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
-/** The line of held records for each key. Only the first of a line can be tried. Records without a key have no order. */
+/** The line of held records for each key, and how large a backlog they make. Only the first of a line can be tried. Records without a key have no order. */
 final class KeyOrder {
 
+    /** A backlog is measured in bytes, and a small record counts as this many. */
+    private static final int LIGHTEST = 4 << 10;
+
+    private static final long FULL = 2_000L * LIGHTEST;
+    private static final int WORTH_NAMING = 1_000;
+
     private final Map<Bytes, Line> lines = new HashMap<>();
+    private final Set<Line> hot = new HashSet<>();
+    private final long full;
+    private final int maxWaiting;
+
+    /** A key can use only one of the step's calls at a time, so only so much of its line counts towards the backlog. */
+    private final long mostForOneKey;
+
     private int size;
-    private long bytes;
     private int waiting;
-    private long waitingBytes;
+    private int inHotLines;
+    private long backlog;
+
+    KeyOrder(int concurrency, int maxWaiting) {
+        this.full = Math.max(FULL, 8L * concurrency * LIGHTEST);
+        this.mostForOneKey = full / Math.max(2, concurrency);
+        this.maxWaiting = maxWaiting;
+    }
 
     int size() {
         return size;
     }
 
-    /** The records in lines whose first waits for something that only time will bring. */
+    /** The records in lines whose first waits for something that only time will bring. They are no backlog. */
     int waiting() {
         return waiting;
     }
 
-    /** The other records, which the step has yet to work through. */
-    int backlog() {
-        return size - waiting;
+    /** Whether more records would only wait: there is work for all of the step's calls, or single keys have all that they may. */
+    boolean isFull() {
+        return backlog >= full || inHotLines >= maxWaiting;
     }
 
-    long backlogBytes() {
-        return bytes - waitingBytes;
+    StepStats.@Nullable HotKey hottest() {
+        return hot.stream()
+                .filter(line -> line.key != null && line.size >= Math.min(WORTH_NAMING, maxWaiting))
+                .max(Comparator.comparingInt(line -> line.size))
+                .map(line -> new StepStats.HotKey(
+                        Text.line(Text.shown(requireNonNull(line.key).get())), line.size))
+                .orElse(null);
     }
 
     boolean hasKey(byte @Nullable [] key) {
@@ -40,44 +70,44 @@ final class KeyOrder {
         return key == null ? new Line(null) : lines.computeIfAbsent(Bytes.wrap(key), Line::new);
     }
 
-    /** Whether the record is the first of its line. */
-    boolean add(HeldRecord record) {
-        HeldRecord before = record.line.last;
-        if (before != null) {
-            before.next = record;
+    void add(HeldRecord record) {
+        if (record.line.last != null) {
+            record.line.last.next = record;
         }
         record.line.last = record;
-        count(record, 1);
-        return before == null;
+        change(record, 1);
     }
 
-    /** Removes the first of a line, and returns the one that now is. */
-    @Nullable
-    HeldRecord remove(HeldRecord first) {
-        count(first, -1);
+    /** Removes the first of a line. */
+    void remove(HeldRecord first) {
+        change(first, -1);
         if (first.next == null) {
             lines.remove(first.line.key);
         }
-        return first.next;
     }
 
     void setWaiting(Line line, boolean waits) {
-        if (line.waits != waits) {
-            line.waits = waits;
-            waiting += waits ? line.size : -line.size;
-            waitingBytes += waits ? line.bytes : -line.bytes;
-        }
+        count(line, -1);
+        line.waits = waits;
+        count(line, 1);
     }
 
-    private void count(HeldRecord record, int sign) {
-        long weight = (long) sign * record.size;
+    private void change(HeldRecord record, int sign) {
+        count(record.line, -1);
         size += sign;
-        bytes += weight;
         record.line.size += sign;
-        record.line.bytes += weight;
-        if (record.line.waits) {
-            waiting += sign;
-            waitingBytes += weight;
+        record.line.weight += (long) sign * Math.max(record.size, LIGHTEST);
+        count(record.line, 1);
+    }
+
+    private void count(Line line, int sign) {
+        if (line.waits) {
+            waiting += sign * line.size;
+            return;
+        }
+        backlog += sign * Math.min(line.weight, mostForOneKey);
+        if (line.weight > mostForOneKey && (sign > 0 ? hot.add(line) : hot.remove(line))) {
+            inHotLines += sign * line.size;
         }
     }
 
@@ -86,11 +116,19 @@ final class KeyOrder {
         private final @Nullable Bytes key;
         private @Nullable HeldRecord last;
         private int size;
-        private long bytes;
+        private long weight;
         private boolean waits;
 
         private Line(@Nullable Bytes key) {
             this.key = key;
+        }
+
+        boolean hasOnlyOne() {
+            return size == 1;
+        }
+
+        int keyBytes() {
+            return key == null ? 0 : key.get().length;
         }
     }
 }

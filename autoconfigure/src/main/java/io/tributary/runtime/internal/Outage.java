@@ -136,7 +136,7 @@ final class Outage {
 
     /** With no record left to probe with, nothing could end the outage. */
     void endIfNothingIsHeld() {
-        if (isDown() && stats.waiting().sum() == 0) {
+        if (isDown() && stats.held().sum() == 0) {
             enter(State.UP);
         }
     }

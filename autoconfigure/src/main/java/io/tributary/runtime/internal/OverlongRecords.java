@@ -2,6 +2,7 @@ package io.tributary.runtime.internal;
 
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.deadletter.internal.RecordId;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.lifecycle.Deadline;
 import java.time.Duration;
@@ -20,9 +21,9 @@ public final class OverlongRecords {
     private static final Duration MEMORY = Duration.ofMinutes(30);
 
     private final Duration limit;
-    private final Map<String, Overruns> overruns = new ConcurrentHashMap<>();
+    private final Map<RecordId, Overruns> overruns = new ConcurrentHashMap<>();
 
-    public OverlongRecords(Duration limit) {
+    OverlongRecords(Duration limit) {
         this.limit = limit;
     }
 
@@ -32,23 +33,25 @@ public final class OverlongRecords {
 
     public void add(SourceRecord source) {
         overruns.merge(
-                source.toString(),
+                source.id(),
                 new Overruns(1, Deadline.after(MEMORY)),
                 (before, now) -> new Overruns(before.count() + 1, now.forgotten()));
     }
 
     /** For a record that was slow through no fault of its own. */
-    public void excuse(SourceRecord source) {
-        overruns.remove(source.toString());
+    void excuse(SourceRecord source) {
+        if (!overruns.isEmpty()) {
+            overruns.remove(source.id());
+        }
     }
 
     /** Throws a {@link RecordFailure} if the record must not be tried again. */
-    public void check(SourceRecord source) {
+    void check(SourceRecord source) {
         if (overruns.isEmpty()) {
             return;
         }
         overruns.values().removeIf(one -> one.forgotten().hasPassed());
-        Overruns found = overruns.get(source.toString());
+        Overruns found = overruns.get(source.id());
         if (found != null && found.count() >= TOLERATED) {
             throw new RecordFailure(
                     DeadLetterReason.STEP_FAILED,

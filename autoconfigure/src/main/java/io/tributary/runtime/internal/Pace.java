@@ -1,84 +1,128 @@
 package io.tributary.runtime.internal;
 
+import io.tributary.internal.lifecycle.Deadline;
+import io.tributary.kafka.internal.FetchedRecords;
+import io.tributary.kafka.internal.Pacer;
 import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
-import java.util.Set;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
+import org.jspecify.annotations.Nullable;
 
-/**
- * How many records of each partition one poll may give. Streams can neither commit nor stop at will within a poll's
- * records, so those must take well under a second. A partition that was part of a slow batch is given alone until it has
- * been quick, which finds the one that is to blame.
- */
-final class Pace {
+/** When one stream thread gets which records, runs its timers and commits. Only that thread uses it, but for {@link #round}. */
+public final class Pace implements Pacer {
 
-    private static final long TARGET = Duration.ofMillis(500).toNanos();
+    /** Asking the consumer at every turn would cost quick steps time. */
+    private static final Duration BETWEEN_FETCHES = Duration.ofMillis(5);
 
-    /** What a partition with little traffic is allowed, as nothing tells how slow its next records will be. */
-    private static final int FEW = 4;
+    private static final long WORK_BETWEEN_COMMITS = Duration.ofMillis(10).toNanos();
 
-    private final Map<TopicPartition, Integer> limits = new HashMap<>();
-    private final Set<TopicPartition> slow = new HashSet<>();
-
-    /** Where a very slow batch ended. If Kafka reads it again, the quick records before it say nothing about it. */
-    private final Map<TopicPartition, Long> slowUpTo = new HashMap<>();
-
-    private ConsumerRecords<byte[], byte[]> batch = ConsumerRecords.empty();
-    private long began;
+    final BatchSizes batches = new BatchSizes();
+    final TimeBudget time = new TimeBudget(batches::excuse);
+    private final Predicate<TopicPartition> takes;
+    private Deadline nextFetch = Deadline.after(Duration.ZERO);
+    private @Nullable Runnable commit;
+    private Deadline commitDue = Deadline.after(Duration.ZERO);
     private long committing;
     private long lastCommit;
 
-    int limit(TopicPartition partition) {
-        return limits.getOrDefault(partition, FEW);
+    /** Odd from the end of a poll until the start of the next. */
+    private volatile long phase;
+
+    /** @param takes whether a partition's steps have room for records */
+    Pace(Predicate<TopicPartition> takes) {
+        this.takes = takes;
     }
 
-    boolean isSlow(TopicPartition partition) {
-        return slow.contains(partition);
-    }
-
-    ConsumerRecords<byte[], byte[]> begin(ConsumerRecords<byte[], byte[]> records) {
-        batch = records;
-        began = System.nanoTime();
-        committing = 0;
-        return records;
-    }
-
-    /** For time in a commit, which would have been spent on any number of records. */
-    void excuse(long nanos) {
-        committing += nanos;
-    }
-
-    /** How long the last batch that committed spent on that. */
-    Duration lastCommit() {
-        return Duration.ofNanos(lastCommit);
-    }
-
-    /** Learns from the batch that the thread has now come back from. */
-    void end() {
-        long took = System.nanoTime() - began - committing;
-        lastCommit = committing > 0 ? committing : lastCommit;
-        for (TopicPartition partition : batch.partitions()) {
-            List<ConsumerRecord<byte[], byte[]>> records = batch.records(partition);
-            int given = records.size();
-            long last = given == 0 ? -1 : records.get(given - 1).offset();
-            if (took > 2 * TARGET) {
-                slowUpTo.merge(partition, last, Math::max);
-            }
-            if (took <= TARGET / 2) {
-                int grown = Math.max(2 * given, Math.min(limit(partition), FEW));
-                limits.put(partition, last < slowUpTo.getOrDefault(partition, -1L) ? Math.min(grown, FEW) : grown);
-                slow.remove(partition);
-            } else {
-                // A very slow batch may have been abandoned halfway, so its time says little about each record.
-                limits.put(partition, took <= TARGET ? given : took <= 2 * TARGET ? Math.max(1, given / 2) : 1);
-                slow.add(partition);
-            }
+    /**
+     * Has the transaction committed as soon as the records at hand are done, so that one commit serves them all. A backlog
+     * gets as much time as the last commit took, or slow brokers would leave it next to none.
+     */
+    public void commitSoon(Runnable requestCommit) {
+        if (commit == null) {
+            commitDue = Deadline.after(Duration.ofNanos(Math.max(WORK_BETWEEN_COMMITS, lastCommit)));
         }
-        batch = ConsumerRecords.empty();
+        commit = requestCommit;
+    }
+
+    /** A number that stays the same for as long as the thread does not poll, or -1 while it does. */
+    public long round() {
+        long now = phase;
+        return now % 2 == 1 ? now : -1;
+    }
+
+    @Override
+    public ConsumerRecords<byte[], byte[]> poll(FetchedRecords fetched, Duration timeout) {
+        endBatch();
+        long polling = (phase + 1) & ~1L;
+        phase = polling;
+        try {
+            List<TopicPartition> due = fetched.inTurn(takes);
+            // Streams looks for requests to commit after each poll, also after an empty one.
+            boolean commits = requestCommit(due.isEmpty());
+            ConsumerRecords<byte[], byte[]> records = commits ? ConsumerRecords.empty() : next(fetched, due, timeout);
+            time.polled(commits || !records.isEmpty());
+            return batches.begin(records);
+        } finally {
+            phase = polling | 1;
+        }
+    }
+
+    @Override
+    public void committed(long nanos) {
+        committing += nanos;
+        batches.excuse(nanos);
+    }
+
+    /** The task that asked for a commit may be about to close, and Streams commits then anyway. */
+    @Override
+    public void reassigned() {
+        commit = null;
+    }
+
+    void endBatch() {
+        batches.end();
+        lastCommit = committing > 0 ? committing : lastCommit;
+        committing = 0;
+    }
+
+    /** Asks Streams for a commit if one is wanted, and either no records are at hand or it has waited long enough. */
+    boolean requestCommit(boolean isIdle) {
+        Runnable wanted = commit;
+        if (wanted == null || !(isIdle || commitDue.hasPassed())) {
+            return false;
+        }
+        commit = null;
+        wanted.run();
+        return true;
+    }
+
+    private ConsumerRecords<byte[], byte[]> next(
+            FetchedRecords fetched, List<TopicPartition> atHand, Duration timeout) {
+        List<TopicPartition> due = atHand;
+        if (due.isEmpty() || nextFetch.hasPassed()) {
+            ConsumerRecords<byte[], byte[]> records =
+                    fetched.fetch(due.isEmpty() ? time.longestPoll(timeout) : Duration.ZERO);
+            nextFetch = Deadline.after(BETWEEN_FETCHES);
+            if (fetched.isEmpty()
+                    && records.partitions().stream()
+                            .allMatch(one ->
+                                    mayPassWhole(one, records.records(one).size()))) {
+                return records;
+            }
+            fetched.keep(records);
+            due = fetched.inTurn(takes);
+        }
+        boolean alone = !due.isEmpty() && batches.isSlow(due.get(0));
+        return fetched.take(
+                alone
+                        ? due.subList(0, 1)
+                        : due.stream().filter(one -> !batches.isSlow(one)).toList(),
+                batches::limit);
+    }
+
+    private boolean mayPassWhole(TopicPartition partition, int records) {
+        return takes.test(partition) && !batches.isSlow(partition) && records <= batches.limit(partition);
     }
 }

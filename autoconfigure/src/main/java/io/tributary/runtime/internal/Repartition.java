@@ -20,14 +20,14 @@ public record Repartition(Sink sink, Codec values) {
     public StepLogic sender(StepTask task) {
         return new StepLogic() {
             @Override
-            public void process(StepRecord record) {
-                task.send(RecordFailure.guard(
-                        DeadLetterReason.UNWRITABLE_OUTPUT,
-                        () -> encode(record, task.context().currentSystemTimeMs())));
+            public Outcome process(StepRecord record) {
+                task.send(RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, () -> encode(record, task.now())));
+                return Outcome.Ended.NOT_CALLED;
             }
 
             @Override
-            public void failed(StepRecord record, RecordFailure failure) {
+            public void giveUp(StepTask same, StepRecord record, RecordFailure failure) {
+                task.deadLetter(record, failure);
                 task.stats().events().add(StepStats.Event.IN);
             }
         };
@@ -37,21 +37,24 @@ public record Repartition(Sink sink, Codec values) {
         return StoredRecord.fromBytes(requireNonNull(transferred.value())).toRecord(values);
     }
 
+    private byte[] toBytes(StepRecord record, SourceRecord source) {
+        return StoredRecord.of(record.withSource(source), values, 0, null, -1, null)
+                .toBytes();
+    }
+
     private CheckedRecord encode(StepRecord record, long now) {
         // Kafka drops a record without a key before a repartition topic, and such a record may go to any task.
         byte[] key = record.keyBytes() != null
                 ? record.keyBytes()
                 : record.source().toString().getBytes(UTF_8);
         Headers none = HeaderSets.empty();
-        StoredRecord stored = StoredRecord.of(record, values, 0, null, -1);
-        byte[] whole = stored.toBytes();
+        SourceRecord source = record.source();
+        byte[] whole = toBytes(record, source.forOneOf(source.copies()));
         return new CheckedRecord(
                 sink,
                 sink.record(
                         key,
-                        sink.limit().fits(key, whole, none)
-                                ? whole
-                                : stored.withCoordinatesOnly().toBytes(),
+                        sink.limit().fits(key, whole, none) ? whole : toBytes(record, source.coordinates()),
                         now,
                         none));
     }

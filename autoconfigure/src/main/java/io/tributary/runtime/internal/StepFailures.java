@@ -4,15 +4,13 @@ import io.tributary.deadletter.internal.DeadLetterFactory;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.failure.OutageClassifier;
-import io.tributary.plan.internal.RetrySettings;
 import io.tributary.plan.internal.StepSpec;
-import java.time.Duration;
 import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import org.springframework.core.retry.RetryTemplate;
 
 /** What the tasks of one step share about its failures. */
 public final class StepFailures {
@@ -22,11 +20,18 @@ public final class StepFailures {
     private final StepSpec spec;
     private final OutageClassifier classifier;
     private final DeadLetterFactory deadLetters;
-    private final OverlongRecords overlong;
+    private final @Nullable OverlongRecords overlong;
+    private final boolean hasExceptionHandler;
     private final AtomicBoolean advised = new AtomicBoolean();
 
-    StepFailures(StepSpec spec, OutageClassifier classifier, DeadLetterFactory deadLetters, Duration longestRecord) {
-        this.overlong = new OverlongRecords(longestRecord);
+    StepFailures(
+            StepSpec spec,
+            OutageClassifier classifier,
+            DeadLetterFactory deadLetters,
+            @Nullable OverlongRecords overlong,
+            boolean hasExceptionHandler) {
+        this.overlong = overlong;
+        this.hasExceptionHandler = hasExceptionHandler;
         this.spec = spec;
         this.classifier = classifier;
         this.deadLetters = deadLetters;
@@ -37,17 +42,23 @@ public final class StepFailures {
         return spec.calls().sitsOutOutages() && looksLikeOutage(failure);
     }
 
-    public OverlongRecords overlong() {
+    @Nullable
+    OverlongRecords overlong() {
         return overlong;
     }
 
-    /** Null if the step has no retries on the stream thread. An outage is probed, and not retried. */
-    @Nullable
-    RetryTemplate retries(boolean withoutPauses) {
-        RetrySettings set = spec.settings().retry();
-        RetrySettings settings =
-                withoutPauses ? new RetrySettings(set.maxRetries(), Duration.ZERO, 1, set.maxDelay()) : set;
-        return settings.maxRetries() > 0 ? settings.template(failure -> !isOutage(failure)) : null;
+    void checkOverlong(SourceRecord source) {
+        if (overlong != null) {
+            overlong.check(source);
+        }
+    }
+
+    /** For what is no record's failure. A Kafka exception, which also wraps whatever a later processor threw, is left for Kafka to handle. */
+    RuntimeException fatal(RuntimeException failure) {
+        if (!(failure instanceof KafkaException) && hasExceptionHandler) {
+            throw new FatalStepError(failure);
+        }
+        return failure;
     }
 
     Record<byte[], Object> deadLetter(String step, SourceRecord source, RecordFailure failure, long now) {
@@ -67,6 +78,15 @@ public final class StepFailures {
         } catch (RuntimeException ex) {
             log.warn("The OutageClassifier failed, so the record counts as bad", ex);
             return false;
+        }
+    }
+
+    /** An {@link Error}, so that a "continue" handler, which a user has set for hand-written DSL, cannot swallow it and the record with it. */
+    private static final class FatalStepError extends Error {
+        private static final long serialVersionUID = 1L;
+
+        FatalStepError(RuntimeException cause) {
+            super(cause.getMessage(), cause);
         }
     }
 }

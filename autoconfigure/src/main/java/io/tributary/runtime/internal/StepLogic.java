@@ -6,9 +6,19 @@ import io.tributary.runtime.internal.records.StepRecord;
 /** What a step does in one stream task. */
 public interface StepLogic {
 
-    /** Ends the record by emitting, dropping or holding it, or by throwing a {@link RecordFailure}. */
-    void process(StepRecord record);
+    /**
+     * Makes one attempt at the record, and throws a {@link RecordFailure} if that fails. A retry starts from here again, so the
+     * logic must have no effect before its last chance to fail.
+     */
+    Outcome process(StepRecord record);
 
-    /** Runs after a failure has been written as a dead letter. */
-    default void failed(StepRecord record, RecordFailure failure) {}
+    /** Gives a result once more, for the replay of a later step's dead letter, and writes nothing. */
+    default Outcome rebuild(StepRecord record) {
+        return process(record);
+    }
+
+    /** Ends a record that is not tried again. */
+    default void giveUp(StepTask task, StepRecord record, RecordFailure failure) {
+        task.deadLetter(record, failure);
+    }
 }

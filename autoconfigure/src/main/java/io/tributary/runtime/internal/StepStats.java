@@ -4,19 +4,24 @@ import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.internal.Counts;
 import io.tributary.internal.lifecycle.Deadline;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import org.jspecify.annotations.Nullable;
 
-/** One step's counts on this instance: in + resumed = out + dead letters + drops + waiting + suspended. */
+/** One step's counts on this instance: in + resumed = out + dead letters + drops + held + suspended. */
 public final class StepStats {
 
     private final Counts<Event> events = new Counts<>(Event.class);
     private final Counts<DropReason> drops = new Counts<>(DropReason.class);
     private final Counts<DeadLetterReason> deadLetters = new Counts<>(DeadLetterReason.class);
-    private final LongAdder waiting = new LongAdder();
+    private final LongAdder held = new LongAdder();
     private final LongAdder inFlight = new LongAdder();
     private final LongAdder calls = new LongAdder();
     private final LongAdder callNanos = new LongAdder();
+    private final Map<Object, HotKey> hotKeys = new ConcurrentHashMap<>();
     private volatile @Nullable Deadline outageBegan;
 
     public Counts<Event> events() {
@@ -31,8 +36,8 @@ public final class StepStats {
         return deadLetters;
     }
 
-    public LongAdder waiting() {
-        return waiting;
+    public LongAdder held() {
+        return held;
     }
 
     /** Calls that are running off the stream thread. */
@@ -46,11 +51,11 @@ public final class StepStats {
         return began == null ? Duration.ZERO : Duration.ofNanos(System.nanoTime() - began.nanos());
     }
 
-    public void setOutage(boolean begins) {
+    void setOutage(boolean begins) {
         outageBegan = begins ? Deadline.after(Duration.ZERO) : null;
     }
 
-    public void called(long nanos) {
+    void called(long nanos) {
         calls.increment();
         callNanos.add(nanos);
     }
@@ -63,17 +68,29 @@ public final class StepStats {
         return callNanos;
     }
 
+    /** The key with the longest backlog, if any has a long one. */
+    public Optional<HotKey> hotKey() {
+        return hotKeys.values().stream().max(Comparator.comparingInt(HotKey::held));
+    }
+
+    void setHotKey(Object task, @Nullable HotKey hottest) {
+        hotKeys.compute(task, (same, before) -> hottest);
+    }
+
+    /** A key whose records come faster than they can be called one after another. */
+    public record HotKey(String key, int held) {}
+
     /** The values of the {@code event} tag. Every step has a meter for each, whatever its kind. */
     public enum Event {
         IN,
         OUT,
         HIT,
         MISS,
-        /** A parked record came with a task that this instance took over. */
+        /** A held record came with a task that this instance took over. */
         RESUMED,
-        /** A parked record left with a task that this instance closed. */
+        /** A held record left with a task that this instance closed. */
         SUSPENDED,
-        /** A parked record gave up before its deadline, to make room. */
+        /** A held record gave up before its deadline, to make room. */
         EVICTED,
         /** A command was answered from memory. */
         DUPLICATE,

@@ -10,11 +10,8 @@ public interface WaitingLogic extends StepLogic {
     /** How long a record waits, counted from its arrival. */
     Duration patience();
 
-    /** Past this many waiting records, the oldest gives up early. */
-    int maxWaiting();
-
-    /** For a record that cannot have its turn yet. Ends in {@link Holder#await}, unless the record can be ended out of turn. */
-    void enqueue(StepRecord record);
+    /** For a record that cannot have its turn yet. It waits, unless it can be ended out of turn. */
+    Outcome enqueue(StepRecord record);
 
     /** Whether what the record waits for is still missing. If so, {@link #pollWoken} returns the record once that may have changed. */
     boolean mustWait(HeldRecord held);
@@ -26,5 +23,5 @@ public interface WaitingLogic extends StepLogic {
     void forget(HeldRecord held);
 
     /** As {@link #process}, for a record that was held. */
-    void resume(StepRecord record, HeldRecord held);
+    Outcome resume(StepRecord record, HeldRecord held);
 }

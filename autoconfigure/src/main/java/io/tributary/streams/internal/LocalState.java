@@ -3,15 +3,13 @@ package io.tributary.streams.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.StartupException;
+import io.tributary.kafka.internal.StateDirectory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
-import java.nio.channels.FileChannel;
-import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
 import java.util.Properties;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.streams.TopologyDescription;
@@ -31,7 +29,9 @@ public final class LocalState {
         directory = stateDir.resolve(applicationId);
         file = stateDir.resolve(applicationId + ".tributary");
         io(() -> {
-            rejectIfInUse();
+            if (new StateDirectory(directory).isLocked()) {
+                throw inUse();
+            }
             if (Files.exists(file)) {
                 try (InputStream in = Files.newInputStream(file)) {
                     notes.load(in);
@@ -59,13 +59,13 @@ public final class LocalState {
     /** The first release wipes its tasks unless it finds its own topology noted, so no such note may outlive a change. */
     void expectTopology(TopologyDescription topology) {
         notes.remove("topology");
-        io(() -> new TaskDirectories(directory, topology).renumber());
+        io(() -> new StateDirectory(directory).renumber(topology));
     }
 
     /** Under exactly-once Kafka discards hand-written global stores after a crash too, but fails the start in which it does. */
     void markOpen(boolean exactlyOnce) {
         if ("true".equals(notes.setProperty("open", "true")) && exactlyOnce) {
-            io(() -> FileSystemUtils.deleteRecursively(directory.resolve("global")));
+            io(() -> FileSystemUtils.deleteRecursively(new StateDirectory(directory).globalStores()));
         }
         save();
     }
@@ -73,22 +73,6 @@ public final class LocalState {
     void markClosed() {
         notes.setProperty("open", "false");
         save();
-    }
-
-    private void rejectIfInUse() throws IOException {
-        Path lock = directory.resolve(".lock");
-        if (!Files.exists(lock)) {
-            return;
-        }
-        boolean free;
-        try (FileChannel channel = FileChannel.open(lock, StandardOpenOption.WRITE)) {
-            free = channel.tryLock() != null;
-        } catch (OverlappingFileLockException heldByThisProcess) {
-            free = false;
-        }
-        if (!free) {
-            throw inUse();
-        }
     }
 
     private void save() {

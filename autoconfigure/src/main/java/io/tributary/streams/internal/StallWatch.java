@@ -1,9 +1,9 @@
 package io.tributary.streams.internal;
 
 import io.tributary.deadletter.internal.SourceRecord;
-import io.tributary.runtime.internal.Attempt;
-import io.tributary.runtime.internal.CallExecutors;
-import io.tributary.runtime.internal.StreamThreads;
+import io.tributary.runtime.internal.AsyncCall;
+import io.tributary.runtime.internal.OverlongRecords;
+import io.tributary.runtime.internal.StepThreads;
 import io.tributary.runtime.internal.ThreadState;
 import io.tributary.runtime.internal.Work;
 import java.time.Duration;
@@ -25,18 +25,22 @@ public final class StallWatch {
     private static final Logger log = LoggerFactory.getLogger(StallWatch.class);
     private static final Duration REPORTED_AFTER = Duration.ofSeconds(30);
 
-    private final StreamThreads threads;
-    private final CallExecutors executors;
+    private final StepThreads threads;
+
     private final StreamsStatus status;
     private final Duration limit;
     private final Duration reportedAfter;
 
     private Map<ThreadState, Sighting> sightings = Map.of();
+
+    /** The same, by the record that has been split into the one that a thread is on. */
+    private Map<ThreadState, Sighting> sightingsOfWholes = Map.of();
+
     private boolean hasReportedCall;
 
-    public StallWatch(StreamThreads threads, CallExecutors executors, StreamsStatus status, Duration limit) {
+    public StallWatch(StepThreads threads, StreamsStatus status, Duration limit) {
         this.threads = threads;
-        this.executors = executors;
+
         this.status = status;
         this.limit = limit;
 
@@ -46,17 +50,26 @@ public final class StallWatch {
     synchronized void sample() {
         List<String> stalls = new ArrayList<>();
         Map<ThreadState, Sighting> now = new HashMap<>();
+        Map<ThreadState, Sighting> wholes = new HashMap<>();
         for (ThreadState thread : threads.alive()) {
             Work work = thread.work();
+            long round = thread.pace().round();
             // Without a broker, Kafka's own calls block, and a restart would not help.
-            if (work != null || (thread.round() >= 0 && status.brokerAnswers())) {
-                Sighting sighting = new Sighting(thread.round(), work == null ? null : work.source(), 0)
-                        .after(sightings.get(thread));
+            if (work != null || (round >= 0 && status.brokerAnswers())) {
+                Sighting sighting =
+                        new Sighting(round, work == null ? null : work.source(), 0).after(sightings.get(thread));
                 now.put(thread, sighting);
                 judge(thread, work, sighting, stalls);
+                if (work != null) {
+                    Sighting whole =
+                            new Sighting(round, work.outermost().source(), 0).after(sightingsOfWholes.get(thread));
+                    wholes.put(thread, whole);
+                    noteOverrun(2 * sighting.samples() > whole.samples() ? work : work.outermost(), whole);
+                }
             }
         }
         sightings = now;
+        sightingsOfWholes = wholes;
         sampleCalls(stalls);
         status.setStall(stalls.isEmpty() ? null : stalls.get(0));
     }
@@ -65,11 +78,7 @@ public final class StallWatch {
         String what = work != null
                 ? work.toString()
                 : "The stream thread " + thread.thread().getName() + ", outside any step,";
-        // A transaction began a little before the record did.
-        if (work != null
-                && sighting.justReached(work.overlong().limit().multipliedBy(8).dividedBy(10))) {
-            work.overlong().add(work.source());
-        }
+
         if (sighting.justReached(reportedAfter)) {
             report(what, sighting.duration(), thread.thread());
         }
@@ -78,9 +87,18 @@ public final class StallWatch {
         }
     }
 
+    /** A transaction began a little before the record did. */
+    private static void noteOverrun(Work culprit, Sighting sighting) {
+        OverlongRecords overlong = culprit.overlong();
+        if (overlong != null
+                && sighting.justReached(overlong.limit().multipliedBy(8).dividedBy(10))) {
+            overlong.add(culprit.source());
+        }
+    }
+
     private void sampleCalls(List<String> stalls) {
         boolean anySlow = false;
-        for (Attempt call : executors.running()) {
+        for (AsyncCall call : threads.runningCalls()) {
             Duration running = call.runningFor();
             if (running.compareTo(reportedAfter) >= 0) {
                 // A service that hangs has every call stuck in the same place, so one stack will do.
@@ -89,7 +107,7 @@ public final class StallWatch {
                 }
                 anySlow = true;
             }
-            if (running.compareTo(limit) >= 0) {
+            if (running.compareTo(limit) >= 0 && !call.isAbandoned()) {
                 stalls.add(call.work().toString());
             }
         }

@@ -76,6 +76,7 @@ public record StartupChecks(
         Deployment deployment = new Deployment(
                 cluster,
                 streams,
+                plan.knownStates(),
                 assembly.steps(),
                 pipelines.stream().collect(Collectors.toMap(Pipeline::name, Pipeline::topology)),
                 deadLetterTopic,

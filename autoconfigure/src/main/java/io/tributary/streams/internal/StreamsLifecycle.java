@@ -4,7 +4,7 @@ import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.lifecycle.ShutdownBudget;
 import io.tributary.kafka.internal.TolerantProducers;
-import io.tributary.runtime.internal.StreamThreads;
+import io.tributary.runtime.internal.StepThreads;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -31,7 +31,7 @@ public final class StreamsLifecycle {
     private final StartupChecks checks;
     private final StreamsStatus status;
     private final ShutdownBudget budget;
-    private final StreamThreads threads;
+    private final StepThreads threads;
     private final StallWatch stalls;
     private volatile @Nullable Running running;
     private volatile @Nullable StartContext started;
@@ -43,7 +43,7 @@ public final class StreamsLifecycle {
             StartupChecks checks,
             StreamsStatus status,
             ShutdownBudget budget,
-            StreamThreads threads,
+            StepThreads threads,
             StallWatch stalls) {
         this.threads = threads;
         this.stalls = stalls;

@@ -1,10 +1,10 @@
 package io.tributary.streams.internal;
 
 import io.tributary.internal.StartupException;
-import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TopicSettings;
+import io.tributary.kafka.internal.StreamsInternals;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.config.PipelineConfigs;
 import io.tributary.topology.internal.StepNode;
@@ -72,9 +72,9 @@ public final class TopologyAssembly {
     }
 
     private RuntimeException explain(RuntimeException failure) {
-        String cause = Text.cause(failure);
+
         for (TopicUse use : topics()) {
-            if (cause.contains("Topic " + use.topic() + " ") || cause.contains("[" + use.topic() + "]")) {
+            if (StreamsInternals.isSecondSource(failure, use.topic())) {
                 return new StartupException(
                         "The topic '" + use.topic() + "' has two roles: " + use.user() + " uses it as " + use.role()
                                 + ", and hand-written DSL reads it too.",

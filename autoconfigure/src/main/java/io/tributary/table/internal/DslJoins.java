@@ -11,6 +11,7 @@ import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.kafka.internal.StreamsInternals;
 import io.tributary.runtime.internal.DropReason;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.runtime.internal.StepTask;
@@ -60,7 +61,7 @@ public final class DslJoins {
 
     <S, T, R> KStream<S, R> add(KStream<S, T> stream, Join<S, T, ?, ?, R> join, @Nullable Named named) {
         String name = named != null
-                ? new Name(named).text()
+                ? StreamsInternals.nameOf(named)
                 : "join_" + (stats.size() + 1) + "_"
                         + join.table().rows().table().topic();
         stats.put(name, new StepStats());
@@ -78,17 +79,6 @@ public final class DslJoins {
             KeyValueMapper<? super S, ? super T, ? extends K> mapper,
             ValueJoinerWithStreamAndMappedKey<? super S, ? super K, ? super T, ? super V, ? extends R> joiner,
             boolean left) {}
-
-    /** Kafka shows a name only to subclasses. */
-    private static final class Name extends Named {
-        Name(Named named) {
-            super(named);
-        }
-
-        String text() {
-            return name;
-        }
-    }
 
     private record DeadLetter(Record<byte[], Object> record) {}
 
@@ -131,19 +121,18 @@ public final class DslJoins {
             }
         }
 
-        /** Kafka keeps the source's bytes only until the first send on its behalf, and has none in a punctuation. */
         private DeadLetter letter(FixedKeyRecord<S, T> record, UnreadableRowException ex, @Nullable K mapped) {
-            SourceRecord source =
-                    context().recordMetadata().orElse(null) instanceof RecordContext raw && raw.topic() != null
-                            ? new SourceRecord(
-                                    raw.topic(),
-                                    raw.partition(),
-                                    raw.offset(),
-                                    raw.timestamp(),
-                                    raw.sourceRawKey(),
-                                    raw.sourceRawValue(),
-                                    raw.headers())
-                            : new SourceRecord("", -1, -1, record.timestamp(), null, null, record.headers());
+            RecordContext raw = StreamsInternals.sourceRecord(context());
+            SourceRecord source = raw != null
+                    ? new SourceRecord(
+                            raw.topic(),
+                            raw.partition(),
+                            raw.offset(),
+                            raw.timestamp(),
+                            raw.sourceRawKey(),
+                            raw.sourceRawValue(),
+                            raw.headers())
+                    : new SourceRecord("", -1, -1, record.timestamp(), null, null, record.headers());
             RecordFailure failure =
                     new RecordFailure(DeadLetterReason.UNREADABLE_ROW, Text.line(ex.getMessage()), ex, mapped);
             Record<byte[], Object> letter =

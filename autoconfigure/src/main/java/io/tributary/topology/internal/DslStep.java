@@ -6,6 +6,7 @@ import io.tributary.plan.internal.RetrySettings;
 import io.tributary.plan.internal.StepSettings;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.runtime.internal.Followers;
+import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.records.StepRecord;
 import java.util.List;
 import org.apache.kafka.streams.kstream.KStream;
@@ -34,16 +35,17 @@ record DslStep(StepSpec spec) implements Step {
     @Override
     public void wire(StepNode node) {
         node.process(task -> record -> {
-            StepRecord decoded = task.decode(record);
+            StepRecord decoded = task.codecs().decode(record);
             task.passed();
             task.forward(decoded);
+            return Outcome.Ended.NOT_CALLED;
         });
     }
 
     /** The step's results as plain keys and values. */
     static <K, V> KStream<K, V> typed(StepNode node) {
         String name = node.spec().id() + ".records";
-        return node.feed(new Followers.Follower(name, false, true)).stream()
+        return node.feed(new Followers.Follower(name, node.planned(), false, true)).stream()
                 .process(Unwrapper<K, V>::new, Named.as(name));
     }
 

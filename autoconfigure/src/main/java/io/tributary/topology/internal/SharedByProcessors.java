@@ -1,31 +1,26 @@
 package io.tributary.topology.internal;
 
+import io.tributary.plan.internal.State;
 import io.tributary.runtime.internal.Followers;
 import io.tributary.runtime.internal.Holding;
-import io.tributary.runtime.internal.Relatives;
 import io.tributary.runtime.internal.StepStats;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.SortedSet;
-import java.util.TreeSet;
+import java.util.SortedMap;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** What the processors of one step have in common. */
 final class SharedByProcessors {
+
     final StepStats stats = new StepStats();
     final Followers followers = new Followers();
-    final Relatives relatives;
-    final SortedSet<String> internalTopics = new TreeSet<>();
-
+    final SortedMap<String, State> states = new TreeMap<>();
     final List<Runnable> lastNodes = new ArrayList<>();
 
     @Nullable
     Input results;
 
-    /** Set before Streams starts, if the step holds no records now but once did. */
-    volatile @Nullable Holding formerHolding;
-
-    SharedByProcessors(String step) {
-        relatives = new Relatives(step);
-    }
+    /** Null while the step has no store to hold records in. One that it has only from an earlier plan is set before Streams starts. */
+    volatile @Nullable Holding holding;
 }

@@ -3,21 +3,19 @@ package io.tributary.topology.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.Types;
+import io.tributary.internal.cluster.TopicLimits;
+import io.tributary.kafka.internal.StreamsInternals;
 import io.tributary.plan.internal.Output;
 import io.tributary.plan.internal.PlannedStep;
+import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepSpec;
-import io.tributary.runtime.internal.Caller;
 import io.tributary.runtime.internal.Followers;
-import io.tributary.runtime.internal.Holder;
 import io.tributary.runtime.internal.Holding;
-import io.tributary.runtime.internal.HoldingStore;
 import io.tributary.runtime.internal.ProcessorDefinition;
-import io.tributary.runtime.internal.Relatives;
 import io.tributary.runtime.internal.Repartition;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.runtime.internal.StepTask;
-import io.tributary.runtime.internal.WaitingLogic;
 import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.runtime.internal.records.PartitionedValue;
 import io.tributary.runtime.internal.records.Sink;
@@ -25,12 +23,12 @@ import io.tributary.runtime.internal.records.StepCodecs;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.Codecs;
 import java.util.Collections;
-import java.util.HashSet;
-import java.util.List;
 import java.util.Set;
-import java.util.SortedSet;
+import java.util.SortedMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.Topology;
@@ -42,10 +40,9 @@ import org.apache.kafka.streams.state.StoreBuilder;
 
 /** A step's place in the topology: one processor, whose children are addressed by name. */
 public final class StepNode {
-    private static final String WAITING = "waiting";
 
     private final String name;
-    private final ProcessorDefinition.Role role;
+    private final Role role;
     private final PlannedStep planned;
     private final Input input;
     private final SharedByProcessors shared;
@@ -53,7 +50,7 @@ public final class StepNode {
 
     private StepNode(
             String name,
-            ProcessorDefinition.Role role,
+            Role role,
             PlannedStep planned,
             Input input,
             SharedByProcessors shared,
@@ -72,41 +69,28 @@ public final class StepNode {
      */
     static StepNode of(PlannedStep planned, Function<String, Input> feed, WiringContext context) {
         String id = planned.spec().id();
-        SharedByProcessors shared = new SharedByProcessors(planned.name());
+        SharedByProcessors shared = new SharedByProcessors();
         if (!planned.isRepartitioned()) {
-            return new StepNode(id, ProcessorDefinition.Role.MAIN, planned, feed.apply(id), shared, context);
+            return new StepNode(id, Role.MAIN, planned, feed.apply(id), shared, context);
         }
-        StepNode before = new StepNode(
-                id + ".sender", ProcessorDefinition.Role.BEFORE, planned, feed.apply(id + ".sender"), shared, context);
-        Sink sink = before.repartitionSink(id + ".input");
+        StepNode before =
+                new StepNode(id + ".sender", Role.BEFORE, planned, feed.apply(id + ".sender"), shared, context);
+        Sink sink = before.repartitionSink(State.INPUT);
         Repartition repartition = new Repartition(
                 sink, context.codecs().state().stored(planned.spec().toString(), sink.topic(), planned.valueType()));
-        KStream<byte[], Object> sent = before.addProcessor(new Processing(repartition::sender, Set.of()), false);
+        KStream<byte[], Object> sent = before.addProcessor(repartition::sender, false);
         return new StepNode(
                 id,
-                ProcessorDefinition.Role.MAIN,
+                Role.MAIN,
                 planned,
-                new Input(repartition(sent, id + ".input"), sink.topic(), repartition::receive),
+                new Input(repartition(sent, before.nameOf(State.INPUT)), sink.topic(), repartition::receive),
                 shared,
                 context);
     }
 
     /** Adds the step's only or last processor, and a sink for each of its declared outputs. */
-    public void process(Function<StepTask, StepLogic> logic, StoreBuilder<?>... stores) {
-        addOutputs(held(logic, stores));
-    }
-
-    /** The same, for logic that leaves the calls of its bean to a {@link Caller}. */
-    public void processCalls(BiFunction<StepTask, Caller, StepLogic> logic) {
-        addOutputs(
-                spec().calls().holds()
-                        ? holding((task, holder) -> logic.apply(task, holder.caller()), false)
-                        : held(task -> logic.apply(task, Caller.onThread(task))));
-    }
-
-    /** The same, for logic that has records wait. */
-    public void processAwaiting(BiFunction<StepTask, Holder, WaitingLogic> logic) {
-        addOutputs(holding(logic::apply, true));
+    public void process(Function<StepTask, StepLogic> logic, LoggedStore... stores) {
+        addOutputs(addProcessor(logic, true, stores));
     }
 
     /**
@@ -115,13 +99,13 @@ public final class StepNode {
      * @return the place of the processor that reads that topic, as raw records
      */
     public StepNode processAndRepartition(
-            String suffix, BiFunction<StepTask, Sink, StepLogic> logic, StoreBuilder<?>... stores) {
-        String next = name + "." + suffix;
-        Sink sink = repartitionSink(next);
-        KStream<byte[], Object> sent = addProcessor(held(task -> logic.apply(task, sink), stores), false);
+            State topic, BiFunction<StepTask, Sink, StepLogic> logic, LoggedStore... stores) {
+        String next = nameOf(topic);
+        Sink sink = repartitionSink(topic);
+        KStream<byte[], Object> sent = addProcessor(task -> logic.apply(task, sink), false, stores);
         return new StepNode(
                 next,
-                ProcessorDefinition.Role.AFTER,
+                Role.AFTER,
                 planned,
                 new Input(repartition(sent, next), sink.topic(), StepRecord::of),
                 shared,
@@ -135,28 +119,35 @@ public final class StepNode {
                 .findFirst()
                 .orElseThrow();
         return new Sink(
-                name + "." + outputName, declared.topic(context.streams().applicationId()), context.limits());
+                name + "." + outputName,
+                declared.topic(context.streams().applicationId()),
+                context.stores().limits());
     }
 
-    /** The step's store {@code <step>.<suffix>}. */
-    public LoggedStore store(String suffix) {
-        LoggedStore store = LoggedStore.named(spec().id() + "." + suffix, context.streams(), context.limits());
-        shared.internalTopics.add(store.changelog());
+    public LoggedStore store(State state) {
+        LoggedStore store = context.stores().create(nameOf(state), state.medium(), context.streams());
+        shared.states.put(store.changelog(), state);
         return store;
     }
 
-    /** The step's changelogs and repartition topics. */
-    public SortedSet<String> internalTopics() {
-        return Collections.unmodifiableSortedSet(shared.internalTopics);
+    /** The step's state, by its changelog or repartition topic. */
+    public SortedMap<String, State> states() {
+        return Collections.unmodifiableSortedMap(shared.states);
+    }
+
+    /** The name of one of the step's stores, or the stem of a repartition topic. */
+    public String nameOf(State state) {
+        return spec().id() + "." + state.suffix();
+    }
+
+    public boolean holdsRecords() {
+        return shared.holding != null;
     }
 
     /** Gives a step that no longer holds records its store back, if that exists, so that what is left in it comes out. */
-    public void keepWaitingStore(Set<String> existingTopics, Topology topology) {
-        String changelog = context.streams().internalTopic(spec().id() + "." + WAITING + "-changelog");
-        if (existingTopics.contains(changelog) && !shared.internalTopics.contains(changelog)) {
-            LoggedStore store = store(WAITING);
-            shared.formerHolding = newHolding(store);
-            topology.addStateStore(store.onDisk(), name);
+    public void keepHeldRecords(Set<String> existingTopics, Topology topology) {
+        if (!holdsRecords() && existingTopics.contains(internalTopic(State.HELD))) {
+            topology.addStateStore(holdIn(State.HELD_LONG).builder(), name);
         }
     }
 
@@ -185,10 +176,6 @@ public final class StepNode {
         shared.lastNodes.forEach(Runnable::run);
     }
 
-    Relatives relatives() {
-        return shared.relatives;
-    }
-
     public Followers followers() {
         return shared.followers;
     }
@@ -204,8 +191,7 @@ public final class StepNode {
         return Types.checked(Serdes.ByteArray());
     }
 
-    private void addOutputs(Processing processing) {
-        KStream<byte[], Object> processed = addProcessor(processing, true);
+    private void addOutputs(KStream<byte[], Object> processed) {
         for (Output declared : planned.step().outputs()) {
             Sink sink = sink(declared.name());
             if (declared instanceof Output.Named named) {
@@ -218,55 +204,40 @@ public final class StepNode {
         shared.results = new Input(processed, input.topic(), StepRecord::of);
     }
 
-    private Processing held(Function<StepTask, StepLogic> logic, StoreBuilder<?>... stores) {
-        if (role != ProcessorDefinition.Role.MAIN) {
-            return new Processing(logic, Set.of(stores));
-        }
-        BiFunction<StepTask, Holder, StepLogic> behindHolder = (task, holder) -> logic.apply(task);
-        return spec().calls().holds()
-                ? holding(behindHolder, false, stores)
-                : new Processing(
-                        task -> {
-                            Holding former = shared.formerHolding;
-                            return former == null ? logic.apply(task) : former.open(task, behindHolder);
-                        },
-                        Set.of(stores));
+    private LoggedStore holdIn(State state) {
+        LoggedStore store = store(state);
+        shared.holding =
+                new Holding(planned, stats(), store, codecs(), context.runtime().threads());
+        return store;
     }
 
-    /** Records that wait can be many. Any others are bounded by pausing the source, and so are kept in memory. */
-    private Processing holding(
-            BiFunction<StepTask, Holder, StepLogic> logic, boolean waits, StoreBuilder<?>... others) {
-        LoggedStore store = store(WAITING);
-        Holding holding = newHolding(store);
-        Set<StoreBuilder<?>> stores = new HashSet<>(List.of(others));
-        stores.add(waits ? store.onDisk() : store.passedThrough());
-        return new Processing(task -> holding.open(task, logic), stores);
-    }
-
-    private Holding newHolding(LoggedStore store) {
-        return new Holding(
-                spec(), stats(), HoldingStore.of(planned, store, codecs()), input.topic(), context.executors());
-    }
-
-    private KStream<byte[], Object> addProcessor(Processing processing, boolean isLast) {
+    private KStream<byte[], Object> addProcessor(
+            Function<StepTask, StepLogic> logic, boolean isLast, LoggedStore... stores) {
+        boolean isMain = role == Role.MAIN;
+        Set<StoreBuilder<?>> builders = Stream.concat(
+                        Stream.of(stores),
+                        Stream.ofNullable(isMain ? planned.step().heldIn() : null)
+                                .map(this::holdIn))
+                .map(LoggedStore::builder)
+                .collect(Collectors.toSet());
         ProcessorDefinition definition = new ProcessorDefinition(
                 name,
-                role,
-                spec(),
+                isMain,
+                planned,
                 new StepCodecs(planned, codecs()),
                 stats(),
+                input.topic(),
                 input.arrival(),
+                () -> isMain ? shared.holding : null,
                 followers(),
-                relatives(),
                 isLast);
         KStream<byte[], Object> processed = input.stream()
-                .process(
-                        context.tasks()
-                                .processor(definition, processing.logic(), processing.stores(), context.streams()),
-                        Named.as(name));
+                .process(context.runtime().processor(definition, logic, builders, context.streams()), Named.as(name));
         Runnable addDeadLetters = () -> addSink(
-                processed, definition.deadLetters(), context.deadLetters().topic());
-        if (role == ProcessorDefinition.Role.AFTER) {
+                processed,
+                definition.deadLetters(),
+                context.runtime().deadLetters().topic());
+        if (role == Role.AFTER) {
             shared.lastNodes.add(addDeadLetters);
         } else {
             addDeadLetters.run();
@@ -274,11 +245,15 @@ public final class StepNode {
         return processed;
     }
 
-    /** Kafka puts a filter for null keys before the topic, so that is the child to forward to. */
-    private Sink repartitionSink(String stem) {
-        String topic = context.limits().expectInternal(context.streams().internalTopic(stem + "-repartition"));
-        shared.internalTopics.add(topic);
-        return new Sink(stem + "-repartition-filter", topic, context.limits());
+    private Sink repartitionSink(State state) {
+        TopicLimits limits = context.stores().limits();
+        String topic = limits.expectInternal(internalTopic(state));
+        shared.states.put(topic, state);
+        return new Sink(StreamsInternals.repartitionEntry(nameOf(state)), topic, limits);
+    }
+
+    private String internalTopic(State state) {
+        return context.streams().internalTopic(spec().id() + state.topicSuffix());
     }
 
     private static KStream<byte[], Object> repartition(KStream<byte[], Object> stream, String stem) {
@@ -290,5 +265,10 @@ public final class StepNode {
         stream.to(topic, Produced.with(Serdes.ByteArray(), bytes()).withName(node));
     }
 
-    private record Processing(Function<StepTask, StepLogic> logic, Set<StoreBuilder<?>> stores) {}
+    /** A step has one main processor, and may have another beyond a repartition topic on either side. */
+    private enum Role {
+        BEFORE,
+        MAIN,
+        AFTER
+    }
 }

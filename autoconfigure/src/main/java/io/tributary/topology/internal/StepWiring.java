@@ -56,11 +56,11 @@ public final class StepWiring {
     public void complete() {
         wirePlan();
         // Not while wiring, which the constructor of the very class that declares these beans may ask for.
-        List.copyOf(nodes.values()).forEach(node -> context.tasks().createBeans(node.spec()));
+        List.copyOf(nodes.values()).forEach(node -> context.runtime().createBeans(node.spec()));
         for (StepNode node : nodes.values()) {
             StepSpec spec = node.spec();
             if (spec.resultType() != null
-                    && node.followers().isEmpty()
+                    && !node.followers().exist()
                     && !node.planned().step().writesResults()) {
                 String attribute = node.planned().step().outputAttribute();
                 throw spec.invalid(
@@ -98,11 +98,15 @@ public final class StepWiring {
         return complete ? List.copyOf(nodes.values()) : List.of();
     }
 
+    public StepNode nodeOf(PlannedStep step) {
+        return requireNonNull(nodes.get(step.spec().id()));
+    }
+
     public List<TopicUse> topics() {
         List<TopicUse> uses = new ArrayList<>();
         nodes.values().forEach(node -> uses.addAll(node.planned().step().topics()));
         if (!nodes.isEmpty()) {
-            uses.add(context.deadLetters());
+            uses.add(context.runtime().deadLetters().topicUse());
         }
         return uses;
     }
@@ -152,15 +156,13 @@ public final class StepWiring {
                         : requireNonNull(nodes.get(previous.spec().id()))
                                 .feed(new Followers.Follower(
                                         processor,
+                                        planned,
                                         planned.takesOptional(),
                                         !(step instanceof DslStep)
                                                 || previous.step().deletes() == DeleteRule.ALWAYS)),
                 context.in(own.config()));
         nodes.put(id, node);
-        for (PlannedStep earlier = previous; earlier != null; earlier = earlier.previous()) {
-            node.relatives()
-                    .follows(requireNonNull(nodes.get(earlier.spec().id())).relatives());
-        }
+        context.runtime().replays().add(planned);
         step.wire(node);
         return node;
     }

@@ -3,8 +3,8 @@ package io.tributary.command.internal.handler;
 import io.tributary.command.internal.Response;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.StoredFormat;
+import io.tributary.runtime.internal.ExpiringStore;
 import io.tributary.runtime.internal.StepTask;
-import io.tributary.runtime.internal.records.ExpiringStore;
 import io.tributary.runtime.internal.records.LoggedStore;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -24,10 +24,10 @@ final class HandledCommands {
 
     HandledCommands(StepTask task, LoggedStore store, Duration window, boolean exactlyOnce) {
         this.store = store;
-        this.entries = new ExpiringStore(task.context(), store, ENTRY, window);
+        this.entries = new ExpiringStore(task.context(), task.thread(), store, ENTRY, window);
         this.window = window;
         this.exactlyOnce = exactlyOnce;
-        task.schedule(ExpiringStore.SWEEP_PAUSE, entries::sweep);
+        task.onClose(entries::close);
     }
 
     /** What the command is remembered by, or null if it is not to be remembered. */

@@ -12,6 +12,7 @@ import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Types;
+import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.runtime.internal.StepTask;
@@ -57,43 +58,50 @@ final class HandlerLogic implements StepLogic {
     }
 
     @Override
-    public void process(StepRecord record) {
+    public Outcome process(StepRecord record) {
         byte[] key = record.source().key();
         byte[] id = HeaderSets.bytes(record.headers(), CommandHeaders.COMMAND_ID);
-        if (task.isRebuilding(record)) {
-            task.forward(RecordFailure.guard(
-                    DeadLetterReason.UNREADABLE_RECORD,
-                    () -> requireNonNull(events).recover(record.source())));
-        } else if (key == null) {
-            respond(record, Response.rejected("null-key", "A command needs a key"));
-        } else if (id != null && !Response.isLegalId(id)) {
-            respond(record, Response.rejected("bad-command-id", "A command id has 1 to 256 bytes"));
-        } else {
-            byte[] identity = handled.identity(key, id);
-            Response earlier = identity == null
-                    ? null
-                    : handled.find(identity, record.source().offset());
-            if (earlier != null) {
-                respond(record, earlier);
-                task.stats().events().add(StepStats.Event.DUPLICATE);
-            } else {
-                handle(record, identity);
-            }
+        if (key == null) {
+            return answer(record, null, Response.rejected("null-key", "A command needs a key"));
         }
-        task.stats().events().add(StepStats.Event.OUT);
+        if (id != null && !Response.isLegalId(id)) {
+            return answer(record, null, Response.rejected("bad-command-id", "A command id has 1 to 256 bytes"));
+        }
+        byte[] identity = handled.identity(key, id);
+        Response earlier =
+                identity == null ? null : handled.find(identity, record.source().offset());
+        if (earlier == null) {
+            return handle(record, identity);
+        }
+        task.stats().events().add(StepStats.Event.DUPLICATE);
+        return answer(record, null, earlier);
+    }
+
+    /** The letter has the event, since its command must not run again. */
+    @Override
+    public Outcome rebuild(StepRecord record) {
+        task.forward(RecordFailure.guard(
+                DeadLetterReason.UNREADABLE_RECORD, () -> requireNonNull(events).recover(record.source())));
+        task.passed();
+        return Outcome.Ended.NOT_CALLED;
     }
 
     @Override
-    public void failed(StepRecord record, RecordFailure failure) {
+    public void giveUp(StepTask same, StepRecord record, RecordFailure failure) {
+        task.deadLetter(record, failure);
+        if (task.isRebuilding(record)) {
+            return;
+        }
         try {
-            respond(record, Response.failed(failure.reason().headerValue(), failure.getMessage()));
+            prepareResponse(record, null, Response.failed(failure.reason().headerValue(), failure.getMessage()))
+                    .run();
         } catch (RecordFailure outboxTooSmall) {
             addressing.count(ResponseStats.Outcome.UNDELIVERABLE);
         }
     }
 
-    private void handle(StepRecord record, byte @Nullable [] identity) {
-        StepRecord command = task.decode(record);
+    private Outcome handle(StepRecord record, byte @Nullable [] identity) {
+        StepRecord command = task.codecs().decode(record);
         if (command.key() == null || command.value() == null) {
             throw new RecordFailure(
                     DeadLetterReason.UNREADABLE_RECORD, "The command's key or value is null", null, null);
@@ -104,17 +112,26 @@ final class HandlerLogic implements StepLogic {
                         DeadLetterReason.UNREADABLE_RECORD, () -> states.identity(requireNonNull(command.key())));
         Response misplaced = states == null ? null : states.rejectIfMisplaced(requireNonNull(stateKey));
         if (misplaced != null) {
-            respond(record, misplaced);
-            return;
+            return answer(record, null, misplaced);
         }
         States.Stored stored = states == null ? null : states.get(requireNonNull(stateKey));
         long version = stored == null ? -1 : stored.version();
         Response conflict = rejectUnexpected(record.headers(), Math.max(0, version));
         if (conflict != null) {
-            prepareResponse(record, identity, conflict.at(version)).run();
-            return;
+            return answer(record, identity, conflict.at(version));
         }
-        Invocation invocation = task.call(command, () -> Invocation.run(function, command, events, stored));
+        return new Outcome.Call(
+                command,
+                bean -> Invocation.run(function, command, events, stored),
+                invocation -> apply((Invocation) requireNonNull(invocation), record, identity, stateKey, version));
+    }
+
+    private void apply(
+            Invocation invocation,
+            StepRecord record,
+            byte @Nullable [] identity,
+            byte @Nullable [] stateKey,
+            long version) {
 
         // Everything is encoded and checked before anything is written, so that a command has all effects or none.
         ReplyHeaders names = addressing.responding().properties().headers();
@@ -123,7 +140,7 @@ final class HandlerLogic implements StepLogic {
                 ? () -> {}
                 : writable(() -> requireNonNull(states).prepare(requireNonNull(stateKey), state, version + 1, task));
         List<Invocation.Event> emitted = writable(() -> invocation.events(
-                names, now(), task.hasFollowers() ? task.spec().name() : null));
+                names, now(), task.followers().exist() ? task.spec().name() : null));
         Runnable respond = prepareResponse(
                 record,
                 identity,
@@ -132,6 +149,7 @@ final class HandlerLogic implements StepLogic {
         storeState.run();
         respond.run();
         emitted.forEach(event -> task.forward(event.result()));
+        task.passed();
     }
 
     private static @Nullable Response rejectUnexpected(Headers command, long version) {
@@ -151,7 +169,7 @@ final class HandlerLogic implements StepLogic {
             remember.run();
             send(addressed);
             if (commit != null) {
-                task.thread().commitSoon(commit);
+                task.thread().pace().commitSoon(commit);
             }
         };
     }
@@ -160,8 +178,10 @@ final class HandlerLogic implements StepLogic {
         return RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, encoding);
     }
 
-    private void respond(StepRecord record, Response response) {
-        prepareResponse(record, null, response).run();
+    private Outcome answer(StepRecord record, byte @Nullable [] identity, Response response) {
+        prepareResponse(record, identity, response).run();
+        task.passed();
+        return Outcome.Ended.NOT_CALLED;
     }
 
     private void send(@Nullable CheckedRecord checked) {
@@ -171,6 +191,6 @@ final class HandlerLogic implements StepLogic {
     }
 
     private long now() {
-        return task.context().currentSystemTimeMs();
+        return task.now();
     }
 }

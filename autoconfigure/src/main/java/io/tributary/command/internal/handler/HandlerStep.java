@@ -12,6 +12,7 @@ import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.plan.internal.NewKeys;
 import io.tributary.plan.internal.Output;
+import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.StepKind;
 import io.tributary.plan.internal.StepSpec;
@@ -29,7 +30,6 @@ import java.util.Set;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.streams.StreamsConfig;
-import org.apache.kafka.streams.state.StoreBuilder;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -62,6 +62,8 @@ public record HandlerStep(
     private static final String EVENTS = "events";
     private static final String STATES = "states";
     private static final String SHARED = "shared";
+    private static final State HANDLED = new State("commands", State.Medium.DISK, State.Content.BY_KEY);
+    private static final State STATE_STORE = new State(STATES, State.Medium.CACHED_DISK, State.Content.BY_KEY);
 
     public static StepKind<Step> kind(Responding responding) {
         return new StepKind<>(
@@ -69,6 +71,7 @@ public record HandlerStep(
                 "command-handlers",
                 CommandHandler.class,
                 List.of(),
+                List.of(HANDLED, STATE_STORE),
                 bean -> declare(bean, responding));
     }
 
@@ -118,7 +121,7 @@ public record HandlerStep(
         Codec responses = codecs.responses(source, responseType);
         Sink outbox = node.sink(Outbox.OUTPUT.name());
         Sink shared = responding.properties().isMapping() ? node.sink(SHARED) : null;
-        LoggedStore handled = node.store("commands");
+        LoggedStore handled = node.store(HANDLED);
         States.Definition states = stateType == null ? null : states(node, stateType);
         OutboxSlots slots = responding.slots();
         node.process(
@@ -134,11 +137,7 @@ public record HandlerStep(
                         new HandledCommands(task, handled, settings.deduplicationWindow(), node.isExactlyOnce()),
                         states == null ? null : new States(states, task, slots.partitionsOf(source)),
                         node.isExactlyOnce()),
-                states == null
-                        ? new StoreBuilder<?>[] {handled.onDisk()}
-                        : new StoreBuilder<?>[] {
-                            handled.onDisk(), states.store().onDisk().withCachingEnabled()
-                        });
+                states == null ? new LoggedStore[] {handled} : new LoggedStore[] {handled, states.store()});
     }
 
     @Override
@@ -203,7 +202,7 @@ public record HandlerStep(
 
     private States.Definition states(StepNode node, ResolvableType type) {
         Codecs codecs = node.codecs();
-        LoggedStore store = node.store(STATES);
+        LoggedStore store = node.store(STATE_STORE);
         String topic = settings.states();
         return new States.Definition(
                 store,

@@ -142,6 +142,7 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
             SourceRecord source = followedStep == null
                     ? command.source()
                     : command.source()
+                            .forOneOf(emitted.size())
                             .resumingAt(
                                     followedStep,
                                     Events.FORMAT

@@ -4,11 +4,12 @@ import io.tributary.command.internal.ResponseProperties;
 import io.tributary.command.internal.server.Outbox;
 import io.tributary.command.internal.server.Responding;
 import io.tributary.internal.StartupException;
-import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.config.ConfiguredStreams;
-import io.tributary.runtime.internal.StreamThreads;
+import io.tributary.runtime.internal.StepThreads;
 import io.tributary.runtime.internal.records.LoggedStore;
+import io.tributary.runtime.internal.records.LoggedStores;
 import io.tributary.runtime.internal.records.PartitionedValue;
 import io.tributary.runtime.internal.records.Sink;
 import io.tributary.streams.internal.StartContext;
@@ -34,34 +35,34 @@ public final class ResponseRouter implements StreamsFeature {
     private final Routing routing;
     private final ResponseProperties properties;
     private final Responding responding;
-    private final StreamThreads threads;
+    private final StepThreads threads;
     private final ConfiguredStreams streams;
-    private final TopicLimits limits;
+    private final LoggedStores stores;
 
     public ResponseRouter(
             Routing routing,
             Responding responding,
-            StreamThreads threads,
+            StepThreads threads,
             ConfiguredStreams streams,
-            TopicLimits limits) {
+            LoggedStores stores) {
         this.routing = routing;
         this.properties = routing.properties();
         this.responding = responding;
         this.threads = threads;
         this.streams = streams;
-        this.limits = limits;
+        this.stores = stores;
     }
 
     @Override
     public void assemble(StreamsBuilder builder) {
         if (routing.hasRouter()) {
-            Sink outbox = new Sink(NAME + ".outbox", Outbox.OUTPUT.topic(streams.applicationId()), limits);
-            LoggedStore store = LoggedStore.named(NAME, streams, limits);
-            builder.addStateStore(store.onDisk()).stream(
+            Sink outbox = new Sink(NAME + ".outbox", Outbox.OUTPUT.topic(streams.applicationId()), stores.limits());
+            LoggedStore store = stores.create(NAME, State.Medium.DISK, streams);
+            builder.addStateStore(store.builder()).stream(
                             List.of(properties.mappingTopic(), properties.sharedTopic()),
                             streams.consumed(NAME + ".source", Serdes.ByteArray(), Serdes.ByteArray()))
                     .process(
-                            () -> new RouteJoin(responding, streams.isExactlyOnce() ? threads : null, outbox, store),
+                            () -> new RouteJoin(responding, threads, streams.isExactlyOnce(), outbox, store),
                             Named.as(NAME),
                             NAME)
                     .to(outbox.topic(), PartitionedValue.produced(outbox.node()));

@@ -16,15 +16,14 @@ import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
-import io.tributary.runtime.internal.StreamThreads;
-import io.tributary.runtime.internal.records.ExpiringStore;
+import io.tributary.runtime.internal.ExpiringStore;
+import io.tributary.runtime.internal.StepThreads;
 import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.runtime.internal.records.Sink;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.errors.RecordTooLargeException;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.streams.processor.PunctuationType;
 import org.apache.kafka.streams.processor.api.ContextualProcessor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -43,16 +42,17 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
     private final ResponseStats stats;
     private final Sink outbox;
     private final OutboxSlots slots;
-    private final @Nullable StreamThreads threads;
+    private final StepThreads threads;
+    private final boolean exactlyOnce;
     private final LoggedStore logged;
     private @Nullable ExpiringStore routes;
 
-    /** The threads are null unless responses wait for a commit. */
-    RouteJoin(Responding responding, @Nullable StreamThreads threads, Sink outbox, LoggedStore logged) {
+    RouteJoin(Responding responding, StepThreads threads, boolean exactlyOnce, Sink outbox, LoggedStore logged) {
         this.properties = responding.properties();
         this.stats = responding.stats();
         this.slots = responding.slots();
         this.threads = threads;
+        this.exactlyOnce = exactlyOnce;
         this.outbox = outbox;
         this.logged = logged;
     }
@@ -60,8 +60,14 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
     @Override
     public void init(ProcessorContext<byte[], Object> context) {
         super.init(context);
-        routes = new ExpiringStore(context, logged, FORMAT, properties.mappingRetention());
-        context.schedule(ExpiringStore.SWEEP_PAUSE, PunctuationType.WALL_CLOCK_TIME, routes::sweep);
+        routes = new ExpiringStore(context, threads.current(), logged, FORMAT, properties.mappingRetention());
+    }
+
+    @Override
+    public void close() {
+        if (routes != null) {
+            routes.close();
+        }
     }
 
     @Override
@@ -117,8 +123,8 @@ final class RouteJoin extends ContextualProcessor<byte[], byte[], byte[], Object
                                     headers,
                                     context().currentSystemTimeMs())
                             .record());
-            if (threads != null) {
-                threads.current().commitSoon(context()::commit);
+            if (exactlyOnce) {
+                threads.current().pace().commitSoon(context()::commit);
             }
         } catch (RecordTooLargeException outboxTooSmall) {
             stats.outcomes().add(ResponseStats.Outcome.UNDELIVERABLE);

@@ -1,5 +1,7 @@
 package io.tributary.operations.internal.console;
 
+import io.tributary.operations.internal.TopologyReport;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -10,9 +12,9 @@ import org.springframework.boot.actuate.endpoint.web.annotation.WebEndpoint;
 @WebEndpoint(id = "tributaryconsole")
 public class ConsoleEndpoint {
     private final ConsolePage page = new ConsolePage();
-    private final Supplier<ConsoleState> state;
+    private final Supplier<View> state;
 
-    public ConsoleEndpoint(Supplier<ConsoleState> state) {
+    public ConsoleEndpoint(Supplier<View> state) {
         this.state = state;
     }
 
@@ -23,7 +25,20 @@ public class ConsoleEndpoint {
 
     /** Only {@code tributaryconsole/state} exists. */
     @ReadOperation
-    public @Nullable ConsoleState state(@Selector String part) {
+    public @Nullable View state(@Selector String part) {
         return part.equals("state") ? state.get() : null;
     }
+
+    /**
+     * The report, and what only the page needs.
+     *
+     * @param recordsPath the path of the endpoint for records, beside the console's own; null if that cannot be reached
+     * @param readOnly why letters cannot be closed, or null
+     */
+    public record View(
+            String application,
+            TopologyReport report,
+            Map<String, Long> lag,
+            @Nullable String recordsPath,
+            @Nullable String readOnly) {}
 }

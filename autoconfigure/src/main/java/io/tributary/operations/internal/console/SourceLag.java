@@ -41,7 +41,7 @@ public final class SourceLag implements StreamsFeature {
     }
 
     /** By topic, the greatest among its pipelines. Empty if the broker does not say soon. */
-    Map<String, Long> of(List<StepNode> nodes) {
+    public Map<String, Long> of(List<StepNode> nodes) {
         StartContext start = started;
         Map<String, Long> lags = new TreeMap<>();
         try {

@@ -15,9 +15,6 @@ import org.apache.kafka.streams.kstream.Consumed;
 /** One pipeline's Streams configuration once it is complete, and what follows from it. */
 public final class ConfiguredStreams {
 
-    /** Set by the test kit, whose tests could not start quickly on RocksDB. */
-    public static final String STORES_IN_MEMORY = "tributary.stores.in.memory";
-
     private final StreamsConfig config;
     private final Properties properties;
     private final int maxRequest;
@@ -73,10 +70,6 @@ public final class ConfiguredStreams {
 
     public boolean isExactlyOnce() {
         return StreamsConfig.EXACTLY_ONCE_V2.equals(config.getString(StreamsConfig.PROCESSING_GUARANTEE_CONFIG));
-    }
-
-    public boolean keepsStoresInMemory() {
-        return properties.containsKey(STORES_IN_MEMORY);
     }
 
     public boolean hasProcessingExceptionHandler() {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.settings.Settings;
+import io.tributary.kafka.internal.StreamsInternals;
 import io.tributary.plan.internal.Plan;
 import io.tributary.plan.internal.PlannedStep;
 import java.util.Collection;
@@ -82,21 +83,7 @@ public final class PipelineConfigs {
         properties.put(StreamsConfig.APPLICATION_ID_CONFIG, ConfiguredStreams.groupId(applicationId, name));
         // Internal topics keep the application's prefix. So a step takes its state along to another pipeline, and the
         // rights on them stay the same.
-        properties.put(topicPrefixSetting(), applicationId);
+        properties.put(StreamsInternals.topicPrefixSetting(), applicationId);
         return properties;
-    }
-
-    /** Kafka calls this setting internal. It is looked up, so that a Kafka without it fails startup and abandons no state. */
-    private static String topicPrefixSetting() {
-        try {
-            return (String) Class.forName(StreamsConfig.class.getName() + "$InternalConfig")
-                    .getField("TOPIC_PREFIX_ALTERNATIVE")
-                    .get(null);
-        } catch (ReflectiveOperationException ex) {
-            throw new StartupException(
-                    "This version of Kafka Streams cannot run pipelines.",
-                    "Use the one that Spring Boot 4.2 manages.",
-                    ex);
-        }
     }
 }

@@ -1,5 +1,6 @@
 package io.tributary.plan.internal.config;
 
+import io.tributary.kafka.internal.FetchedRecords;
 import io.tributary.plan.internal.Plan;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.StepDeclaration;
@@ -85,6 +86,10 @@ public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefa
 
     private static void suitThroughput(StreamsDefaults defaults) {
         defaults.suggest(PRODUCER, ProducerConfig.BATCH_SIZE_CONFIG, 131_072);
+        defaults.suggest(
+                StreamsConfig.MAIN_CONSUMER_PREFIX,
+                ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
+                FetchedRecords.RESPONSE_BYTES);
 
         // Kafka's fixed socket buffers are smaller than one fetch. With -1, the operating system sizes them.
         defaults.suggest(PRODUCER, ProducerConfig.SEND_BUFFER_CONFIG, -1);
@@ -106,7 +111,7 @@ public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefa
         Duration transaction =
                 Duration.ofMillis(defaults.number(PRODUCER, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 10_000));
         for (StepDeclaration step : steps) {
-            if (step.spec().settings().retry().canPauseFor(transaction)) {
+            if (step.sleepsBeforeRetries() && step.spec().settings().retry().canPauseFor(transaction)) {
                 throw step.spec()
                         .invalid(
                                 "can pause between retries for longer than a transaction may last ("

@@ -1,5 +1,7 @@
 package io.tributary.runtime.internal.records;
 
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.HeaderSets;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.path.KeySelector;
@@ -27,6 +29,10 @@ public final class StepCodecs {
 
     /** Decodes the value if it has come from a topic, and the key if no earlier step has. */
     public StepRecord decode(StepRecord record) {
+        return RecordFailure.guard(DeadLetterReason.UNREADABLE_RECORD, () -> decodeUnguarded(record));
+    }
+
+    private StepRecord decodeUnguarded(StepRecord record) {
         boolean needsKey = keys != null && record.key() == null && record.keyBytes() != null;
         if (values == null && !needsKey && !(record.value() instanceof Undecoded)) {
             return record;
@@ -35,15 +41,18 @@ public final class StepCodecs {
         Object key = keys != null && needsKey ? keys.decode(record.keyBytes(), headers) : record.key();
         Object value = values != null
                 ? values.decode(record.source().value(), headers)
-                : record.value() instanceof Undecoded stored ? stored.codec().decode(stored.bytes()) : record.value();
+                : record.value() instanceof Undecoded stored ? stored.decoder().get() : record.value();
         HeaderSets.removeValueType(headers);
         return new StepRecord(record.source(), record.keyBytes(), key, value, record.timestamp(), headers);
     }
 
+    /** The key alone, for a step that reads values in a way of its own. Null if the step declares no key type. */
     public @Nullable Object decodeKey(StepRecord record) {
         return keys == null || record.key() != null
                 ? record.key()
-                : keys.decode(record.keyBytes(), HeaderSets.copyOf(record.headers()));
+                : RecordFailure.guard(
+                        DeadLetterReason.UNREADABLE_RECORD,
+                        () -> keys.decode(record.keyBytes(), HeaderSets.copyOf(record.headers())));
     }
 
     /** What to give a {@link KeySelector}'s mapper as the key of a decoded record. */

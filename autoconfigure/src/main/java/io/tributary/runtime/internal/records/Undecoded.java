@@ -1,6 +1,7 @@
 package io.tributary.runtime.internal.records;
 
-import io.tributary.serde.internal.Codec;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
-/** The result of an earlier step that has come through a repartition topic. The step decodes it, so that a failure is its own. */
-public record Undecoded(byte[] bytes, Codec codec) {}
+/** The result of an earlier step that has come through a store or a repartition topic. The step decodes it, so that a failure is its own. */
+public record Undecoded(byte @Nullable [] bytes, Supplier<@Nullable Object> decoder) {}

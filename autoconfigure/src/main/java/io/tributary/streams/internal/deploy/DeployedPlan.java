@@ -6,7 +6,10 @@ import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
 import io.tributary.plan.internal.PlannedStep;
+import io.tributary.plan.internal.State;
 import io.tributary.topology.internal.StepNode;
+import java.util.Collection;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,10 +30,15 @@ import org.springframework.util.DigestUtils;
  *
  * @param fingerprint equal for plans whose instances can share their groups; empty for a plan that was never recorded
  */
-record DeployedPlan(String fingerprint, List<DeployedStep> steps) {
+record DeployedPlan(String fingerprint, Map<String, DeployedStep> byId) {
     private static final StoredFormat FORMAT = new StoredFormat("deployed plan", 1);
 
-    /** Kafka hands out tasks by number, so members must agree on what each number reads and stores. Nothing else matters to it. */
+    DeployedPlan(String fingerprint, List<DeployedStep> steps) {
+        this(fingerprint, new LinkedHashMap<>());
+        steps.forEach(step -> byId.put(step.id(), step));
+    }
+
+    /** Kafka hands out tasks by number, so members must agree on what each number reads and stores. */
     static DeployedPlan of(List<StepNode> nodes, Map<String, Topology> topologies) {
         List<DeployedStep> steps = nodes.stream().map(DeployedStep::of).toList();
         SortedSet<String> facts = new TreeSet<>();
@@ -42,14 +50,20 @@ record DeployedPlan(String fingerprint, List<DeployedStep> steps) {
         steps.stream()
                 .filter(step -> step.isFirst() && !step.pipeline().isEmpty())
                 .forEach(step -> facts.add(step.pipeline() + " " + step.id()));
+        // The second release cannot read held elements that share their source, so it must not get such a task.
+        nodes.stream()
+                .filter(node -> node.holdsRecords() && node.planned().takesElements())
+                .forEach(node -> facts.add("holds elements " + node.spec().id()));
         return new DeployedPlan(
                 DigestUtils.md5DigestAsHex(facts.toString().getBytes(UTF_8)).substring(0, 12), steps);
     }
 
     /** What the topics tell of an application that has recorded no plan, as the first release does not. */
-    static DeployedPlan inferred(String applicationId, Set<String> topics) {
-        Pattern internal = Pattern.compile(Pattern.quote(applicationId)
-                + "-([a-z0-9-]+)\\.((waiting|rows|totals|due|commands|states)-changelog|changes-repartition)");
+    static DeployedPlan inferred(String applicationId, Set<String> topics, List<State> known) {
+        Pattern internal = Pattern.compile(Pattern.quote(applicationId) + "-([a-z0-9-]+)"
+                + known.stream()
+                        .map(state -> Pattern.quote(state.topicSuffix()))
+                        .collect(Collectors.joining("|", "(", ")")));
         Map<String, List<String>> byStep = topics.stream()
                 .sorted()
                 .map(internal::matcher)
@@ -62,22 +76,27 @@ record DeployedPlan(String fingerprint, List<DeployedStep> steps) {
                 "",
                 byStep.entrySet().stream()
                         .map(step -> new DeployedStep(
-                                step.getKey(), PlannedStep.DEFAULT_PIPELINE, "", false, false, step.getValue()))
+                                step.getKey(),
+                                PlannedStep.DEFAULT_PIPELINE,
+                                "",
+                                false,
+                                false,
+                                DeployedStep.statesIn(step.getValue(), known)))
                         .toList());
     }
 
-    static DeployedPlan fromBytes(byte[] bytes) {
+    static DeployedPlan fromBytes(byte[] bytes, List<State> known) {
         FrameReader frame = FORMAT.reader(bytes);
         return new DeployedPlan(
                 frame.text(),
-                Stream.generate(() -> DeployedStep.readFrom(frame))
+                Stream.generate(() -> DeployedStep.readFrom(frame, known))
                         .limit(frame.int32())
                         .toList());
     }
 
     byte[] toBytes() {
-        FrameWriter frame = FORMAT.writer().text(fingerprint).int32(steps.size());
-        steps.forEach(step -> step.writeTo(frame));
+        FrameWriter frame = FORMAT.writer().text(fingerprint).int32(byId.size());
+        steps().forEach(step -> step.writeTo(frame));
         return frame.toBytes();
     }
 
@@ -85,13 +104,18 @@ record DeployedPlan(String fingerprint, List<DeployedStep> steps) {
         return fingerprint.isEmpty();
     }
 
+    Collection<DeployedStep> steps() {
+        return byId.values();
+    }
+
     Optional<DeployedStep> step(String id) {
-        return steps.stream().filter(step -> step.id().equals(id)).findFirst();
+        return Optional.ofNullable(byId.get(id));
     }
 
     Set<String> pipelines() {
         return Stream.concat(
-                        Stream.of(PlannedStep.DEFAULT_PIPELINE), steps.stream().map(DeployedStep::pipeline))
+                        Stream.of(PlannedStep.DEFAULT_PIPELINE),
+                        steps().stream().map(DeployedStep::pipeline))
                 .collect(Collectors.toSet());
     }
 

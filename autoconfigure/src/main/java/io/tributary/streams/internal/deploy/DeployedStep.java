@@ -3,10 +3,12 @@ package io.tributary.streams.internal.deploy;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.plan.internal.PlannedStep;
+import io.tributary.plan.internal.State;
 import io.tributary.topology.internal.StepNode;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
+import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
@@ -14,15 +16,10 @@ import java.util.stream.Stream;
  *
  * @param source the topic that its chain starts at; empty if that is not known
  * @param isFirst whether the step reads that topic itself
- * @param internalTopics its changelogs and repartition topics
+ * @param states its state, by changelog or repartition topic
  */
 record DeployedStep(
-        String id,
-        String pipeline,
-        String source,
-        boolean isFirst,
-        boolean writesDeletes,
-        List<String> internalTopics) {
+        String id, String pipeline, String source, boolean isFirst, boolean writesDeletes, Map<String, State> states) {
 
     static DeployedStep of(StepNode node) {
         PlannedStep step = node.planned();
@@ -34,17 +31,29 @@ record DeployedStep(
                 node.followers().takeDeletes()
                         && step.step().writesResults()
                         && step.step().canRunAgain(),
-                List.copyOf(node.internalTopics()));
+                node.states());
     }
 
-    static DeployedStep readFrom(FrameReader frame) {
+    static DeployedStep readFrom(FrameReader frame, List<State> known) {
         return new DeployedStep(
                 frame.text(),
                 frame.text(),
                 frame.text(),
                 frame.int32() == 1,
                 frame.int32() == 1,
-                Stream.generate(frame::text).limit(frame.int32()).toList());
+                statesIn(Stream.generate(frame::text).limit(frame.int32()).toList(), known));
+    }
+
+    /** A topic of a kind that only a later release knows is treated with the care that most state needs. */
+    static Map<String, State> statesIn(List<String> topics, List<State> known) {
+        Map<String, State> states = new TreeMap<>();
+        topics.forEach(topic -> states.put(
+                topic,
+                known.stream()
+                        .filter(state -> topic.endsWith(state.topicSuffix()))
+                        .findFirst()
+                        .orElseGet(() -> new State(topic, State.Medium.DISK, State.Content.BY_KEY))));
+        return states;
     }
 
     void writeTo(FrameWriter frame) {
@@ -53,27 +62,30 @@ record DeployedStep(
                 .text(source)
                 .int32(isFirst ? 1 : 0)
                 .int32(writesDeletes ? 1 : 0)
-                .int32(internalTopics.size());
-        internalTopics.forEach(frame::text);
+                .int32(states.size());
+        internalTopics().forEach(frame::text);
     }
 
-    boolean isAggregate() {
-        return kindsOfState().contains(".rows-changelog");
+    Set<String> internalTopics() {
+        return states.keySet();
+    }
+
+    boolean needsAllRows() {
+        return states.values().stream().anyMatch(state -> state.content() == State.Content.ALL_ROWS);
+    }
+
+    boolean has(State kind) {
+        return states.values().stream().anyMatch(state -> state.suffix().equals(kind.suffix()));
     }
 
     Stream<String> repartitionTopics() {
-        return internalTopics.stream().filter(topic -> topic.endsWith("-repartition"));
+        return states.entrySet().stream()
+                .filter(state -> state.getValue().medium() == State.Medium.REPARTITION)
+                .map(Map.Entry::getKey);
     }
 
     /** The topics in which its pipeline's group keeps an offset for it. */
     Stream<String> inputs() {
         return Stream.concat(isFirst ? Stream.of(source) : Stream.empty(), repartitionTopics());
-    }
-
-    /** The kinds of its internal topics, such as {@code .rows-changelog}. */
-    Set<String> kindsOfState() {
-        return internalTopics.stream()
-                .map(topic -> topic.substring(topic.lastIndexOf('.')))
-                .collect(Collectors.toSet());
     }
 }

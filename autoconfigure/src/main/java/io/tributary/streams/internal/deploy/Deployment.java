@@ -6,6 +6,7 @@ import io.tributary.internal.StartupException;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.kafka.internal.ForwardingClients;
+import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.plan.internal.config.StreamsDefaults;
 import io.tributary.topology.internal.StepNode;
@@ -61,6 +62,7 @@ public final class Deployment {
     public Deployment(
             Cluster cluster,
             ConfiguredStreams streams,
+            List<State> knownStates,
             List<StepNode> nodes,
             Map<String, Topology> topologies,
             String deadLetterTopic,
@@ -69,13 +71,13 @@ public final class Deployment {
         this.nodes = nodes;
         this.isDropped = isDropped;
         this.groups = new Groups(cluster, streams.applicationId());
-        this.note = new PlanNote(cluster, streams.applicationId(), deadLetterTopic);
+        this.note = new PlanNote(cluster, streams.applicationId(), deadLetterTopic, knownStates);
         this.instanceId = new StreamsDefaults(streams.properties(), "")
                 .get(StreamsConfig.MAIN_CONSUMER_PREFIX, ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
         this.joinsGroups = topologies.values().stream()
                 .anyMatch(topology -> !topology.describe().subtopologies().isEmpty());
         Set<String> existing = topicNames();
-        nodes.forEach(node -> node.keepWaitingStore(
+        nodes.forEach(node -> node.keepHeldRecords(
                 existing, requireNonNull(topologies.get(node.planned().pipeline()))));
         this.plan = DeployedPlan.of(nodes, topologies);
     }
@@ -98,7 +100,7 @@ public final class Deployment {
         }
         PlanNote.Noted noted = note.read();
         Change change = changeFrom(noted);
-        if (!change.others().isEmpty()) {
+        if (change.hasOthers()) {
             return false;
         }
         Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets;
@@ -187,7 +189,7 @@ public final class Deployment {
         }
         return new Change(
                 noted == null || sawRelease
-                        ? DeployedPlan.inferred(groups.applicationId(), topicNames())
+                        ? DeployedPlan.inferred(groups.applicationId(), topicNames(), note.knownStates())
                         : noted.plan(),
                 plan,
                 members.stream().filter(this::isOther).toList(),
@@ -202,7 +204,7 @@ public final class Deployment {
                                 .flatMap(step ->
                                         Stream.concat(Stream.of(step.source()), step.internalTopics().stream())))
                 .collect(Collectors.toSet());
-        StateChecks checks = new StateChecks(change, isDropped, cluster.describe(topics));
+        StateChecks checks = new StateChecks(change, cluster, isDropped, cluster.describe(topics));
         nodes.forEach(checks::check);
     }
 

@@ -5,12 +5,10 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
-import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.MemberDescription;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
@@ -52,17 +50,8 @@ record Groups(Cluster cluster, String applicationId) {
         return members;
     }
 
-    /** The offsets that a pipeline has committed in a topic, once no transaction could still change them. */
     Map<TopicPartition, OffsetAndMetadata> offsets(String pipeline, String topic) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(cluster.await(cluster.admin()
-                .listConsumerGroupOffsets(
-                        ConfiguredStreams.groupId(applicationId, pipeline),
-                        new ListConsumerGroupOffsetsOptions().requireStable(true))
-                .partitionsToOffsetAndMetadata()));
-        offsets.entrySet()
-                .removeIf(entry ->
-                        entry.getValue() == null || !entry.getKey().topic().equals(topic));
-        return offsets;
+        return cluster.committed(ConfiguredStreams.groupId(applicationId, pipeline), topic);
     }
 
     /** The broker refuses this while the group has members. */

@@ -2,9 +2,11 @@ package io.tributary.streams.internal.deploy;
 
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
+import io.tributary.plan.internal.State;
 import java.io.ByteArrayInputStream;
 import java.util.Base64;
 import java.util.Comparator;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.zip.DeflaterInputStream;
@@ -23,7 +25,7 @@ import org.springframework.util.function.ThrowingSupplier;
  * Where the plan that last ran is noted: as the metadata of an offset, in a group that nobody joins. That takes no topic and no
  * right that an application does not have anyway. The offset itself is the time of writing, so the group shows no lag.
  */
-record PlanNote(Cluster cluster, String applicationId, String deadLetterTopic) {
+record PlanNote(Cluster cluster, String applicationId, String deadLetterTopic, List<State> knownStates) {
     private static final Logger log = LoggerFactory.getLogger(PlanNote.class);
 
     @Nullable
@@ -35,7 +37,8 @@ record PlanNote(Cluster cluster, String applicationId, String deadLetterTopic) {
                     .stream()
                     .filter(Objects::nonNull)
                     .max(Comparator.comparingLong(OffsetAndMetadata::offset))
-                    .map(note -> new Noted(DeployedPlan.fromBytes(inflate(note.metadata())), note.offset()))
+                    .map(note ->
+                            new Noted(DeployedPlan.fromBytes(inflate(note.metadata()), knownStates), note.offset()))
                     .orElse(null);
         } catch (AuthorizationException notAllowed) {
             return null;

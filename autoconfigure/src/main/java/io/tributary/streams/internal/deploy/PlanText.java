@@ -41,7 +41,7 @@ public final class PlanText {
                                         : "after " + step.spec().after()),
                         step.tables().stream().map(table -> "table " + table.topic()),
                         step.resultTopics().sorted().map(topic -> "to " + topic),
-                        node.internalTopics().stream().map(topic -> "state " + topic),
+                        node.states().keySet().stream().map(topic -> "state " + topic),
                         Stream.of("takes deletes")
                                 .filter(fact -> node.followers().takeDeletes()))
                 .flatMap(facts -> facts);

@@ -2,9 +2,10 @@ package io.tributary.streams.internal.deploy;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.internal.cluster.Cluster;
+import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.topology.internal.StepNode;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
@@ -21,7 +22,7 @@ import org.slf4j.LoggerFactory;
  * @param isDropped whether the step with that id has been taken out on purpose
  * @param topics those of both plans' topics that exist
  */
-record StateChecks(Change change, Predicate<String> isDropped, Map<String, TopicDescription> topics) {
+record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, Map<String, TopicDescription> topics) {
 
     void check(StepNode node) {
         DeployedStep step = DeployedStep.of(node);
@@ -45,12 +46,12 @@ record StateChecks(Change change, Predicate<String> isDropped, Map<String, Topic
                 || step.internalTopics().stream().anyMatch(topics::containsKey)) {
             return;
         }
-        for (DeployedStep gone : change.before().steps()) {
-            boolean resembles = !Collections.disjoint(gone.kindsOfState(), step.kindsOfState())
+        for (DeployedStep gone : change.gone()) {
+            boolean resembles = gone.states().values().stream().anyMatch(step::has)
                     ? gone.source().equals(step.source())
                             || (change.before().isInferred() && hasRead(gone.pipeline(), step.source()))
-                    : gone.source().equals(step.source()) && gone.kindsOfState().contains(".waiting-changelog");
-            if (resembles && change.after().step(gone.id()).isEmpty() && !isDropped.test(gone.id())) {
+                    : gone.source().equals(step.source()) && gone.has(State.HELD);
+            if (resembles && !isDropped.test(gone.id())) {
                 throw spec.invalid(
                         "is new, and the step '" + gone.id() + "' has gone and would leave its state behind in "
                                 + gone.internalTopics() + ".",
@@ -61,7 +62,7 @@ record StateChecks(Change change, Predicate<String> isDropped, Map<String, Topic
     }
 
     private static void compare(StepSpec spec, DeployedStep former, DeployedStep step) {
-        if (step.isAggregate() && former.isAggregate() && !former.source().equals(step.source())) {
+        if (step.needsAllRows() && former.needsAllRows() && !former.source().equals(step.source())) {
             throw spec.invalid(
                     "has counted the rows of '" + former.source()
                             + "', which would stay in its totals beside those of '" + step.source() + "'.",
@@ -82,8 +83,8 @@ record StateChecks(Change change, Predicate<String> isDropped, Map<String, Topic
                 .filter(topic -> topics.containsKey(topic) && partitions(topic) < source)
                 .toList();
         if (!smaller.isEmpty()) {
-            boolean onlyHolds = step.kindsOfState().stream()
-                    .allMatch(kind -> kind.startsWith(".waiting") || kind.startsWith(".input"));
+            boolean onlyHolds =
+                    step.states().values().stream().allMatch(state -> state.content() == State.Content.PASSING);
             throw spec.invalid(
                     "has its state in " + partitions(smaller.get(0)) + " partitions, but its source '" + step.source()
                             + "' now has " + source + ", so keys have moved away from their state.",
@@ -114,6 +115,9 @@ record StateChecks(Change change, Predicate<String> isDropped, Map<String, Topic
     }
 
     private void rejectLateAggregate(StepSpec spec, DeployedStep step) {
+        if (!change.isNewAndNeedsAllRows(step)) {
+            return;
+        }
         SortedSet<String> readers = change.formerReaders(step.pipeline(), step.source());
         // With state but no former reader, it was taken out together with its offsets, and goes on from them.
         boolean resumes = readers.isEmpty()
@@ -121,9 +125,7 @@ record StateChecks(Change change, Predicate<String> isDropped, Map<String, Topic
                         .noneMatch(former -> former.pipeline().equals(step.pipeline())
                                 && former.source().equals(step.source()))
                 && step.internalTopics().stream().anyMatch(topics::containsKey);
-        if (change.isNewAggregate(step)
-                && !resumes
-                && hasRead(readers.isEmpty() ? step.pipeline() : readers.first(), step.source())) {
+        if (!resumes && hasRead(readers.isEmpty() ? step.pipeline() : readers.first(), step.source())) {
             throw spec.invalid(
                     "is new, but its pipeline has already read rows of '" + step.source()
                             + "', which its totals would miss.",
@@ -139,7 +141,7 @@ record StateChecks(Change change, Predicate<String> isDropped, Map<String, Topic
         // The last offset of a transaction is its marker.
         if (topics.containsKey(topic)
                 && (change.isBeingRead(pipeline, topic)
-                        || change.groups().cluster().endOffsets(requireNonNull(topics.get(topic))).entrySet().stream()
+                        || cluster.endOffsets(requireNonNull(topics.get(topic))).entrySet().stream()
                                 .anyMatch(end -> end.getValue() > read.getOrDefault(end.getKey(), 0L) + 1))) {
             throw spec.invalid(
                     "no longer reads '" + topic + "', which may still have records for it.",
@@ -149,16 +151,15 @@ record StateChecks(Change change, Predicate<String> isDropped, Map<String, Topic
     }
 
     private boolean hasRead(String pipeline, String topic) {
-        Map<Integer, Long> starts = change.groups()
-                .cluster()
-                .offsets(requireNonNull(topics.get(topic)), OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
+        Map<Integer, Long> starts = cluster.offsets(
+                requireNonNull(topics.get(topic)), OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
         return change.isBeingRead(pipeline, topic)
                 || positions(pipeline, topic).entrySet().stream()
                         .anyMatch(at -> at.getValue() > starts.getOrDefault(at.getKey(), 0L));
     }
 
     private Map<Integer, Long> positions(String pipeline, String topic) {
-        return change.groups().offsets(pipeline, topic).entrySet().stream()
+        return change.offsets(pipeline, topic).entrySet().stream()
                 .collect(Collectors.toMap(
                         at -> at.getKey().partition(), at -> at.getValue().offset()));
     }

@@ -3,6 +3,7 @@ package io.tributary.table.internal.loading;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.kafka.internal.ForwardingClients;
+import io.tributary.kafka.internal.IdleGlobalConsumer;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.streams.internal.StartContext;
 import io.tributary.streams.internal.StreamsFeature;

@@ -19,7 +19,7 @@ import tools.jackson.databind.json.JsonMapper;
 final class Elements {
     private Elements() {}
 
-    static List<StepRecord> placed(List<StepRecord> results) {
+    static List<StepRecord> numbered(List<StepRecord> results) {
         long[] digests = IntStream.range(0, results.size())
                 .mapToLong(number -> results.size() == 1 ? 0 : digest(results.get(number)) * (2L * number + 1))
                 .toArray();
@@ -27,9 +27,9 @@ final class Elements {
         return IntStream.range(0, results.size())
                 .mapToObj(number -> {
                     SourceRecord source = results.get(number).source();
-                    Origin.Element place = new Origin.Element(number, results.size(), all - digests[number]);
+                    Origin.Element element = new Origin.Element(number, results.size(), all - digests[number]);
                     return results.get(number)
-                            .withSource(source.with(source.origin().then(place), source.replay()));
+                            .withSource(source.with(source.origin().then(element), source.replay()));
                 })
                 .toList();
     }
@@ -42,7 +42,7 @@ final class Elements {
         if (depth >= wanted.size() || wanted.get(depth).count() != results.size()) {
             throw changed("It now gives another number of elements, so the one that failed cannot be told");
         }
-        StepRecord found = placed(results).get(wanted.get(depth).number());
+        StepRecord found = numbered(results).get(wanted.get(depth).number());
         if (!replay.forced() && !found.source().origin().elements().get(depth).equals(wanted.get(depth))) {
             throw changed("Its other elements have changed. If their order has not, force the replay");
         }

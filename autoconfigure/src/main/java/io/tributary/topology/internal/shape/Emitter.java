@@ -6,6 +6,7 @@ import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.HeaderSets;
 import io.tributary.runtime.internal.DropReason;
+import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.CheckedRecord;
@@ -40,7 +41,7 @@ public final class Emitter {
         this.rekeying = rekeying;
         this.writers = writers;
         this.routing = routing;
-        this.passesDeletes = task.takesDeletes();
+        this.passesDeletes = task.followers().takeDeletes();
     }
 
     /** See {@link Unwrapping#collect}. */
@@ -66,15 +67,15 @@ public final class Emitter {
         Object result = returned;
         if (returned instanceof Optional<?> maybe) {
             if (maybe.isEmpty()) {
-                discard(input, DropReason.FILTERED, task.forwardsEmpty());
-                task.forwardEmpty(input);
+                withdraw(input);
+                drop(input, DropReason.FILTERED, task.forwardEmpty(input) || passes(input));
                 return;
             }
             result = unwrapping.optional() ? maybe.get() : returned;
         }
         StepRecord record = toRecord.apply(input, result);
         if (rekeying != null && record.value() == null) {
-            task.drop(DropReason.NULL_VALUE);
+            drop(record, DropReason.NULL_VALUE, false);
         } else {
             StepRecord keyed = rekeyed(record);
             write(keyed);
@@ -84,19 +85,20 @@ public final class Emitter {
     }
 
     /** Ends a record that has no value. */
-    public void delete(StepRecord record) {
+    public Outcome delete(StepRecord record) {
+        withdraw(record);
         if (passes(record)) {
-            write(record);
-            task.forwardDelete(record);
             task.passed();
         } else {
-            task.drop(DropReason.NULL_VALUE);
+            drop(record, DropReason.NULL_VALUE, false);
         }
+        return Outcome.Ended.NOT_CALLED;
     }
 
-    /** Ends a record that has no result. Where deletes pass, the result of its earlier version must go. */
+    /** Ends a record that has no result. */
     public void discard(StepRecord record, DropReason reason) {
-        discard(record, reason, false);
+        withdraw(record);
+        drop(record, reason, passes(record));
     }
 
     /** Whether a delete with this record's key would go on. */
@@ -104,11 +106,16 @@ public final class Emitter {
         return passesDeletes && record.keyBytes() != null;
     }
 
-    private void discard(StepRecord record, DropReason reason, boolean goesOnEmpty) {
+    /** Where deletes pass, the result of the record's earlier version must go. */
+    private void withdraw(StepRecord record) {
         if (passes(record)) {
             write(record.withValue(null));
             task.forwardDelete(record.withValue(null));
-        } else if (!goesOnEmpty && task.isRebuilding(record)) {
+        }
+    }
+
+    private void drop(StepRecord record, DropReason reason, boolean somethingGoesOn) {
+        if (!somethingGoesOn && task.isRebuilding(record)) {
             throw new RecordFailure(
                     DeadLetterReason.STEP_FAILED,
                     "It now drops the record, which so does not reach the step that failed",
@@ -129,8 +136,8 @@ public final class Emitter {
             task.forward(Elements.replayed(input.source(), results));
         } else {
             results.stream().flatMap(result -> encode(result).stream()).toList().forEach(task::send);
-            if (task.hasFollowers()) {
-                Elements.placed(results).forEach(task::forward);
+            if (task.followers().exist()) {
+                Elements.numbered(results).forEach(task::forward);
             }
             task.stats().events().add(StepStats.Event.PUBLISHED, results.size());
         }
@@ -166,8 +173,12 @@ public final class Emitter {
         if (keys == null) {
             return result;
         }
-        Object key = task.attempt(() -> keys.mapper()
-                .apply(task.keyForMapper(result), requireNonNull(result.value(), "A delete cannot get a new key")));
+        Object key = RecordFailure.guard(
+                DeadLetterReason.STEP_FAILED,
+                () -> keys.mapper()
+                        .apply(
+                                task.codecs().keyForMapper(result),
+                                requireNonNull(result.value(), "A delete cannot get a new key")));
         Headers headers = HeaderSets.copyOf(result.headers()).remove(HeaderSets.KEY_TYPE);
         return result.withKey(
                 key,

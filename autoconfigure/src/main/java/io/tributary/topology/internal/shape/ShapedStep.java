@@ -32,6 +32,11 @@ public interface ShapedStep extends Step {
     }
 
     @Override
+    default boolean splits() {
+        return results().unwrapping().flatten();
+    }
+
+    @Override
     default DeleteRule deletes() {
         return results().deletes();
     }

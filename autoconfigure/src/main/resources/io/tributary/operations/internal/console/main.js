@@ -16,13 +16,13 @@
   function troubles(state, [tone, , explanation]) {
     const all = [[tone, explanation && [explanation, state.stuck].filter(Boolean).join(' ')],
       ...state.steps.filter(step => step.outageMillis).map(step =>
-        ['warn', `${step.name} has been sitting out an outage for ${span(step.outageMillis)}, and holds ${counted(step.held, 'record')}.`])];
+        ['warn', `${step.name} has been sitting out an outage for ${span(step.outageMillis)}, and holds ${counted(step.waiting, 'record')}.`])];
     $('troubles').replaceChildren(...all.filter(([, text]) => text).map(([colour, text]) => el('p', {className: 'banner ' + colour}, text)));
   }
 
   async function poll() {
     try {
-      const state = await request(here + '/state');
+      const {report, ...rest} = await request(here + '/state'), state = {...report, ...rest};
       const condition = CONDITIONS[state.condition] || ['warn', state.condition];
       answered = Date.now();
       document.title = `${state.application} · Tributary`;

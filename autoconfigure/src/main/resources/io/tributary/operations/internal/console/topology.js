@@ -15,7 +15,7 @@ const topology = (() => {
       edges.push({from: step.from ? topic(step.from) : all.get('step ' + step.after), to: node});
       all.set('step ' + step.name, node);
       step.tables.forEach(name => edges.push({from: topic(name), to: node, lookup: true}));
-      step.to.forEach(name => edges.push({from: node, to: topic(name)}));
+      step.outputs.forEach(name => edges.push({from: node, to: topic(name)}));
     }
     state.tables.forEach(table => topic(table.topic));
     return {all, edges};
@@ -88,7 +88,7 @@ const topology = (() => {
   }
 
   function update(state, openLetters) {
-    const next = JSON.stringify([state.steps.map(step => [step.name, step.from, step.after, step.tables, step.to]), state.tables.map(table => table.topic)]);
+    const next = JSON.stringify([state.steps.map(step => [step.name, step.from, step.after, step.tables, step.outputs]), state.tables.map(table => table.topic)]);
     if (next !== shape) {
       const graph = graphOf(state);
       place(graph);
@@ -96,13 +96,13 @@ const topology = (() => {
       [shape, nodes, earlier] = [next, graph.all, null];
     }
     state.steps.forEach((step, index) => {
-      const perSecond = earlier && Math.max(0, step.records - earlier.steps[index].records) * 1000 / (Date.now() - earlier.time);
+      const perSecond = earlier && Math.max(0, step.records.in - earlier.steps[index].records.in) * 1000 / (Date.now() - earlier.time);
       const rate = earlier ? `${perSecond < 10 && perSecond > 0 ? perSecond.toFixed(1) : number(Math.round(perSecond))}/s` : '…';
-      const dead = openLetters ? openLetters.get(step.name) || 0 : step.deadLetters;
+      const dead = openLetters ? openLetters.get(step.name) || 0 : Object.values(step.deadLetters).reduce((sum, count) => sum + count, 0);
       const condition = step.outageMillis ? `outage ${span(step.outageMillis)}` : step.restored !== null && step.restored !== undefined
         ? `restoring ${step.restored}%` : state.condition === 'standby' && 'standby';
       paint(nodes.get('step ' + step.name), [step.kind.replace('Command h', 'H'), rate, step.pipeline].filter(Boolean).join(' · '),
-        [condition, step.held && `${number(step.held)} held`, dead && `${number(dead)} dead`].filter(Boolean).join(' · '),
+        [condition, step.waiting && `${number(step.waiting)} held`, dead && `${number(dead)} dead`].filter(Boolean).join(' · '),
         dead ? 'bad' : condition ? 'warn' : '');
     });
     for (const node of [...nodes.values()].filter(one => one.kind !== 'step')) {

@@ -63,13 +63,13 @@ record Application(ApplicationContext context) {
                         stats.events().get(StepStats.Event.IN),
                         stats.events().get(StepStats.Event.PUBLISHED),
                         stats.calls().sum(),
-                        stats.waiting().sum()))
+                        stats.held().sum()))
                 .toList();
     }
 
     boolean holdsRecords() {
         return bean(StepWiring.class).nodes().stream()
-                .anyMatch(node -> node.stats().waiting().sum() > 0);
+                .anyMatch(node -> node.stats().held().sum() > 0);
     }
 
     private static Stream<TopologyDescription.Node> nodesOf(Topology topology) {

@@ -7,7 +7,7 @@ import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.plan.internal.config.PipelineConfigs;
-import io.tributary.runtime.internal.StreamThreads;
+import io.tributary.runtime.internal.StepThreads;
 import io.tributary.streams.internal.StreamsStatus;
 import io.tributary.table.internal.Tables;
 import java.time.Duration;
@@ -89,7 +89,7 @@ final class BrokerEngine implements Engine {
                         "Streams has died",
                         () -> !application.bean(StreamsStatus.class).condition().isAlive())
                 .until(() -> hasReadAll()
-                        && !application.bean(StreamThreads.class).hasCallsInFlight()
+                        && !application.bean(StepThreads.class).hasCallsInFlight()
                         && last.getAndSet(application.activity()).equals(last.get()));
         for (String topic : application.topics()) {
             application

@@ -8,7 +8,7 @@ import io.tributary.internal.HeaderSets;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.plan.internal.config.PipelineConfigs;
-import io.tributary.runtime.internal.StreamThreads;
+import io.tributary.runtime.internal.StepThreads;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -30,7 +30,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs each pipeline in one of Kafka's test drivers, and carries records from one to another as a broker would. */
 final class DriverEngine implements Engine {
     private static final Duration PATIENCE = Duration.ofSeconds(30);
-    private static final Duration NUDGE = Duration.ofMillis(1);
+    private static final Duration LOOK_AGAIN = Duration.ofMillis(1);
     private static final Duration SMALLEST_STEP = Duration.ofMillis(10);
 
     private final Application application;
@@ -42,7 +42,6 @@ final class DriverEngine implements Engine {
     private final ReentrantLock driving = new ReentrantLock();
 
     private Instant now = Instant.EPOCH;
-    private long nudged;
 
     DriverEngine(Application application) {
         this.application = application;
@@ -57,8 +56,7 @@ final class DriverEngine implements Engine {
         drive(() -> {
             topics.clear();
             now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
-            nudged = 0;
-            application.bean(StreamThreads.class).simulate(0);
+            application.bean(ScenarioClock.class).reset();
             application
                     .topologies()
                     .forEach((pipeline, topology) -> drivers.add(new Driver(
@@ -141,7 +139,7 @@ final class DriverEngine implements Engine {
     }
 
     private void settle() {
-        StreamThreads threads = application.bean(StreamThreads.class);
+        StepThreads threads = application.bean(StepThreads.class);
         Deadline stalled = Deadline.after(PATIENCE);
         for (boolean busy = true; busy; ) {
             List<Long> before = application.activity();
@@ -156,13 +154,13 @@ final class DriverEngine implements Engine {
                         null);
             }
             if (application.holdsRecords()) {
-                threads.simulate(++nudged);
-                drivers.forEach(driver -> driver.kafkas().advanceWallClockTime(NUDGE));
+                Duration nudge = application.bean(ScenarioClock.class).nudge();
+                drivers.forEach(driver -> driver.kafkas().advanceWallClockTime(nudge));
             }
             boolean moved = collect() || !inbox.isEmpty() || !before.equals(application.activity());
             busy = moved || threads.hasCallsInFlight();
             if (busy && !moved) {
-                LockSupport.parkNanos(NUDGE.toNanos());
+                LockSupport.parkNanos(LOOK_AGAIN.toNanos());
             }
             if (stalled.hasPassed()) {
                 throw new AssertionError("The steps have not settled within " + PATIENCE.toSeconds()

@@ -61,6 +61,11 @@ final class MemoryTopics implements TopicRecords {
     }
 
     @Override
+    public Map<Integer, Long> ends(String topic) {
+        return Map.of(0, (long) all(topic).size());
+    }
+
+    @Override
     public void scan(String topic, Map<Integer, Long> offsets, Predicate<ConsumerRecord<byte[], byte[]>> visitor) {
         all(topic).stream()
                 .skip(offsets.getOrDefault(0, 0L))

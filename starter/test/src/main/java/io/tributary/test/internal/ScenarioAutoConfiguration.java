@@ -11,12 +11,16 @@ import io.tributary.deadletter.DeadLetterQuery;
 import io.tributary.deadletter.DeadLetters;
 import io.tributary.deadletter.ReplayOptions;
 import io.tributary.deadletter.ReplayReport;
+import io.tributary.internal.MemoryBudget;
+import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.settings.Settings;
 import io.tributary.replay.internal.DefaultDeadLetters;
 import io.tributary.replay.internal.LetterService;
+import io.tributary.runtime.internal.records.LoggedStores;
 import io.tributary.test.Scenario;
 import java.util.List;
+import org.apache.kafka.streams.state.Stores;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -81,6 +85,17 @@ public final class ScenarioAutoConfiguration {
         @Bean
         DriverEngine scenarioEngine(ApplicationContext context) {
             return new DriverEngine(new Application(context));
+        }
+
+        @Bean
+        ScenarioClock scenarioClock() {
+            return new ScenarioClock();
+        }
+
+        /** A test could not start quickly on RocksDB. */
+        @Bean
+        LoggedStores scenarioStores(TopicLimits limits, MemoryBudget memory) {
+            return new LoggedStores(limits, memory, Stores::inMemoryKeyValueStore);
         }
 
         @Bean

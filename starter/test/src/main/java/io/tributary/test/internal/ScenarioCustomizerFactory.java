@@ -1,6 +1,5 @@
 package io.tributary.test.internal;
 
-import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.test.AutoConfigureScenario;
 import io.tributary.test.Scenario;
 import io.tributary.test.TributaryTest;
@@ -62,8 +61,10 @@ final class ScenarioCustomizerFactory implements ContextCustomizerFactory {
                                     "spring.kafka.consumer.isolation-level",
                                     "read-committed")
                             : Map.of(
-                                    "spring.kafka.streams.properties." + ConfiguredStreams.STORES_IN_MEMORY,
-                                    "true",
+                                    // So that a future which never completes gives its place up while a test still
+                                    // waits.
+                                    "tributary.health.stall-limit",
+                                    "2s",
                                     "spring.kafka.admin.auto-create",
                                     "false",
                                     "spring.kafka.listener.auto-startup",

@@ -1,8 +1,11 @@
-package io.tributary.streams.internal;
+package io.tributary.kafka.internal;
 
 import java.io.IOException;
+import java.nio.channels.FileChannel;
+import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -15,18 +18,36 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.util.FileSystemUtils;
 
-/** Task directories are named by number, and a changed topology can renumber them. They follow their stores. */
-record TaskDirectories(Path root, TopologyDescription topology) {
+/** The layout of one Streams client's state directory. */
+public record StateDirectory(Path root) {
 
-    private static final Logger log = LoggerFactory.getLogger(TaskDirectories.class);
+    private static final Logger log = LoggerFactory.getLogger(StateDirectory.class);
     private static final String MOVING = "moving-";
 
-    void renumber() throws IOException {
+    public Path globalStores() {
+        return root.resolve("global");
+    }
+
+    /** Whether a Streams client is using it, in this process or another. */
+    public boolean isLocked() throws IOException {
+        Path lock = root.resolve(".lock");
+        if (!Files.exists(lock)) {
+            return false;
+        }
+        try (FileChannel channel = FileChannel.open(lock, StandardOpenOption.WRITE)) {
+            return channel.tryLock() == null;
+        } catch (OverlappingFileLockException heldByThisProcess) {
+            return true;
+        }
+    }
+
+    /** Task directories are named by number, and a changed topology can renumber them. They follow their stores. */
+    public void renumber(TopologyDescription topology) throws IOException {
         Map<Path, Path> moves = new HashMap<>();
         for (Path task : children(root)) {
             String name = task.getFileName().toString();
             if (name.matches("(" + MOVING + ")?\\d+_\\d+")) {
-                Set<Integer> owners = ownersOf(task);
+                Set<Integer> owners = ownersOf(task, topology);
                 Path target = owners.size() == 1
                         ? root.resolve(owners.iterator().next() + name.substring(name.indexOf('_')))
                         : null;
@@ -47,7 +68,7 @@ record TaskDirectories(Path root, TopologyDescription topology) {
     }
 
     /** The sub-topologies that have the directory's stores now. Key-value stores are under "rocksdb", and others beside it. */
-    private Set<Integer> ownersOf(Path task) throws IOException {
+    private static Set<Integer> ownersOf(Path task, TopologyDescription topology) throws IOException {
         Set<String> stores = Stream.concat(children(task).stream(), children(task.resolve("rocksdb")).stream())
                 .map(store -> store.getFileName().toString())
                 .collect(Collectors.toSet());

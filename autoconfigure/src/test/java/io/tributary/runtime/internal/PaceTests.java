@@ -5,19 +5,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tributary.testing.Waits;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.junit.jupiter.api.Test;
 
-class ThreadStateTests {
+class PaceTests {
 
-    private final ThreadState thread = new ThreadState(Thread.currentThread(), () -> false, () -> -1);
+    private final Pace pace = new Pace(partition -> true);
     private final AtomicInteger commits = new AtomicInteger();
 
     @Test
     void aBacklogDoesNotHoldUpAQuickCommit() {
         askAfterACommitOf(Duration.ofMillis(1));
 
-        Waits.patiently().until(() -> thread.requestCommit(() -> false));
+        Waits.patiently().until(() -> pace.requestCommit(false));
+
         assertThat(commits).hasValue(1);
     }
 
@@ -27,15 +27,15 @@ class ThreadStateTests {
 
         Waits.steadily(
                 Duration.ofMillis(300),
-                () -> assertThat(thread.requestCommit(() -> false)).isFalse());
-        assertThat(thread.requestCommit(() -> true)).isTrue();
+                () -> assertThat(pace.requestCommit(false)).isFalse());
+
+        assertThat(pace.requestCommit(true)).isTrue();
         assertThat(commits).hasValue(1);
     }
 
     private void askAfterACommitOf(Duration time) {
-        thread.pace().begin(ConsumerRecords.empty());
-        thread.pace().excuse(time.toNanos());
-        thread.pace().end();
-        thread.commitSoon(commits::incrementAndGet);
+        pace.committed(time.toNanos());
+        pace.endBatch();
+        pace.commitSoon(commits::incrementAndGet);
     }
 }

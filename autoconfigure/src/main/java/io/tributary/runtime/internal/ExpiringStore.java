@@ -1,11 +1,13 @@
-package io.tributary.runtime.internal.records;
+package io.tributary.runtime.internal;
 
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
+import io.tributary.runtime.internal.records.LoggedStore;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.LongSupplier;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -13,18 +15,19 @@ import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A store whose entries expire by the wall clock. A window store goes by record time, so one client with a fast clock
+ * A store whose entries expire by the {@link Clock}. A window store goes by record time, so one client with a fast clock
  * would empty it.
  */
-public final class ExpiringStore {
+public final class ExpiringStore implements AutoCloseable {
 
-    public static final Duration SWEEP_PAUSE = Duration.ofSeconds(2);
     private static final int MIN_SWEEP = 500;
 
     private final KeyValueStore<byte[], byte[]> store;
-    private final ProcessingContext context;
+    private final LongSupplier clock;
     private final StoredFormat format;
     private final long lifeMillis;
+    private final Duration betweenSweeps;
+    private final Timer timer;
     private byte @Nullable [] cursor;
     private int putsSinceSweep;
 
@@ -33,23 +36,27 @@ public final class ExpiringStore {
 
     private long oldestOfRound = Long.MAX_VALUE;
 
-    public ExpiringStore(ProcessingContext context, LoggedStore store, StoredFormat format, Duration life) {
+    public ExpiringStore(
+            ProcessingContext context, ThreadState thread, LoggedStore store, StoredFormat format, Duration life) {
         this.store = store.in(context);
         this.format = format;
-        this.context = context;
+        this.clock = () -> thread.clock().now(context);
         this.lifeMillis = life.toMillis();
+        this.betweenSweeps = Duration.ofSeconds(life.toDays() > 7 ? 60 : 2);
+        this.timer = thread.newTimer(context, slice -> sweep());
+        timer.within(betweenSweeps);
     }
 
     /** The start of an entry, for the caller to complete. */
     public FrameWriter newEntry() {
-        return format.writer().int64(context.currentSystemTimeMs());
+        return format.writer().int64(clock.getAsLong());
     }
 
     /** What the caller wrote into the entry, unless it has expired. */
     public @Nullable FrameReader get(byte[] key) {
         byte[] stored = store.get(key);
         FrameReader entry = stored == null ? null : format.reader(stored);
-        return entry == null || hasExpired(entry, context.currentSystemTimeMs()) ? null : entry;
+        return entry == null || clock.getAsLong() - entry.int64() >= lifeMillis ? null : entry;
     }
 
     public void put(byte[] key, byte @Nullable [] entry) {
@@ -57,16 +64,26 @@ public final class ExpiringStore {
         putsSinceSweep++;
     }
 
-    /** Deletes expired entries. Each call scans on, twice as far as the store has grown, so no index of deadlines is needed. */
-    public void sweep(long now) {
-        if (now - oldest < lifeMillis) {
-            putsSinceSweep = 0;
-            return;
+    @Override
+    public void close() {
+        timer.stop();
+    }
+
+    /** Each sweep scans on, twice as far as the store has grown, so no index of deadlines is needed. */
+    private Duration sweep() {
+        long now = clock.getAsLong();
+        if (now - oldest >= lifeMillis) {
+            findExpired(now, MIN_SWEEP + 2 * putsSinceSweep).forEach(key -> store.put(key, null));
         }
+        putsSinceSweep = 0;
+        return betweenSweeps;
+    }
+
+    private List<byte[]> findExpired(long now, int toScan) {
         oldestOfRound = Math.min(oldestOfRound, now);
         List<byte[]> expired = new ArrayList<>();
         try (KeyValueIterator<byte[], byte[]> entries = store.range(cursor, null)) {
-            for (int left = MIN_SWEEP + 2 * putsSinceSweep; left > 0 && entries.hasNext(); left--) {
+            for (int left = toScan; left > 0 && entries.hasNext(); left--) {
                 KeyValue<byte[], byte[]> entry = entries.next();
                 long time = format.reader(entry.value).int64();
                 if (now - time >= lifeMillis) {
@@ -77,15 +94,10 @@ public final class ExpiringStore {
             }
             cursor = entries.hasNext() ? entries.peekNextKey() : null;
         }
-        expired.forEach(key -> store.put(key, null));
         if (cursor == null) {
             oldest = oldestOfRound;
             oldestOfRound = Long.MAX_VALUE;
         }
-        putsSinceSweep = 0;
-    }
-
-    private boolean hasExpired(FrameReader entry, long now) {
-        return now - entry.int64() >= lifeMillis;
+        return expired;
     }
 }

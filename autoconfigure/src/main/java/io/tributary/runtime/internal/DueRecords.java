@@ -1,32 +1,48 @@
 package io.tributary.runtime.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.Comparator;
 import java.util.NavigableSet;
 import java.util.PriorityQueue;
 import java.util.Queue;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
-/** Where each held record that is the first of its key stands, unless its call is in flight. */
-final class Turns {
+/** When each held record that is the first of its key is tried: now, after a pause, or once what it waits for has come. */
+final class DueRecords {
 
     private final KeyOrder order;
+    private final @Nullable WaitingLogic logic;
     private final NavigableSet<HeldRecord> waiting = new TreeSet<>(HeldRecord.BY_AGE);
     private final Queue<HeldRecord> toCheck = new ArrayDeque<>();
     private final Queue<HeldRecord> untried = new PriorityQueue<>(HeldRecord.BY_AGE);
     private final Queue<HeldRecord> tried = new PriorityQueue<>(HeldRecord.BY_AGE);
     private final Queue<Delayed> delayed = new PriorityQueue<>(Comparator.comparingLong(Delayed::until));
 
-    Turns(KeyOrder order) {
+    DueRecords(KeyOrder order, @Nullable WaitingLogic logic) {
         this.order = order;
+        this.logic = logic;
+    }
+
+    void add(HeldRecord first) {
+        if (logic != null && first.awaited != null) {
+            waiting.add(first);
+            toCheck.add(first);
+            order.setWaiting(first.line, true);
+        } else {
+            ready(first);
+        }
     }
 
     void ready(HeldRecord held) {
-        (held.setbacks == null ? untried : tried).add(held);
+        (held.retries == null ? untried : tried).add(held);
     }
 
-    void readyAt(HeldRecord held, long time) {
-        delayed.add(new Delayed(held, time));
+    void readyAfter(HeldRecord held, long pause, long now) {
+        delayed.add(new Delayed(held, now + pause));
+        advanceTo(now);
     }
 
     void advanceTo(long now) {
@@ -54,18 +70,15 @@ final class Turns {
         return untried.remove();
     }
 
-    void await(HeldRecord held) {
-        waiting.add(held);
-        toCheck.add(held);
-        order.setWaiting(held.line, true);
-    }
-
     /** Looks at one record that has begun to wait, has been woken or has reached its deadline. False if there is none. */
-    boolean checkOne(WaitingLogic logic, long now) {
+    boolean checkOne(long now) {
+        if (logic == null) {
+            return false;
+        }
         HeldRecord begun = toCheck.poll();
         if (begun != null) {
             if (waiting.contains(begun) && (begun.deadline <= now || !logic.mustWait(begun))) {
-                ready(endWait(begun, logic));
+                ready(endWait(begun));
             }
             return true;
         }
@@ -74,22 +87,22 @@ final class Turns {
             due = waiting.first();
         }
         if (due != null) {
-            ready(endWait(due, logic));
+            ready(endWait(due));
         }
         return due != null;
     }
 
     /** The record that has waited longest, with its deadline brought forward. */
-    HeldRecord evict(WaitingLogic logic) {
-        HeldRecord oldest = endWait(waiting.first(), logic);
+    HeldRecord evict() {
+        HeldRecord oldest = endWait(waiting.first());
         oldest.deadline = Long.MIN_VALUE;
         return oldest;
     }
 
-    private HeldRecord endWait(HeldRecord held, WaitingLogic logic) {
+    private HeldRecord endWait(HeldRecord held) {
         waiting.remove(held);
         order.setWaiting(held.line, false);
-        logic.forget(held);
+        requireNonNull(logic).forget(held);
         return held;
     }
 

@@ -1,7 +1,6 @@
-package io.tributary.table.internal.loading;
+package io.tributary.kafka.internal;
 
 import io.tributary.internal.Types;
-import io.tributary.kafka.internal.ForwardingHandler;
 import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.HashMap;
@@ -13,13 +12,13 @@ import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
 /** Keeps Kafka's global thread from reading the tables' topics a second time. Hand-written global tables are read as ever. */
-final class IdleGlobalConsumer extends ForwardingHandler<Consumer<byte[], byte[]>> {
+public final class IdleGlobalConsumer extends ForwardingHandler<Consumer<byte[], byte[]>> {
 
     private static final Duration IDLE_POLL = Duration.ofMillis(100);
 
     private final Set<String> topics;
 
-    IdleGlobalConsumer(Consumer<byte[], byte[]> consumer, Set<String> topics) {
+    public IdleGlobalConsumer(Consumer<byte[], byte[]> consumer, Set<String> topics) {
         super(consumer, Consumer.class);
         this.topics = topics;
     }

@@ -1,0 +1,22 @@
+package io.tributary.runtime.internal;
+
+import java.time.Duration;
+import org.apache.kafka.streams.processor.api.ProcessingContext;
+
+/** The time that steps go by. The test kit has one of its own, which stands still until a test moves it. */
+public interface Clock {
+
+    default long now(ProcessingContext context) {
+        return context.currentSystemTimeMs();
+    }
+
+    /** How often a step that holds records looks whether one of them can go on. */
+    default Duration tick() {
+        return Duration.ofMillis(20);
+    }
+
+    /** How long the pause before a retry on the stream thread really lasts. */
+    default long retryPause(long millis) {
+        return millis;
+    }
+}
