@@ -8,6 +8,7 @@ import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import io.tributary.kafka.internal.ForwardingHandler;
 import java.util.List;
 import java.util.stream.Stream;
 import org.jspecify.annotations.NullMarked;
@@ -71,6 +72,17 @@ class ArchitectureTests {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage("org.apache.kafka..internals..")
+                .check(CLASSES);
+    }
+
+    @Test
+    void onlyOnePackageStandsInForKafkasClients() {
+        noClasses()
+                .that()
+                .resideOutsideOfPackage("io.tributary.kafka.internal")
+                .should()
+                .dependOnClassesThat()
+                .belongToAnyOf(java.lang.reflect.Proxy.class, ForwardingHandler.class)
                 .check(CLASSES);
     }
 

@@ -101,6 +101,23 @@ class OutageTests {
     }
 
     @Test
+    void norAreDeletesThatPass() {
+        try (Driver driver = step().step("on-delete=pass").drive()) {
+            service.down.set(true);
+            driver.send("app-in", "a", "held");
+            for (int second = 0; second < 30; second++) {
+                driver.send("app-in", "b" + second, null).run(Duration.ofSeconds(1));
+            }
+            assertThat(driver.deadLetters()).isEmpty();
+
+            service.down.set(false);
+            driver.run(Duration.ofSeconds(6));
+
+            assertThat(driver.pairs("app-out")).hasSize(31).contains("a=held");
+        }
+    }
+
+    @Test
     void pastMaxOutageRecordsAreDeadLettersUntilOneSucceeds() {
         try (Driver driver = step().step("max-outage=10s").drive()) {
             service.down.set(true);
