@@ -40,8 +40,8 @@ public final class MemoryBudget {
             return own > 0 && own >= limit - used.get();
         }
 
-        public boolean exceedsWholeBudget() {
-            return bytes.get() > limit;
+        public boolean exceedsHalf() {
+            return bytes.get() > limit / 2;
         }
     }
 }

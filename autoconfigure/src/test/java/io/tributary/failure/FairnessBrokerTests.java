@@ -124,7 +124,7 @@ class FairnessBrokerTests {
                     .isEqualTo(5_000));
             Waits.steadily(
                     Duration.ofSeconds(1),
-                    () -> assertThat(app.stats("step").held().sum()).isLessThan(4_000));
+                    () -> assertThat(app.stats("step").held().sum()).isLessThan(10_000));
 
             service.down.set(false);
             kafka.await(app.topic("out"), 15_000);
@@ -132,6 +132,41 @@ class FairnessBrokerTests {
         MemoryBudget.Share all = budget.newShare();
         all.add((1 << 19) - 1);
         assertThat(all.isFull()).as("everything has been given back").isFalse();
+    }
+
+    @Test
+    void aHotKeyThatUsesUpTheStepsMemoryPausesOnlyItsOwnPartition() {
+        try (App app = App.on(kafka, Service.Step.class)
+                .withBean(service)
+                .withBean(new MemoryBudget(16 << 20))
+                .step("concurrency=4")
+                .start()) {
+            kafka.sendAll(IntStream.range(0, 40_000)
+                    .mapToObj(number ->
+                            new ProducerRecord<>(app.topic("in"), 0, Message.bytes("hot"), Message.bytes("block"))));
+            eventually(() -> assertThat(app.stats("step").held().sum()).isGreaterThan(10_000));
+
+            kafka.sendAll(IntStream.range(0, 2_000)
+                    .mapToObj(number -> new ProducerRecord<>(
+                            app.topic("in"), 1, Message.bytes("k" + number), Message.bytes("cold"))));
+
+            eventually(() -> assertThat(service.count("cold")).isEqualTo(2_000));
+            assertThat(app.stats("step").held().sum()).isLessThan(35_000);
+            service.letGo.countDown();
+        }
+    }
+
+    @Test
+    void aStoreThatIsLeftFromAnEarlierPlanTakesNoNewRecord() {
+        try (App app = App.on(kafka, Service.Step.class).withBean(service).step("concurrency=2")) {
+            app.start().awaitRunning().close();
+            app.step("concurrency=0", "retry.max-retries=1").start();
+
+            kafka.send(app.topic("in"), "k", "once");
+
+            kafka.await(app.topic("out"), 1);
+            assertThat(kafka.read(app.id() + "-step.waiting-changelog")).isEmpty();
+        }
     }
 
     @Test

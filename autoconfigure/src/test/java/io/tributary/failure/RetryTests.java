@@ -12,6 +12,7 @@ import java.time.Duration;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.ValueJoiner;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -56,6 +57,18 @@ class RetryTests {
             driver.send("rows", "row", "r").send("in", "a", failing).send("in", "b", "next");
 
             assertThat(driver.read("out")).extracting(Message::value).containsExactly(failing, "next");
+        }
+    }
+
+    @Test
+    void soDoesOneWhoseRecordIsTooLargeToHold() {
+        try (Driver driver = App.offline(Service.Step.class)
+                .withBean(service)
+                .step("max-outage=1m", "retry.max-retries=1")
+                .drive()) {
+            driver.send("app-in", "k", "once", "padding", "x".repeat(600_000));
+
+            assertThat(driver.pairs("app-out")).containsExactly("k=once");
         }
     }
 

@@ -1,5 +1,6 @@
 package io.tributary.failure;
 
+import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.function.StreamFunction;
@@ -40,6 +41,25 @@ class TimeoutTests {
             assertThat(driver.read("out")).isEmpty();
         }
         assertThat(futures).as("once their task has closed").allMatch(CompletableFuture::isDone);
+    }
+
+    @Test
+    void oneLostFutureDoesNotKeepAnOutageFromEnding() {
+        try (Driver driver = step(() ->
+                        futures.isEmpty() ? new CompletableFuture<>() : CompletableFuture.completedFuture("done"))
+                .with("tributary.errors.max-outage=1d")
+                .drive()) {
+            driver.send("in", "lost", "v");
+            eventually(() -> {
+                driver.advance(Duration.ofMillis(20));
+                assertThat(driver.app().stats("later").outage()).isPositive();
+            });
+            driver.run(Duration.ofSeconds(1));
+
+            assertThat(driver.send("in", "a", "v").send("in", "b", "v").await("out", 2))
+                    .extracting(Message::key)
+                    .containsExactlyInAnyOrder("a", "b");
+        }
     }
 
     @Test

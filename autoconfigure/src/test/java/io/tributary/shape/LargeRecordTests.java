@@ -18,7 +18,9 @@ import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
 import io.tributary.testing.Scratch;
 import io.tributary.testing.Service;
+import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -49,8 +51,32 @@ class LargeRecordTests {
 
             assertThat(bytesIn(driver, "app-step.")).isBetween(LARGE.length(), 15 * LARGE.length());
             assertThat(driver.deadLetters()).extracting(Message::value).containsExactly(letterIsWhole ? LARGE : null);
+            driver.run(Duration.ofSeconds(11));
             assertThat(driver.kafkas().getKeyValueStore("step.waiting").approximateNumEntries())
                     .isZero();
+        }
+    }
+
+    @Test
+    void norDoThoseThatComeToASecondStepOneAtATime() {
+        try (Driver driver =
+                App.offline(Splitting.class, Second.class).withBean(service).drive()) {
+            driver.send("app-in", "k", LARGE).await("app-out", ELEMENTS - 1);
+
+            assertThat(bytesIn(driver, "app-second.")).isBetween(LARGE.length(), 15 * LARGE.length());
+        }
+    }
+
+    @Test
+    void whenAllElementsFailOnlyTheFirstLettersHaveTheWholeSource() {
+        service.down.set(true);
+        try (Driver driver = App.offline(Splitting.class).withBean(service).drive()) {
+            List<Message> letters = driver.send("app-in", "k", LARGE).await("app.dead-letters", ELEMENTS);
+
+            assertThat(letters)
+                    .filteredOn(letter -> letter.value() != null)
+                    .hasSize(8)
+                    .allMatch(letter -> letter.value().equals(LARGE));
         }
     }
 
@@ -115,6 +141,14 @@ class LargeRecordTests {
         @StreamFunction(from = "${app}-in", flatten = true)
         UnaryOperator<List<Part>> parts() {
             return list -> list;
+        }
+    }
+
+    static class Second {
+        @Bean
+        @StreamFunction(after = "step", concurrency = 8)
+        Consumer<String> second() {
+            return text -> {};
         }
     }
 

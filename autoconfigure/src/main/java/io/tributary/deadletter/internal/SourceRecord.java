@@ -19,7 +19,7 @@ public record SourceRecord(
         Headers headers,
         Origin origin,
         @Nullable Replay replay) {
-    private static final int FEW_COPIES = 8;
+    public static final int FEW_COPIES = 8;
     private static final int SMALL = 1 << 10;
     private static final int CHEAP = 256 << 10;
     private static final String COORDINATES_ONLY = "tributary_coordinates_only";

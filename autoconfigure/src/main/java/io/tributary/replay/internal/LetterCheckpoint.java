@@ -1,11 +1,10 @@
 package io.tributary.replay.internal;
 
+import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,20 +31,20 @@ record LetterCheckpoint(
         return new LetterCheckpoint(new HashMap<>(), new HashMap<>(), new TreeMap<>());
     }
 
-    /** What stands in the place of the dead-letter topic's id in each part. */
+    /** What stands in the place of the dead-letter topic's id in each part. A release that knows more reasons lists more letters. */
     static String idFor(String topicId) {
-        return "open:" + topicId;
+        return "open-" + DeadLetterReason.values().length + ":" + topicId;
     }
 
     /** The latest that has all its parts, or an empty one. */
     static LetterCheckpoint find(
             TopicRecords topics, String closings, String topicId, UnaryOperator<Letters.Cause> intern) {
         Map<Integer, Long> ends = topics.ends(closings);
-        for (long look = FIRST_LOOK; look / 4 < ends.getOrDefault(0, 0L); look *= 4) {
+        for (long look = FIRST_LOOK; look == FIRST_LOOK || look / 4 < ends.getOrDefault(0, 0L); look *= 4) {
             Map<Integer, Long> from = new HashMap<>(ends);
             from.put(0, Math.max(0, ends.getOrDefault(0, 0L) - look));
             Map<String, List<FrameReader>> begun = new HashMap<>();
-            Deque<List<FrameReader>> whole = new ArrayDeque<>();
+            List<FrameReader> whole = new ArrayList<>();
             topics.scan(closings, from, record -> {
                 FrameReader frame = Closing.reader(record.value());
                 Closing part = Closing.readFrom(frame);
@@ -54,14 +53,14 @@ record LetterCheckpoint(
                     parts.add(frame);
                     if (parts.size() == frame.int32()) {
                         whole.clear();
-                        whole.add(begun.remove(part.request()));
+                        whole.addAll(begun.remove(part.request()));
                     }
                 }
                 return true;
             });
             if (!whole.isEmpty()) {
                 LetterCheckpoint found = empty();
-                whole.element().forEach(part -> found.readPart(part, intern));
+                whole.forEach(part -> found.readPart(part, intern));
                 return found;
             }
         }

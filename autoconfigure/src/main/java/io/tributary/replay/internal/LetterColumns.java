@@ -10,9 +10,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.UnaryOperator;
-import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.DigestUtils;
@@ -73,23 +71,14 @@ final class LetterColumns {
         }
     }
 
-    /** A letter with a reason that only a later release knows is left out, as it is when it is read from its topic. */
     void readFrom(FrameReader frame, UnaryOperator<Letters.Cause> intern) {
-        List<Optional<Letters.Cause>> distinct = new ArrayList<>();
+        List<Letters.Cause> distinct = new ArrayList<>();
         for (int left = frame.int32(); left > 0; left--) {
-            String step = frame.text();
-            String reason = frame.text();
-            String exception = frame.text();
-            distinct.add(Stream.of(DeadLetterReason.values())
-                    .filter(known -> known.name().equals(reason))
-                    .findFirst()
-                    .map(known -> intern.apply(new Letters.Cause(step, known, exception))));
+            distinct.add(intern.apply(
+                    new Letters.Cause(frame.text(), DeadLetterReason.valueOf(frame.text()), frame.text())));
         }
         for (int left = frame.int32(); left > 0; left--) {
-            long offset = frame.int64();
-            long time = frame.int64();
-            long keyHash = frame.int64();
-            distinct.get(frame.int32()).ifPresent(cause -> add(offset, time, keyHash, cause));
+            add(frame.int64(), frame.int64(), frame.int64(), distinct.get(frame.int32()));
         }
     }
 

@@ -34,6 +34,8 @@ public final class AsyncCall {
     /** The calls for the same key that wait for this one to end. Guarded by the executor. */
     final List<AsyncCall> behind = new ArrayList<>(0);
 
+    volatile boolean timedOut;
+
     private final Work work;
     private final @Nullable Map<String, String> loggingContext = MDC.getCopyOfContextMap();
     private final AtomicReference<@Nullable Result> result = new AtomicReference<>();
@@ -77,7 +79,8 @@ public final class AsyncCall {
 
     void enforce(Duration timeout, Duration stallLimit) {
         Duration running = runningFor();
-        if (running.compareTo(timeout) > 0
+        timedOut = running.compareTo(timeout) > 0;
+        if (timedOut
                 && result.get() == null
                 && decide(new Result(
                         true,
@@ -90,6 +93,10 @@ public final class AsyncCall {
         }
     }
 
+    void skip() {
+        decide(Result.NOT_CALLED);
+    }
+
     /** Its owner hears no more of it. */
     void discard() {
         result.compareAndSet(null, Result.NOT_CALLED);
@@ -99,7 +106,7 @@ public final class AsyncCall {
     /** Returns what completes when the code has really ended. */
     CompletableFuture<?> run(boolean returnsStage) {
         if (result.get() != null || !owner.mayBegin(this)) {
-            decide(Result.NOT_CALLED);
+            skip();
             return CompletableFuture.completedFuture(null);
         }
         BeanPool.Loan loan = owner.beans.borrow();

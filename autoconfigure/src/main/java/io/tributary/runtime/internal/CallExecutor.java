@@ -106,7 +106,11 @@ final class CallExecutor {
                 stats.inFlight().increment();
                 return next;
             }
-            earlier.behind.add(next);
+            if (next.isProbe && earlier.timedOut) {
+                next.skip(); // or no other record could be the probe until that call has ended
+            } else {
+                earlier.behind.add(next);
+            }
         }
         return null;
     }

@@ -24,11 +24,11 @@ final class HeldRecords {
     /** What a held record takes on the heap beside its key, wherever its bytes are. */
     private static final int OVERHEAD = 300;
 
+    final SharedSources sources;
     private final StepStats stats;
     private final Holding holding;
     private final KeyValueStore<byte[], byte[]> store;
     private final KeyOrder order;
-    private final SharedSources sources;
 
     /**
      * Where every record passes through the store, its keys are used again, or the changelog would keep a day's tombstones
@@ -44,7 +44,7 @@ final class HeldRecords {
         this.holding = holding;
         this.store = holding.store.in(task.context());
         this.order = order;
-        this.sources = new SharedSources(holding.store, store);
+        this.sources = new SharedSources(holding.store, store, task::now);
         this.slots = holding.executor != null ? new BitSet() : null;
         task.onClose(() -> {
             stats.events().add(StepStats.Event.SUSPENDED, order.size());
@@ -70,6 +70,8 @@ final class HeldRecords {
                             stored.awaited());
                     held.source = sources.retain(stored.sharedSource(), null);
                     found.add(held);
+                } else {
+                    sources.found(Bytes.wrap(entry.key));
                 }
             });
         }

@@ -15,6 +15,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class Holder {
 
+    /** A task with no more records than these is not the one that has used up the step's memory. */
+    private static final int FEW = 400;
+
     private final StepTask task;
     private final Attempts attempts;
     private final Holding holding;
@@ -55,7 +58,10 @@ final class Holder {
     void accept(StepRecord record) {
         boolean isDown = outage.isDown(task.now());
         catchingUp |= isDown;
-        if (!isDown && hasTurn(record)) {
+        if (task.step().step().heldIn() == null && !order.hasKey(record.keyBytes())) {
+            attempts.makeUntilEnded(
+                    record); // the store is left from an earlier plan, and nothing asks for exactly-once
+        } else if (!isDown && hasTurn(record)) {
             settle(record, null, attempts.make(attempts.logic(), record), false);
         } else if (!isDown && waiting != null) {
             settle(record, null, attempts.make(waiting::enqueue, record), false);
@@ -63,11 +69,11 @@ final class Holder {
             try {
                 enqueue(record, null);
             } catch (RecordFailure cannotBeHeld) {
-                attempts.giveUp(record, cannotBeHeld);
+                endUnheld(record, cannotBeHeld);
             }
         }
         if (order.waiting() > task.spec().settings().maxWaiting()
-                || (order.waiting() > 0 && holding.memory.exceedsWholeBudget())) {
+                || (order.waiting() > FEW && holding.memory.exceedsHalf())) {
             evict();
         }
         setTimer();
@@ -75,7 +81,7 @@ final class Holder {
 
     /** Records that wait for a row are evicted when there are too many, so they alone never pause the source. */
     boolean isFull() {
-        return order.isFull() || (holding.memory.isFull() && (waiting == null || order.size() > order.waiting()));
+        return order.isFull() || (holding.memory.isFull() && order.size() - order.waiting() > FEW);
     }
 
     boolean follows(PlannedStep earlier) {
@@ -125,11 +131,12 @@ final class Holder {
             // would commit at once and then take fewer records, down to one a commit while records keep coming due.
             task.thread().pace().commitSoon(task.context()::commit);
         }
-        return order.size() == 0 ? null : slice.hasPassed() ? Timer.AT_ONCE : patience();
+        Duration untilSweep = records.sources.sweep(now);
+        return order.size() == 0 ? untilSweep : slice.hasPassed() ? Timer.AT_ONCE : patience();
     }
 
     private void setTimer() {
-        if (order.size() > 0) {
+        if (order.size() > 0 || records.sources.hasUnused()) {
             timer.within(patience());
         }
     }
@@ -149,7 +156,7 @@ final class Holder {
             run(ended.call.record(), ended.held, record -> ended.owner.finish(ended), ended.isProbe);
         } else {
             due.ready(ended.held);
-            endProbe(ended.isProbe, false);
+            endProbe(ended.isProbe, true);
         }
         return true;
     }
@@ -201,10 +208,23 @@ final class Holder {
                 remove(held);
             }
         } catch (RecordFailure cannotBeHeld) {
-            attempts.giveUp(record, cannotBeHeld);
-            remove(held);
+            if (held == null) {
+                endUnheld(record, cannotBeHeld);
+            } else {
+                attempts.giveUp(record, cannotBeHeld);
+                remove(held);
+            }
         }
         endProbe(isProbe, outcome instanceof Outcome.Failed failed && failed.isOutage());
+    }
+
+    /** A record that is too large for the store needs none, if it can be tried here and now. */
+    private void endUnheld(StepRecord record, RecordFailure cannotBeHeld) {
+        if (calls == null && waiting == null && !outage.isDown() && !order.hasKey(record.keyBytes())) {
+            attempts.makeUntilEnded(record);
+        } else {
+            attempts.giveUp(record, cannotBeHeld);
+        }
     }
 
     private void await(@Nullable HeldRecord held, Outcome.Wait wait) {

@@ -5,8 +5,12 @@ import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.HeaderSets;
 import io.tributary.runtime.internal.records.LoggedStore;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.LongSupplier;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
@@ -19,11 +23,19 @@ final class SharedSources {
 
     private static final int FEWEST_BYTES = 512;
 
+    /** Elements with one key may come one at a time, so a source is kept for a while after the last has left. */
+    private static final Duration KEPT = Duration.ofSeconds(5);
+
     private final LoggedStore logged;
+    private final LongSupplier clock;
     private final KeyValueStore<byte[], byte[]> store;
     private final Map<Bytes, Shared> all = new HashMap<>();
 
-    SharedSources(LoggedStore logged, KeyValueStore<byte[], byte[]> store) {
+    /** Since when each has been unused, the oldest first. */
+    private final Map<Bytes, Long> unused = new LinkedHashMap<>();
+
+    SharedSources(LoggedStore logged, KeyValueStore<byte[], byte[]> store, LongSupplier clock) {
+        this.clock = clock;
         this.logged = logged;
         this.store = store;
     }
@@ -48,7 +60,9 @@ final class SharedSources {
             return null;
         }
         Shared shared = all.computeIfAbsent(key, Shared::new);
-        if (shared.elements++ == 0 && source != null) {
+        boolean isStored = unused.remove(key) != null || shared.elements > 0;
+        shared.elements++;
+        if (!isStored && source != null) {
             byte[] whole = StoredRecord.writeShared(source);
             store.put(
                     key.get(),
@@ -75,8 +89,33 @@ final class SharedSources {
     void release(@Nullable Shared shared) {
         if (shared != null && --shared.elements == 0) {
             all.remove(shared.key);
-            store.put(shared.key.get(), null);
+            found(shared.key);
         }
+    }
+
+    /** Notes a source that is in the store. */
+    void found(Bytes key) {
+        if (!all.containsKey(key)) {
+            unused.put(key, clock.getAsLong());
+        }
+    }
+
+    boolean hasUnused() {
+        return !unused.isEmpty();
+    }
+
+    /** Deletes those that have long been unused, and returns when to come again, or null if there is no need. */
+    @Nullable
+    Duration sweep(long now) {
+        List<Bytes> expired = unused.entrySet().stream()
+                .takeWhile(since -> now - since.getValue() >= KEPT.toMillis())
+                .map(Map.Entry::getKey)
+                .toList();
+        for (Bytes key : expired) {
+            unused.remove(key);
+            store.put(key.get(), null);
+        }
+        return hasUnused() ? KEPT : null;
     }
 
     static final class Shared {

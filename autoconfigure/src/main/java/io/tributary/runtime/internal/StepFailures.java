@@ -6,11 +6,14 @@ import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.failure.OutageClassifier;
 import io.tributary.plan.internal.StepSpec;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.util.ConcurrentLruCache;
 
 /** What the tasks of one step share about its failures. */
 public final class StepFailures {
@@ -22,6 +25,10 @@ public final class StepFailures {
     private final DeadLetterFactory deadLetters;
     private final @Nullable OverlongRecords overlong;
     private final boolean hasExceptionHandler;
+    /** How many elements of each recently split record have failed. */
+    private final ConcurrentLruCache<Bytes, AtomicLong> failedElements =
+            new ConcurrentLruCache<>(1_000, whole -> new AtomicLong());
+
     private final AtomicBoolean advised = new AtomicBoolean();
 
     StepFailures(
@@ -68,7 +75,10 @@ public final class StepFailures {
                     spec,
                     failure.getMessage());
         }
-        return deadLetters.create(step, source, failure, now);
+        boolean isOneOfMany = source.copies() > 1
+                && failedElements.get(Bytes.wrap(source.id().ofWhole())).incrementAndGet() > SourceRecord.FEW_COPIES;
+        return deadLetters.create(
+                step, isOneOfMany && source.replay() == null ? source.forOneOf(source.copies()) : source, failure, now);
     }
 
     private boolean looksLikeOutage(@Nullable Throwable failure) {

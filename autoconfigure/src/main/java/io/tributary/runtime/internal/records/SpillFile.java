@@ -18,6 +18,7 @@ final class SpillFile {
     private final FileChannel channel;
     private int end;
     private int values;
+    private int liveBytes;
 
     SpillFile(Path directory) {
         channel = ThrowingSupplier.of(() -> FileChannel.open(
@@ -41,6 +42,7 @@ final class SpillFile {
             end += ThrowingSupplier.of(() -> channel.write(bytes, end)).get();
         }
         values++;
+        liveBytes += value.length;
         return start;
     }
 
@@ -56,7 +58,13 @@ final class SpillFile {
         return bytes.array();
     }
 
-    void release() {
+    /** Whether it takes no more values, and is mostly space that those which are left keep from being freed. */
+    boolean isSparse() {
+        return values > 0 && end >= FULL && liveBytes < end / 4;
+    }
+
+    void release(int length) {
+        liveBytes -= length;
         if (--values == 0) {
             ThrowingConsumer.of(FileChannel::close).accept(channel);
         }

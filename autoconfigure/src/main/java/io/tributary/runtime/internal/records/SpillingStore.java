@@ -60,7 +60,11 @@ final class SpillingStore implements KeyValueStore<Bytes, byte[]> {
 
     @Override
     public synchronized void put(Bytes key, byte @Nullable [] value) {
-        release(value == null ? entries.remove(key) : entries.put(key, place(value)));
+        SpillFile last = file;
+        Object before = value == null ? entries.remove(key) : entries.put(key, place(value));
+        release(before);
+        emptyIfSparse(last);
+        emptyIfSparse(before instanceof Spilled spilled ? spilled.file() : null);
     }
 
     @Override
@@ -161,9 +165,22 @@ final class SpillingStore implements KeyValueStore<Bytes, byte[]> {
         return new Spilled(file, file.append(value), value.length);
     }
 
+    private void emptyIfSparse(@Nullable SpillFile old) {
+        if (old != null && old.isSparse()) {
+            entries.replaceAll((key, entry) -> {
+                if (!(entry instanceof Spilled spilled && spilled.file().equals(old))) {
+                    return entry;
+                }
+                Object moved = place(old.read(spilled.start(), spilled.length()));
+                release(spilled);
+                return moved;
+            });
+        }
+    }
+
     private void release(@Nullable Object entry) {
         if (entry instanceof Spilled spilled) {
-            spilled.file().release();
+            spilled.file().release(spilled.length());
         } else if (entry instanceof byte[] value) {
             countOnHeap(-value.length);
         }
