@@ -21,7 +21,7 @@ public final class MemoryBudget {
 
     /** Whether there is room for what could as well be kept on disk. */
     public boolean hasPlenty() {
-        return used.get() < limit / 4;
+        return used.get() < limit / 4 * 3;
     }
 
     /** One user's part. It is safe for any thread. */

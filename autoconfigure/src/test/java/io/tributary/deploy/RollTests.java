@@ -39,12 +39,26 @@ class RollTests {
         }
     }
 
+    /** The plan stays the same, so both releases share the group, and tasks move between them with their held records. */
+    @Test
+    @Tag("upgrade")
+    void theSecondReleaseRollsToTodaysCode() {
+        String[] settings = {NO_SOURCE, "joins.join.wait-for=300ms"};
+        try (Rollout rollout = new Rollout(onLibrariesOf("release-2"), settings)) {
+            rollout.rollTo(CURRENT, settings);
+            int sent = rollout.finish();
+
+            assertThat(rollout.kafka().await("count", sent).get(sent - 1).value())
+                    .isEqualTo(String.valueOf(sent));
+        }
+    }
+
     @Test
     @Tag("upgrade")
     void theFirstReleaseRollsToAnotherPlanOfTodaysCode() {
-        String released = Path.of("target", "test-classes") + File.pathSeparator
-                + Path.of("..", "target", "compatibility", "released", "BOOT-INF", "lib") + "/*";
-        try (Rollout rollout = new Rollout(released, NO_SOURCE, NO_AGGREGATE, "joins.join.wait-for=300ms")) {
+
+        try (Rollout rollout =
+                new Rollout(onLibrariesOf("release-1"), NO_SOURCE, NO_AGGREGATE, "joins.join.wait-for=300ms")) {
             rollout.rollTo(
                     CURRENT,
                     "joins.join.wait-for=300ms",
@@ -55,5 +69,10 @@ class RollTests {
             assertThat(rollout.kafka().await("count", sent).get(sent - 1).value())
                     .isEqualTo(String.valueOf(sent));
         }
+    }
+
+    private static String onLibrariesOf(String release) {
+        return Path.of("target", "test-classes") + File.pathSeparator
+                + Path.of("..", "target", "compatibility", release, "BOOT-INF", "lib") + "/*";
     }
 }

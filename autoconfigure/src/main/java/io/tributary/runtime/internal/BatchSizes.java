@@ -1,18 +1,20 @@
 package io.tributary.runtime.internal;
 
+import io.tributary.kafka.internal.FetchedRecords;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
 
 /**
  * How many records of each partition one poll may give. Streams can neither commit nor stop at will within a poll's
- * records, so those must take well under a second. A partition that was part of a slow batch is given alone until it has
+ * records, so those must take well under a second. A partition that was part of a slow batch is kept from other topics until it has
  * been quick, which finds the one that is to blame.
  */
 final class BatchSizes {
@@ -32,12 +34,30 @@ final class BatchSizes {
     private long began;
     private long excused;
 
-    int limit(TopicPartition partition) {
-        return limits.getOrDefault(partition, FEW);
+    /** Between how many slow partitions the batch has been divided. */
+    private int sharing = 1;
+
+    boolean mayPassWhole(TopicPartition partition, int records) {
+        return !slow.contains(partition) && records <= limit(partition);
     }
 
-    boolean isSlow(TopicPartition partition) {
-        return slow.contains(partition);
+    /** Slow partitions of a topic divide a batch, as Streams goes through all its tasks for each record that one of them takes. */
+    ConsumerRecords<byte[], byte[]> take(FetchedRecords fetched, List<TopicPartition> due) {
+        if (due.isEmpty() || !slow.contains(due.get(0))) {
+            return fetched.take(due.stream().filter(one -> !slow.contains(one)).toList(), this::limit);
+        }
+        int most = Math.max(1, limit(due.get(0)) / FEW);
+        List<TopicPartition> chosen = Stream.concat(
+                        Stream.of(due.get(0)),
+                        due.stream()
+                                .skip(1)
+                                .filter(one -> slow.contains(one)
+                                        && one.topic().equals(due.get(0).topic())
+                                        && limit(one) >= most))
+                .limit(most)
+                .toList();
+        sharing = chosen.size();
+        return fetched.take(chosen, one -> limit(one) / sharing);
     }
 
     ConsumerRecords<byte[], byte[]> begin(ConsumerRecords<byte[], byte[]> records) {
@@ -73,10 +93,16 @@ final class BatchSizes {
                 slow.remove(partition);
             } else {
                 // A very slow batch may have been abandoned halfway, so its time says little about each record.
-                limits.put(partition, took <= TARGET ? given : took <= 2 * TARGET ? Math.max(1, given / 2) : 1);
+                int alone = Math.max(1, given * sharing);
+                limits.put(partition, took <= TARGET ? alone : took <= 2 * TARGET ? Math.max(1, alone / 2) : 1);
                 slow.add(partition);
             }
         }
         batch = ConsumerRecords.empty();
+        sharing = 1;
+    }
+
+    private int limit(TopicPartition partition) {
+        return limits.getOrDefault(partition, FEW);
     }
 }

@@ -114,15 +114,10 @@ public final class Pace implements Pacer {
             fetched.keep(records);
             due = fetched.inTurn(takes);
         }
-        boolean alone = !due.isEmpty() && batches.isSlow(due.get(0));
-        return fetched.take(
-                alone
-                        ? due.subList(0, 1)
-                        : due.stream().filter(one -> !batches.isSlow(one)).toList(),
-                batches::limit);
+        return batches.take(fetched, due);
     }
 
     private boolean mayPassWhole(TopicPartition partition, int records) {
-        return takes.test(partition) && !batches.isSlow(partition) && records <= batches.limit(partition);
+        return takes.test(partition) && batches.mayPassWhole(partition, records);
     }
 }
