@@ -22,6 +22,13 @@ groups:
           severity: critical
         annotations:
           summary: "{{ $labels.step }} has been sitting out an outage for two minutes."
+      - alert: TributaryTableBehind
+        expr: min_over_time(tributary_table_lag[5m]) > 0 and delta(tributary_table_lag[5m]) >= 0
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The table {{ $labels.table }} is behind its topic and not catching up, so joins see old rows."
       - alert: TributaryRecordsEvicted
         expr: sum by (job, step) (increase(tributary_step_records_total{event="evicted"}[10m])) > 0
         for: 0m

@@ -103,6 +103,7 @@ record Report(Samples samples) {
                 + line("Loading it and building an index, s", median("index.large.start", 1))
                 + line("Loading it under exactly-once, s", median("load.killed.start", 1))
                 + line("Resuming that after `kill -9`, s", median("load.resumed.start", 1))
+                + line("Resuming it with an index after `kill -9`, s", median("index.resumed.start", 1))
                 + line("Peak resident size after joining to it, MB", median("load.tributary.resident", 0))
                 + line("The same by hand, MB", median("load.by-hand.resident", 0))
                 + "\nFrom a late row to its result takes " + median("late-row.p50", 0) + " ms, and took "

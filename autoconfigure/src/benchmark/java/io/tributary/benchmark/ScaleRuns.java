@@ -48,7 +48,8 @@ record ScaleRuns(Arena arena) {
         aggregates();
         tables();
         indexes();
-        resumes();
+        resumes("load", JoinContenders.Tributary.class);
+        resumes("index", ByEmail.class);
     }
 
     private void tables() {
@@ -96,9 +97,8 @@ record ScaleRuns(Arena arena) {
     }
 
     /** Kills an exactly-once instance that has loaded, and starts it again on its state. */
-    private void resumes() {
-        Arena.Entry entry = ours(
-                "load.killed", JoinContenders.Tributary.class, EXACTLY_ONCE, "customers=large", "in=${out}-commands");
+    private void resumes(String stem, Class<?> beans) {
+        Arena.Entry entry = ours(stem + ".killed", beans, EXACTLY_ONCE, "customers=large", "in=${out}-commands");
         arena.rounds(
                 List.of(entry),
                 () -> {
@@ -108,7 +108,7 @@ record ScaleRuns(Arena arena) {
                 same -> {
                     String state = "spring.kafka.streams.state-dir=" + Scratch.directory();
                     String id = "spring.kafka.streams.application-id=" + Kafka.unique("killed");
-                    for (String name : List.of("load.killed", "load.resumed")) {
+                    for (String name : List.of(stem + ".killed", stem + ".resumed")) {
                         arena.with(
                                 new Arena.Entry(
                                         name,

@@ -1,22 +1,29 @@
 package io.tributary.autoconfigure;
 
+import static java.util.Objects.requireNonNullElse;
+
 import io.tributary.deadletter.internal.DeadLetterFactory;
+import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.failure.OutageClassifier;
 import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TributaryProperties;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.plan.internal.config.StreamsDefaultsCustomizer;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.streams.internal.StallWatch;
 import io.tributary.table.GlobalTables;
 import io.tributary.table.internal.DefaultGlobalTables;
 import io.tributary.table.internal.DslJoins;
 import io.tributary.table.internal.Tables;
 import io.tributary.table.internal.cache.CacheBudget;
+import io.tributary.table.internal.index.CodeDigest;
 import io.tributary.table.internal.loading.TableFeature;
 import io.tributary.topology.internal.StepWiring;
+import java.time.Duration;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.streams.StreamsConfig;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Fallback;
@@ -30,12 +37,14 @@ class TableConfiguration {
             Settings settings,
             Codecs codecs,
             ObjectProvider<OutageClassifier> classifier,
-            TributaryProperties properties) {
+            TributaryProperties properties,
+            ConfigurableApplicationContext context) {
         return new Tables(
                 settings,
                 codecs,
                 failure -> classifier.getIfAvailable(OutageClassifier::defaults).isOutage(failure),
-                new CacheBudget((long) (Runtime.getRuntime().maxMemory() * properties.rowCacheShare())));
+                new CacheBudget((long) (Runtime.getRuntime().maxMemory() * properties.rowCacheShare())),
+                new CodeDigest(context.getEnvironment(), context.getClassLoader()));
     }
 
     @Bean
@@ -45,8 +54,8 @@ class TableConfiguration {
 
     @Bean
     @Fallback
-    GlobalTables globalTables(Tables tables, Codecs codecs, DslJoins joins) {
-        return new DefaultGlobalTables(tables, codecs, joins);
+    GlobalTables globalTables(Tables tables, Codecs codecs, DslJoins joins, ErrorProperties errors) {
+        return new DefaultGlobalTables(tables, codecs, joins, requireNonNullElse(errors.maxOutage(), Duration.ZERO));
     }
 
     @Bean
@@ -56,7 +65,8 @@ class TableConfiguration {
     }
 
     @Bean
-    TableFeature tributaryTableFeature(Tables tables, DslJoins joins, StepWiring steps, ConfiguredStreams streams) {
-        return new TableFeature(tables, joins, steps, streams);
+    TableFeature tributaryTableFeature(
+            Tables tables, DslJoins joins, StepWiring steps, ConfiguredStreams streams, StallWatch stalls) {
+        return new TableFeature(tables, joins, steps, streams, stalls);
     }
 }

@@ -67,8 +67,8 @@ public final class TributaryOperationsAutoConfiguration {
 
         @Bean
         @ConditionalOnEnabledHealthIndicator("tributary")
-        StreamsHealth tributaryHealthIndicator(StreamsStatus status, StepWiring steps) {
-            return new StreamsHealth(status, steps);
+        StreamsHealth tributaryHealthIndicator(StreamsStatus status, StepWiring steps, Tables tables) {
+            return new StreamsHealth(status, steps, tables);
         }
     }
 

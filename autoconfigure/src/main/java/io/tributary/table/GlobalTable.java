@@ -2,6 +2,7 @@ package io.tributary.table;
 
 import java.time.Duration;
 import java.util.Optional;
+import org.apache.kafka.streams.kstream.GlobalKTable;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.Named;
@@ -62,6 +63,18 @@ public interface GlobalTable<K, V> {
     /** An index in which only the range counts. */
     default TableIndex<Void, V> ranges(String validFrom, @Nullable String validUntil) {
         return index("", Void.class, validFrom, validUntil);
+    }
+
+    /**
+     * The table as Kafka's own, for {@code KStream.join} and {@code leftJoin} on the shared {@code StreamsBuilder}. Its store reads
+     * this table's rows, and keys match as they do in {@link #find}. A row that cannot be decoded throws an
+     * {@link UnreadableRowException} into Kafka Streams; {@link #join} makes a dead letter of that.
+     *
+     * <p>Startup fails where Kafka allows none: for a topic that a step in the same pipeline reads, for a second row type of one
+     * topic, and for keys of type {@code byte[]} with typed rows.
+     */
+    default GlobalKTable<K, V> asGlobalKTable() {
+        throw new UnsupportedOperationException("Only Tributary's own tables are in the topology");
     }
 
     /**

@@ -14,11 +14,14 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.BiConsumer;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -149,12 +152,23 @@ public final class Cluster implements AutoCloseable {
 
     /** One offset for each partition of the topic. */
     public Map<Integer, Long> offsets(TopicDescription topic, OffsetSpec which, IsolationLevel isolation) {
-        Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-        topic.partitions().forEach(info -> request.put(new TopicPartition(topic.name(), info.partition()), which));
+        Map<TopicPartition, OffsetSpec> request = forEachPartition(topic, which);
         Map<Integer, Long> offsets = new HashMap<>();
         await(admin.listOffsets(request, new ListOffsetsOptions(isolation)).all())
                 .forEach((partition, info) -> offsets.put(partition.partition(), info.offset()));
         return offsets;
+    }
+
+    /** Tells the listener, on another thread, where each partition's committed records end. One that does not answer is left out. */
+    @SuppressWarnings("FutureReturnValueIgnored")
+    public void askForEnds(TopicDescription topic, BiConsumer<Integer, Long> listener) {
+        Map<TopicPartition, OffsetSpec> request = forEachPartition(topic, OffsetSpec.latest());
+        ListOffsetsResult result = admin.listOffsets(
+                request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED).timeoutMs((int) timeout.toMillis()));
+        request.keySet()
+                .forEach(one -> result.partitionResult(one)
+                        .toCompletionStage()
+                        .thenAccept(end -> listener.accept(one.partition(), end.offset())));
     }
 
     /** Where each partition ends, open transactions included. */
@@ -209,6 +223,11 @@ public final class Cluster implements AutoCloseable {
                     "The new topics " + topics + " have no leaders yet");
         }
         return found;
+    }
+
+    private static Map<TopicPartition, OffsetSpec> forEachPartition(TopicDescription topic, OffsetSpec which) {
+        return topic.partitions().stream()
+                .collect(Collectors.toMap(info -> new TopicPartition(topic.name(), info.partition()), info -> which));
     }
 
     private StartupException unreachable(KafkaException cause) {

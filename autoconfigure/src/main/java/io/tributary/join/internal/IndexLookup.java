@@ -76,6 +76,12 @@ record IndexLookup(
     }
 
     @Override
+    public @Nullable Throwable outage() {
+        Throwable ofTable = Lookup.super.outage();
+        return ofTable != null ? ofTable : index.outage(task.now());
+    }
+
+    @Override
     public @Nullable Bytes toStored(Mapped<Query> mapped) {
         Query query = mapped.query();
         if (query == null) {

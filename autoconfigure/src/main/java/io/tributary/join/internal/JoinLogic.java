@@ -34,12 +34,31 @@ record JoinLogic<Q>(StepTask task, JoinSettings settings, Lookup<Q> lookup, Join
     /** The row, null, or the {@link RecordFailure} that stands in its place. */
     @Nullable
     Object lookUp(@Nullable Q query, @Nullable Object mappedKey) {
+        if (query == null) {
+            return null;
+        }
         try {
-            return query == null ? null : lookup.find(query, mappedKey);
+            // Asked twice, since the table may fall behind or catch up during the lookup.
+            requireCurrent(mappedKey);
+            Object row = lookup.find(query, mappedKey);
+            requireCurrent(mappedKey);
+            return row;
         } catch (UnreadableRowException ex) {
             return new RecordFailure(DeadLetterReason.UNREADABLE_ROW, Text.line(ex.getMessage()), ex, mappedKey);
-        } catch (RecordFailure ambiguous) {
-            return ambiguous;
+        } catch (RecordFailure ambiguousOrBehind) {
+            return ambiguousOrBehind;
+        }
+    }
+
+    /** A step that sits out outages holds its records while its table does so too. */
+    private void requireCurrent(@Nullable Object mappedKey) {
+        Throwable outage = task.spec().calls().sitsOutOutages() ? lookup.outage() : null;
+        if (outage != null) {
+            throw new RecordFailure(
+                    DeadLetterReason.UNREADABLE_ROW,
+                    "The table '" + lookup.table().topic() + "' is behind: " + Text.cause(outage),
+                    outage,
+                    mappedKey);
         }
     }
 

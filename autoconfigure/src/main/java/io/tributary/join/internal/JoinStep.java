@@ -4,6 +4,7 @@ import io.tributary.internal.KotlinFunctions;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.join.GlobalJoin;
+import io.tributary.join.Match;
 import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.StepKind;
@@ -133,6 +134,10 @@ public record JoinStep(
         if (indexed != null) {
             Rows rows = declaredTables.rows(table, indexed.tableKeyType(), indexed.rowType());
             Index index = rows.table().index(rows, indexed.keys(), indexed.validity());
+            index.waitAtMost(spec.calls().maxOutage());
+            if (settings.match() == Match.LONGEST_PREFIX) {
+                index.expectPrefixes();
+            }
             wire(node, task -> new IndexLookup(task, rows.table(), index, indexed, mappers.apply(task)));
             return;
         }

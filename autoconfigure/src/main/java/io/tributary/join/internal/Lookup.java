@@ -24,6 +24,11 @@ interface Lookup<Q> {
     @Nullable
     Object find(Q query, @Nullable Object mappedKey);
 
+    /** Why the answer might be out of date, or null. */
+    default @Nullable Throwable outage() {
+        return table().progress().outage();
+    }
+
     /** What is stored with a record that waits. */
     @Nullable
     Bytes toStored(Mapped<Q> mapped);

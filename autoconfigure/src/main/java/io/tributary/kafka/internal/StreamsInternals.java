@@ -2,10 +2,11 @@ package io.tributary.kafka.internal;
 
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
+import java.util.Optional;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.processor.RecordContext;
-import org.apache.kafka.streams.processor.api.ProcessingContext;
+import org.apache.kafka.streams.processor.api.RecordMetadata;
 import org.jspecify.annotations.Nullable;
 
 /** Names and texts of Kafka Streams that no API promises. */
@@ -48,7 +49,7 @@ public final class StreamsInternals {
     }
 
     /** The record that a processor's input came from. Kafka keeps its bytes only until the first send on its behalf, and has none in a punctuation. */
-    public static @Nullable RecordContext sourceRecord(ProcessingContext context) {
-        return context.recordMetadata().orElse(null) instanceof RecordContext raw && raw.topic() != null ? raw : null;
+    public static @Nullable RecordContext sourceRecord(Optional<RecordMetadata> current) {
+        return current.orElse(null) instanceof RecordContext raw && raw.topic() != null ? raw : null;
     }
 }

@@ -2,17 +2,20 @@ package io.tributary.operations.internal;
 
 import io.tributary.internal.Text;
 import io.tributary.streams.internal.StreamsStatus;
+import io.tributary.table.internal.Table;
+import io.tributary.table.internal.Tables;
 import io.tributary.topology.internal.StepNode;
 import io.tributary.topology.internal.StepWiring;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 
-/** Tells why the probes say what they say, and which steps sit out an outage or have a hot key, which fails neither. */
-public record StreamsHealth(StreamsStatus status, StepWiring steps) implements HealthIndicator {
+/** Tells why the probes say what they say, and which steps and tables sit out an outage or have a hot key, which fails neither. */
+public record StreamsHealth(StreamsStatus status, StepWiring steps, Tables tables) implements HealthIndicator {
 
     @Override
     public Health health() {
@@ -42,6 +45,13 @@ public record StreamsHealth(StreamsStatus status, StepWiring steps) implements H
                                 "held",
                                 step.stats().held().sum()));
             }
+        }
+        List<String> behind = tables.all().stream()
+                .filter(table -> table.outage() != null)
+                .map(Table::topic)
+                .toList();
+        if (!behind.isEmpty()) {
+            health.withDetail("tablesBehind", behind);
         }
         if (!hotKeys.isEmpty()) {
             health.withDetail("hotKeys", hotKeys);

@@ -109,6 +109,10 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
         Gauge.builder("tributary.table.rows", table, one -> (double) one.rowCount())
                 .tags(tags)
                 .register(registry);
+        Gauge.builder("tributary.table.lag", table, one ->
+                        (double) one.progress().lag())
+                .tags(tags)
+                .register(registry);
         Gauge.builder("tributary.table.cache.hit.ratio", table, Table::cacheHitRatio)
                 .tags(tags)
                 .register(registry);

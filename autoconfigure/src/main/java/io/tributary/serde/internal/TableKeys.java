@@ -3,6 +3,7 @@ package io.tributary.serde.internal;
 import io.tributary.serde.internal.format.SerdeRequest;
 import io.tributary.serde.internal.json.CanonicalJson;
 import java.lang.reflect.Field;
+import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.SerializationException;
@@ -27,9 +28,9 @@ public final class TableKeys {
                 ofTopic.origin() == Codec.Origin.JSON ? CanonicalJson.writer(request.type(), request.warnings()) : null;
     }
 
-    /** Whether each value has only one spelling, as under Kafka's own serdes. */
+    /** Whether each value has only one spelling, as under Kafka's own serdes but that of UUIDs, which reads any letter case. */
     public boolean matchByBytes() {
-        return ofTopic.origin() == Codec.Origin.KAFKA;
+        return ofTopic.origin() == Codec.Origin.KAFKA && request.type().toClass() != UUID.class;
     }
 
     public boolean isJson() {
@@ -50,9 +51,9 @@ public final class TableKeys {
         return canonical;
     }
 
-    /** For keys that match by bytes: what the topic seems to have in their place, and what to do; or null. */
+    /** Under Kafka's own serdes: what the topic seems to have in their place, and what to do; or null. */
     public @Nullable String warnIfText(byte[] key) {
-        return KafkaSerdes.warnIfText(request, key);
+        return ofTopic.origin() == Codec.Origin.KAFKA ? KafkaSerdes.warnIfText(request, key) : null;
     }
 
     /** Stores and restores a key with nothing lost, such as the scale of a decimal. */

@@ -1,6 +1,7 @@
 package io.tributary.streams.internal;
 
 import io.tributary.deadletter.internal.SourceRecord;
+import io.tributary.internal.lifecycle.Activity;
 import io.tributary.runtime.internal.AsyncCall;
 import io.tributary.runtime.internal.OverlongRecords;
 import io.tributary.runtime.internal.StepThreads;
@@ -11,13 +12,14 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Notices stream threads and calls that are stuck. It only samples, so that a record costs no look at the clock. */
+/** Notices stream threads, calls and tables that are stuck. It only samples, so that a record costs no look at the clock. */
 public final class StallWatch {
 
     static final Duration INTERVAL = Duration.ofMillis(250);
@@ -37,6 +39,7 @@ public final class StallWatch {
     private Map<ThreadState, Sighting> sightingsOfWholes = Map.of();
 
     private boolean hasReportedCall;
+    private Set<String> reported = Set.of();
 
     public StallWatch(StepThreads threads, StreamsStatus status, Duration limit) {
         this.threads = threads;
@@ -47,7 +50,7 @@ public final class StallWatch {
         this.reportedAfter = limit.compareTo(REPORTED_AFTER) < 0 ? limit : REPORTED_AFTER;
     }
 
-    synchronized void sample() {
+    synchronized void sample(List<Activity> ofFeatures) {
         List<String> stalls = new ArrayList<>();
         Map<ThreadState, Sighting> now = new HashMap<>();
         Map<ThreadState, Sighting> wholes = new HashMap<>();
@@ -71,7 +74,23 @@ public final class StallWatch {
         sightings = now;
         sightingsOfWholes = wholes;
         sampleCalls(stalls);
+        stalls.addAll(stuck(ofFeatures));
         status.setStall(stalls.isEmpty() ? null : stalls.get(0));
+    }
+
+    /** Logs each activity once when it has lasted long, and returns those that have reached the limit. */
+    public synchronized List<String> stuck(List<Activity> activities) {
+        List<Activity> slow = activities.stream()
+                .filter(one -> one.duration().compareTo(reportedAfter) >= 0)
+                .toList();
+        slow.stream()
+                .filter(one -> !reported.contains(one.what()))
+                .forEach(one -> report(one.what(), one.duration(), one.thread()));
+        reported = slow.stream().map(Activity::what).collect(Collectors.toSet());
+        return slow.stream()
+                .filter(one -> one.duration().compareTo(limit) >= 0)
+                .map(Activity::what)
+                .toList();
     }
 
     private void judge(ThreadState thread, @Nullable Work work, Sighting sighting, List<String> stalls) {

@@ -2,6 +2,7 @@ package io.tributary.streams.internal;
 
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.internal.lifecycle.Activity;
 import java.util.List;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -32,6 +33,11 @@ public interface StreamsFeature extends Ordered {
     /** Asked every few seconds: why Streams must be restarted, or null. */
     default @Nullable String restartReason(Cluster cluster) {
         return null;
+    }
+
+    /** Asked several times a second: what the feature's own threads are in the middle of. */
+    default List<Activity> activities() {
+        return List.of();
     }
 
     /** Called on each stop once Streams has closed, and after a start that failed. */

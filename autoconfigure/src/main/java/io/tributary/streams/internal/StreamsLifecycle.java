@@ -79,7 +79,9 @@ public final class StreamsLifecycle {
         watch.scheduleWithFixedDelay(() -> act(run), Instant.now().plus(WATCH_INTERVAL), WATCH_INTERVAL);
         watch.scheduleWithFixedDelay(
                 () -> {
-                    stalls.sample();
+                    stalls.sample(features.stream()
+                            .flatMap(feature -> feature.activities().stream())
+                            .toList());
                     status.publishLiveness();
                 },
                 StallWatch.INTERVAL);

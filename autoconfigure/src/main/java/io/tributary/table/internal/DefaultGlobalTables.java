@@ -5,10 +5,12 @@ import io.tributary.internal.cluster.TopicUse;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.GlobalTables;
+import java.time.Duration;
 import org.springframework.core.ParameterizedTypeReference;
 
 /** Gives the application typed views of the tables. */
-public record DefaultGlobalTables(Tables tables, Codecs codecs, DslJoins joins) implements GlobalTables {
+public record DefaultGlobalTables(Tables tables, Codecs codecs, DslJoins joins, Duration maxOutage)
+        implements GlobalTables {
 
     @Override
     public <K, V> GlobalTable<K, V> table(
@@ -17,6 +19,7 @@ public record DefaultGlobalTables(Tables tables, Codecs codecs, DslJoins joins) 
                 new TopicUse(topic, TopicUse.Role.TABLE, "A user of GlobalTables"),
                 Types.of(keyType),
                 Types.of(valueType));
-        return new TypedTable<>(rows, codecs.tableKeys(topic, Types.of(keyType)), joins, codecs);
+        return new TypedTable<>(
+                rows, Types.of(keyType), codecs.tableKeys(topic, Types.of(keyType)), joins, codecs, maxOutage);
     }
 }

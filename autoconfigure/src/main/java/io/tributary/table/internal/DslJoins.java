@@ -122,7 +122,7 @@ public final class DslJoins {
         }
 
         private DeadLetter letter(FixedKeyRecord<S, T> record, UnreadableRowException ex, @Nullable K mapped) {
-            RecordContext raw = StreamsInternals.sourceRecord(context());
+            RecordContext raw = StreamsInternals.sourceRecord(context().recordMetadata());
             SourceRecord source = raw != null
                     ? new SourceRecord(
                             raw.topic(),

@@ -121,6 +121,14 @@ public final class Rows implements IndexedRows {
         return find(key);
     }
 
+    /** For a row that Kafka's own join has read from the store. */
+    @Nullable
+    Object lookedUp(byte[] stored) {
+        lookups.increment();
+        countLoad();
+        return decodeOrFail(stored);
+    }
+
     void invalidate(Bytes key) {
         cache.invalidate(key.get());
     }

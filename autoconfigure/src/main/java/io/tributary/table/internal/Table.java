@@ -14,7 +14,6 @@ import io.tributary.table.internal.index.RowKeys;
 import io.tributary.table.internal.index.Validity;
 import io.tributary.table.internal.store.RowReading;
 import io.tributary.table.internal.store.RowStore;
-import io.tributary.table.internal.store.Storage;
 import io.tributary.table.internal.store.StoredRow;
 import java.util.Collection;
 import java.util.List;
@@ -23,7 +22,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
-import java.util.function.IntFunction;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.utils.Bytes;
@@ -40,18 +39,21 @@ public final class Table {
     private final RowReading reading;
     private final CacheBudget caches;
     private final Indexes indexes;
+    private final KafkaView kafkaView = new KafkaView(this);
     private final Map<String, Rows> views = new ConcurrentHashMap<>();
     private final List<Consumer<Bytes>> watchers = new CopyOnWriteArrayList<>();
     private volatile @Nullable RowStore loaded;
     private @Nullable ResolvableType keyType;
 
-    Table(TopicUse use, TopicSettings.Table settings, RowReading reading, CacheBudget caches) {
+    Table(TopicUse use, TopicSettings.Table settings, RowReading reading, CacheBudget caches, Supplier<String> code) {
         this.caches = caches;
-        this.indexes = new Indexes(use.topic(), reading, () -> caches.newCache(settings.cacheSize()));
+
         this.use = use;
         this.settings = settings;
         this.reading = reading;
         this.progress = new TableProgress(use.topic());
+        this.indexes =
+                new Indexes(use.topic(), reading, () -> caches.newCache(settings.cacheSize()), code, progress::working);
     }
 
     public String topic() {
@@ -125,18 +127,44 @@ public final class Table {
         return indexes.of(view.type(), view, keys, validity);
     }
 
-    /** Makes the table answer from this store, or with null from none. Each index gets a new storage, by its number. */
-    public void serve(@Nullable RowStore store, IntFunction<Storage> indexStorages) {
+    /** Comes before the first write to the store. */
+    public void open(RowStore store) {
         loaded = null;
-        indexes.open(store, indexStorages);
+        indexes.open(store);
+    }
+
+    /** Makes the table answer from this store, which has loaded. */
+    public void serve(RowStore store) {
+        indexes.complete(store);
         views.values().forEach(Rows::clear);
         loaded = store;
         progress.changed();
     }
 
+    /** It waits for no one, as the thread that writes may be stuck. */
+    public void close() {
+        loaded = null;
+        indexes.close();
+        progress.changed();
+    }
+
+    public KafkaView kafkaView() {
+        return kafkaView;
+    }
+
+    public Indexes indexes() {
+        return indexes;
+    }
+
+    /** Null unless the table or one of its indexes is waiting for a dependency. */
+    public @Nullable Throwable outage() {
+        return progress.outage() != null ? progress.outage() : indexes.outage(System.currentTimeMillis());
+    }
+
     /** Stores one partition's records, and only then tells those who have cached or await their rows. */
-    public void write(RowStore store, int partition, List<ConsumerRecord<byte[], byte[]>> records, long nextOffset) {
-        Set<Bytes> changed = indexes.write(store, partition, records, nextOffset);
+    public void write(
+            RowStore store, int partition, List<ConsumerRecord<byte[], byte[]>> records, long nextOffset, long now) {
+        Set<Bytes> changed = indexes.write(store, partition, records, nextOffset, now);
         if (isLoaded()) {
             changed.forEach(this::changed);
         }
@@ -167,7 +195,7 @@ public final class Table {
             if (store == null || typed.matchByBytes()) {
                 reading.useKeys(typed);
             } else {
-                indexes.rebuildAfter(() -> {
+                indexes.rebuildAfter(store, () -> {
                     store.rekey(() -> reading.useKeys(typed));
                     views.values().forEach(Rows::clear);
                 });

@@ -2,6 +2,7 @@ package io.tributary.table.internal;
 
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
+import io.tributary.internal.lifecycle.Activity;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.lifecycle.Signal;
 import io.tributary.table.GlobalTable;
@@ -9,6 +10,7 @@ import io.tributary.table.TableNotReadyException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -30,6 +32,9 @@ public final class TableProgress {
     private volatile @Nullable Load load;
     private volatile @Nullable Uuid topicId;
     private volatile @Nullable Cluster cluster;
+    private final Map<Integer, Long> latest = new ConcurrentHashMap<>();
+    private volatile @Nullable Throwable outage;
+    private volatile @Nullable Busy busy;
 
     TableProgress(String topic) {
         this.topic = topic;
@@ -38,6 +43,9 @@ public final class TableProgress {
     /** Notes from which offsets to which the load that is about to begin must get. */
     public void loading(Cluster connection, Uuid id, Map<Integer, Long> starts, Map<Integer, Long> ends) {
         positions.clear();
+        latest.clear();
+        latest.putAll(ends);
+        outage = null;
         positions.putAll(starts);
         load = new Load(ends);
         topicId = id;
@@ -65,6 +73,47 @@ public final class TableProgress {
     /** Whether the table was loaded from this very topic, and not from an earlier one of the same name. */
     public boolean isOf(Uuid id) {
         return id.equals(topicId);
+    }
+
+    /** Notes where a partition of the topic ends now. */
+    public void sawEnd(int partition, long offset) {
+        latest.put(partition, offset);
+    }
+
+    /** By how many offsets the table is behind its topic. */
+    public long lag() {
+        return offsetsLeft(latest);
+    }
+
+    /** Why no more of the topic can be read for now, or null. */
+    public @Nullable Throwable outage() {
+        return outage;
+    }
+
+    public void setOutage(@Nullable Throwable cause) {
+        outage = cause;
+    }
+
+    /** The calling thread begins work that should take a moment, such as one row, or with false has none. */
+    public void setBusy(boolean begins) {
+        busy = begins ? new Busy(Thread.currentThread(), System.nanoTime()) : null;
+    }
+
+    /** The work under way, if any. */
+    public Optional<Activity> activity() {
+        return Optional.ofNullable(busy)
+                .map(work -> new Activity(
+                        "The table '" + topic + "'",
+                        Duration.ofNanos(System.nanoTime() - work.since()),
+                        work.thread()));
+    }
+
+    /** The thread that is busy has come to another row. */
+    void working() {
+        Busy work = busy;
+        if (work != null && work.thread().equals(Thread.currentThread())) {
+            setBusy(true);
+        }
     }
 
     void applied(int partition, int rows, long nextOffset) {
@@ -124,6 +173,8 @@ public final class TableProgress {
                 .mapToLong(end -> Math.max(0, end.getValue() - positions.getOrDefault(end.getKey(), 0L)))
                 .sum();
     }
+
+    private record Busy(Thread thread, long since) {}
 
     /** Touched only by the thread that loads. */
     private final class Load {

@@ -11,8 +11,10 @@ import java.util.Collection;
 import java.util.Map;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.function.SingletonSupplier;
 
 /** The tables that the application has declared, by topic. */
 public final class Tables {
@@ -22,9 +24,12 @@ public final class Tables {
     private final Map<String, Table> tables = new ConcurrentSkipListMap<>();
     private final Predicate<Throwable> outages;
     private final CacheBudget caches;
+    private final Supplier<String> code;
     private volatile boolean complete;
 
-    public Tables(Settings settings, Codecs codecs, Predicate<Throwable> outages, CacheBudget caches) {
+    public Tables(
+            Settings settings, Codecs codecs, Predicate<Throwable> outages, CacheBudget caches, Supplier<String> code) {
+        this.code = SingletonSupplier.of(code);
         this.caches = caches;
         this.outages = outages;
         this.settings = settings;
@@ -45,7 +50,8 @@ public final class Tables {
                         use,
                         TopicSettings.of(settings, topic).table(),
                         new RowReading(codecs.warnings(topic), codecs.keylessRows(topic), outages),
-                        caches));
+                        caches,
+                        code));
         if (keyType != null) {
             table.expectKeys(keyType, codecs.tableKeys(use.topic(), keyType), use.user());
         }

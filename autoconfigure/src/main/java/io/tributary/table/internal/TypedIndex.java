@@ -3,13 +3,16 @@ package io.tributary.table.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.StartupException;
+import io.tributary.internal.Text;
 import io.tributary.internal.Types;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.table.TableIndex;
+import io.tributary.table.TableNotReadyException;
 import io.tributary.table.internal.index.Index;
 import io.tributary.table.internal.index.Query;
 import io.tributary.table.internal.index.RowKeys;
 import io.tributary.table.internal.index.Validity;
+import java.time.Duration;
 import java.util.List;
 import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
@@ -20,7 +23,13 @@ record TypedIndex<I, V>(Index index, RowKeys keys, @Nullable Validity validity) 
     private static final int LIMIT = 10_000;
 
     static <I, V> TypedIndex<I, V> of(
-            Rows rows, Codecs codecs, String path, Class<I> keyType, @Nullable String from, @Nullable String until) {
+            Rows rows,
+            Codecs codecs,
+            String path,
+            Class<I> keyType,
+            @Nullable String from,
+            @Nullable String until,
+            Duration maxOutage) {
         BiFunction<String, String, StartupException> error = (problem, remedy) ->
                 new StartupException("An index of the table '" + rows.table().topic() + "' " + problem, remedy);
         ResolvableType wanted = Types.boxed(ResolvableType.forClass(keyType));
@@ -36,7 +45,9 @@ record TypedIndex<I, V>(Index index, RowKeys keys, @Nullable Validity validity) 
             throw error.apply("has no validFrom.", "Give the path to the start of a row's range.");
         }
         Validity validity = from == null ? null : Validity.of(from, until, rows.type(), null, codecs, error);
-        return new TypedIndex<>(rows.table().index(rows, keys, validity), keys, validity);
+        Index index = rows.table().index(rows, keys, validity);
+        index.waitAtMost(maxOutage);
+        return new TypedIndex<>(index, keys, validity);
     }
 
     @Override
@@ -69,8 +80,17 @@ record TypedIndex<I, V>(Index index, RowKeys keys, @Nullable Validity validity) 
     }
 
     private List<V> find(Query query) {
+        requireCurrent();
         List<Object> found = index.find(query);
+        requireCurrent();
         Assert.state(found.size() <= LIMIT, "Over " + LIMIT + " rows match");
         return Types.checked(found);
+    }
+
+    private void requireCurrent() {
+        Throwable outage = index.outage(System.currentTimeMillis());
+        if (outage != null) {
+            throw new TableNotReadyException("The index is behind its table: " + Text.cause(outage), outage);
+        }
     }
 }

@@ -10,30 +10,42 @@ import io.tributary.table.TableIndex;
 import java.time.Duration;
 import java.util.Optional;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.kstream.GlobalKTable;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
 import org.jspecify.annotations.Nullable;
+import org.springframework.core.ResolvableType;
 
-record TypedTable<K, V>(Rows rows, TableKeys keys, DslJoins joins, Codecs codecs) implements GlobalTable<K, V> {
+record TypedTable<K, V>(
+        Rows rows, ResolvableType keyType, TableKeys keys, DslJoins joins, Codecs codecs, Duration maxOutage)
+        implements GlobalTable<K, V> {
 
     @Override
     public Optional<V> find(K key) {
-        Bytes bytes = rows.table().lookupKey(keys, keys.canonical(requireNonNull(key, "key")));
-        return bytes == null ? Optional.empty() : Optional.ofNullable(Types.<V>checked(rows.find(bytes)));
+        return Optional.ofNullable(Types.<V>checked(rows.find(lookupKey(key))));
     }
 
     @Override
     public Optional<V> awaitVersion(K key, long version, Duration timeout) {
-        Bytes bytes = requireNonNull(rows.table().lookupKey(keys, keys.canonical(requireNonNull(key, "key"))));
-        return Optional.ofNullable(Types.<V>checked(rows.awaitVersion(bytes, version, timeout)));
+
+        return Optional.ofNullable(Types.<V>checked(rows.awaitVersion(lookupKey(key), version, timeout)));
     }
 
     @Override
     public <I> TableIndex<I, V> index(
             String path, Class<I> keyType, @Nullable String validFrom, @Nullable String validUntil) {
-        return TypedIndex.of(rows, codecs, path, keyType, validFrom, validUntil);
+        return TypedIndex.of(rows, codecs, path, keyType, validFrom, validUntil, maxOutage);
+    }
+
+    @Override
+    public GlobalKTable<K, V> asGlobalKTable() {
+        return rows.table().kafkaView().as(this);
+    }
+
+    Bytes lookupKey(@Nullable Object key) {
+        return requireNonNull(rows.table().lookupKey(keys, keys.canonical(requireNonNull(key, "key"))));
     }
 
     @Override

@@ -72,7 +72,8 @@ class StreamsInternalsTests {
                     @Override
                     public void process(FixedKeyRecord<String, String> record) {
                         raw.complete(Message.text(
-                                StreamsInternals.sourceRecord(context()).sourceRawValue()));
+                                StreamsInternals.sourceRecord(context().recordMetadata())
+                                        .sourceRawValue()));
                     }
                 })
                 .toTable(Materialized.as("kept"));

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.MemoryBudget;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +26,9 @@ final class SpillingStore implements KeyValueStore<Bytes, byte[]> {
 
     private static final long MOST_ON_HEAP = 8 << 20;
 
+    /** So that a task with a few records does not open a file for each. */
+    private static final long ALWAYS_ON_HEAP = 64 << 10;
+
     private final String name;
     private final MemoryBudget memory;
     private final MemoryBudget.Share share;
@@ -43,13 +44,7 @@ final class SpillingStore implements KeyValueStore<Bytes, byte[]> {
     }
 
     static KeyValueBytesStoreSupplier supplier(String name, MemoryBudget memory) {
-        record Supplying(String name, MemoryBudget memory, String metricsScope) implements KeyValueBytesStoreSupplier {
-            @Override
-            public KeyValueStore<Bytes, byte[]> get() {
-                return new SpillingStore(name, memory);
-            }
-        }
-        return new Supplying(name, memory, "in-memory");
+        return new CustomStoreSupplier(name, "in-memory", () -> new SpillingStore(name, memory));
     }
 
     @Override
@@ -78,26 +73,9 @@ final class SpillingStore implements KeyValueStore<Bytes, byte[]> {
     /** In no order. */
     @Override
     public synchronized KeyValueIterator<Bytes, byte[]> all() {
-        Deque<Bytes> keys = new ArrayDeque<>(entries.keySet());
-        return new KeyValueIterator<>() {
-            @Override
-            public boolean hasNext() {
-                return !keys.isEmpty();
-            }
-
-            @Override
-            public KeyValue<Bytes, byte[]> next() {
-                return KeyValue.pair(keys.element(), get(keys.remove()));
-            }
-
-            @Override
-            public Bytes peekNextKey() {
-                return keys.element();
-            }
-
-            @Override
-            public void close() {}
-        };
+        return new StoreIterator(List.copyOf(entries.keySet()).stream()
+                .map(key -> KeyValue.pair(key, get(key)))
+                .iterator());
     }
 
     @Override
@@ -157,7 +135,7 @@ final class SpillingStore implements KeyValueStore<Bytes, byte[]> {
     }
 
     private Object place(byte[] value) {
-        if (onHeap < MOST_ON_HEAP && memory.hasPlenty()) {
+        if (onHeap + value.length <= ALWAYS_ON_HEAP || (onHeap < MOST_ON_HEAP && memory.hasPlenty())) {
             countOnHeap(value.length);
             return value;
         }

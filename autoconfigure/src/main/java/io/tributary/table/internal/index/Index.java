@@ -4,25 +4,24 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.table.TableNotReadyException;
 import io.tributary.table.internal.cache.RowCache;
-import io.tributary.table.internal.store.Batch;
-import io.tributary.table.internal.store.RowStore;
-import io.tributary.table.internal.store.Storage;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.StampedLock;
+import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /**
- * One index of one table. It is built from the stored rows at each start, since the code that gives a row's keys may have
- * changed. The cache has all versions of a key together, so that a lookup sees them as of one moment.
+ * One index of one table. The cache has all versions of a key together, so that a lookup sees them as of one moment.
  */
 public final class Index {
     /** A key with more versions than this is looked up in the store each time. */
@@ -35,8 +34,14 @@ public final class Index {
     private final RowCache cache;
     private final StampedLock lock;
     private final List<Consumer<Bytes>> watchers = new CopyOnWriteArrayList<>();
-    private volatile KeyFilter filter = new KeyFilter(0);
-    private @Nullable Storage storage;
+    /** Made for the first lookup by prefix. */
+    private volatile @Nullable KeyFilter filter;
+
+    /** Null until it has been opened or built. */
+    private volatile @Nullable IndexStore store;
+
+    private volatile long patienceMillis;
+    private volatile boolean takesPrefixes;
 
     Index(IndexEntries entries, RowCache cache, StampedLock lock) {
         this.entries = entries;
@@ -48,6 +53,9 @@ public final class Index {
     /** The rows that match, in the order of the table's keys. Throws as a lookup by key does. */
     public List<Object> find(Query query) {
         rows.beginLookup();
+        if (query.longestPrefix() && filter == null) {
+            makeFilter();
+        }
         long stamp = lock.tryOptimisticRead();
         List<Object> found = search(query, false);
         if (found != null && lock.validate(stamp)) {
@@ -68,45 +76,82 @@ public final class Index {
         return () -> watchers.remove(watcher);
     }
 
+    /** Has lookups wait for rows that met an outage. The shortest time holds, so that the index gives up before any of its users does. */
+    public synchronized void waitAtMost(Duration maxOutage) {
+        if (!maxOutage.isZero()) {
+            patienceMillis =
+                    patienceMillis == 0 ? maxOutage.toMillis() : Math.min(patienceMillis, maxOutage.toMillis());
+        }
+    }
+
+    /** Makes it ready for lookups by prefix when it opens, and not at the first. */
+    public void expectPrefixes() {
+        takesPrefixes = true;
+    }
+
+    /** Why it lacks rows that are worth waiting for, or null. */
+    public @Nullable Throwable outage(long now) {
+        IndexStore open = store;
+        return open == null ? null : open.failed.outage(now);
+    }
+
+    long patienceMillis() {
+        return patienceMillis;
+    }
+
     IndexEntries entries() {
         return entries;
     }
 
-    /** This and the next two need the write lock. */
-    void build(RowStore table, Storage fresh) {
-        close();
-        storage = fresh;
-        KeyFilter keys = new KeyFilter(table.size());
-        new IndexBuilder(entries, fresh, keys).build(table);
-        filter = keys;
+    @Nullable
+    IndexStore store() {
+        return store;
     }
 
-    void update(List<IndexEntries.Entry> removed, List<IndexEntries.Entry> added) {
-        Storage target = requireNonNull(storage);
-        Batch batch = new Batch(target);
-        removed.forEach(entry -> batch.put(Storage.Space.ROWS, Bytes.wrap(entry.storedKey()), null));
-        added.forEach(entry -> {
-            batch.put(
-                    Storage.Space.ROWS,
-                    Bytes.wrap(entry.storedKey()),
-                    entry.version().storedValue());
-            filter.add(entry.key());
-        });
-        target.write(batch);
-        Stream.concat(removed.stream(), added.stream()).forEach(entry -> cache.invalidate(entry.key()));
-    }
-
-    void close() {
+    /** No lookup may be under way. */
+    void open(@Nullable IndexStore opened) {
+        store = opened;
+        filter = null;
         cache.clear();
-        if (storage != null) {
-            storage.close();
-            storage = null;
+    }
+
+    void prepare() {
+        if (takesPrefixes) {
+            makeFilter();
+        }
+    }
+
+    /** Needs the write lock, under which the entries of these keys have just changed. */
+    void changed(List<byte[]> keys) {
+        KeyFilter known = filter;
+        for (byte[] key : keys) {
+            cache.invalidate(key);
+            if (known != null) {
+                known.add(key);
+            }
         }
     }
 
     /** A row that goes can end an ambiguity or bring an earlier version back, so that is told too. */
-    void announce(List<IndexEntries.Entry> changed) {
-        watchers.forEach(watcher -> changed.forEach(entry -> watcher.accept(Bytes.wrap(entry.key()))));
+    void announce(List<byte[]> keys) {
+        watchers.forEach(watcher -> keys.forEach(key -> watcher.accept(Bytes.wrap(key))));
+    }
+
+    /** The read lock keeps the entries still, and lets other lookups go on. */
+    private synchronized void makeFilter() {
+        long stamp = lock.readLock();
+        try {
+            if (filter == null) {
+                KeyFilter keys = new KeyFilter(requireNonNull(store).rows.size());
+                scan(Version.ALWAYS, (position, value) -> {
+                    keys.add(Version.keyIn(position));
+                    return true;
+                });
+                filter = keys;
+            }
+        } finally {
+            lock.unlockRead(stamp);
+        }
     }
 
     /** Null if it would have to read a store, and may not. */
@@ -116,6 +161,9 @@ public final class Index {
             return searchKey(key, query, mayLoad);
         }
         KeyFilter keys = filter;
+        if (keys == null) {
+            throw new TableNotReadyException("The table is being loaded anew", null);
+        }
         long[] hashes = new long[Math.min(key.length, keys.longest()) + 1];
         hashes[0] = KeyFilter.EMPTY;
         for (int length = 1; length < hashes.length; length++) {
@@ -202,16 +250,25 @@ public final class Index {
     }
 
     private void scan(byte[] key, byte[] from, Predicate<Version> goOn) {
-        if (storage == null) {
-            throw new TableNotReadyException("The table has not loaded yet, or Streams has stopped", null);
-        }
+
         byte[] prefix = Version.position(key, Version.ALWAYS, Version.ALWAYS);
-        storage.scan(
-                Storage.Space.ROWS,
+        scan(
                 Version.position(key, from, Version.ALWAYS),
                 (stored, value) -> stored.length >= prefix.length
                         && Arrays.equals(stored, 0, prefix.length, prefix, 0, prefix.length)
                         && goOn.test(Version.read(stored, value, prefix.length)));
+    }
+
+    private void scan(byte[] from, BiPredicate<byte[], byte[]> visitor) {
+        IndexStore open = store;
+        try {
+            if (open == null) {
+                throw new InvalidStateStoreException("The index is not open");
+            }
+            open.storage.scan(open.entries, from, visitor);
+        } catch (InvalidStateStoreException ex) {
+            throw new TableNotReadyException("The table has not loaded yet, or Streams has stopped", ex);
+        }
     }
 
     private List<Version> inKeyOrder(List<Version> versions) {
@@ -231,7 +288,9 @@ public final class Index {
         Object row = version.row;
         if (row == null) {
             row = rows.read(version.tableKey);
-            Assert.state(row != null, "An index names a row that has gone. Its keys must follow from the row alone");
+            Assert.state(
+                    row != null,
+                    "A row of an index is now read as a delete. Its deserializer must give the same for the same bytes");
             version.row = rows.areShared() ? row : null;
         }
         return row;

@@ -2,7 +2,6 @@ package io.tributary.table.internal.index;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tributary.table.internal.store.KeyOutageException;
 import io.tributary.table.internal.store.RowReading;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -10,25 +9,20 @@ import org.jspecify.annotations.Nullable;
 /** Says under which keys and for which range a row is found. */
 record IndexEntries(RowKeys keys, @Nullable Validity validity, IndexedRows rows, RowReading reading) {
 
-    /** None for a row that cannot be indexed, which is counted if it is new. Throws a {@link KeyOutageException} if that may pass. */
-    List<Entry> of(byte[] tableKey, byte @Nullable [] stored, boolean isNew) {
-        try {
-            Object row = stored == null ? null : rows.decode(stored);
-            if (row == null) {
-                return List.of();
-            }
-            List<byte[]> found = keys.of(keys.needsTableKey() ? reading.decodeKey(tableKey) : null, row);
-            if (found.isEmpty()) {
-                return List.of();
-            }
-            Version version = version(row, tableKey, requireNonNull(stored).length);
-            return found.size() == 1
-                    ? List.of(new Entry(found.get(0), version))
-                    : found.stream().map(key -> new Entry(key, version)).toList();
-        } catch (Exception | StackOverflowError | AssertionError ex) {
-            reading.unindexed(tableKey, ex, isNew);
+    /** Throws whatever the row's deserializer or the user's mapper does. */
+    List<Entry> of(byte[] tableKey, byte @Nullable [] stored) {
+        Object row = stored == null ? null : rows.decode(stored);
+        if (row == null) {
             return List.of();
         }
+        List<byte[]> found = keys.of(keys.needsTableKey() ? reading.decodeKey(tableKey) : null, row);
+        if (found.isEmpty()) {
+            return List.of();
+        }
+        Version version = version(row, tableKey, requireNonNull(stored).length);
+        return found.size() == 1
+                ? List.of(new Entry(found.get(0), version))
+                : found.stream().map(key -> new Entry(key, version)).toList();
     }
 
     private Version version(Object row, byte[] tableKey, int bytes) {

@@ -1,124 +1,238 @@
 package io.tributary.table.internal.index;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
 import io.tributary.table.internal.cache.RowCache;
+import io.tributary.table.internal.store.Batch;
 import io.tributary.table.internal.store.MemoryStorage;
 import io.tributary.table.internal.store.RowReading;
 import io.tributary.table.internal.store.RowStore;
 import io.tributary.table.internal.store.Storage;
+import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.StampedLock;
-import java.util.function.IntFunction;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.DigestUtils;
 
-/** The indexes of one table. Rows and indexes change under one lock, so that no lookup finds them out of step. */
+/**
+ * The indexes of one table. Rows and indexes change in one write and under one lock, so that neither a lookup nor a crash finds
+ * them out of step. The user's code runs only under the monitor of the {@link RowStore}, which no lookup and no stop waits for.
+ */
 public final class Indexes {
+
     private static final Logger log = LoggerFactory.getLogger(Indexes.class);
+    private static final int RETRIED_AT_ONCE = 10;
+    private static final Duration OUTAGE_PAUSE = Duration.ofSeconds(1);
 
     private final String topic;
     private final RowReading reading;
     private final Supplier<RowCache> caches;
+    private final Supplier<String> code;
+    private final Runnable beforeRow;
     private final StampedLock lock = new StampedLock();
-    private final Map<List<String>, Index> all = new LinkedHashMap<>();
-    private @Nullable RowStore rows;
-    private IntFunction<Storage> storages = number -> new MemoryStorage();
+    private final Map<String, Index> all = new ConcurrentHashMap<>();
+    private volatile @Nullable RowStore rows;
+    private volatile boolean loaded;
 
-    public Indexes(String topic, RowReading reading, Supplier<RowCache> caches) {
+    /** @param code changes whenever the code of a mapper or a row type may have */
+    public Indexes(
+            String topic, RowReading reading, Supplier<RowCache> caches, Supplier<String> code, Runnable beforeRow) {
         this.topic = topic;
         this.reading = reading;
         this.caches = caches;
+        this.code = code;
+        this.beforeRow = beforeRow;
     }
 
     /** The index for these keys and ranges, which all who ask for the same share. On a table that has loaded, it is built now. */
-    public synchronized Index of(ResolvableType rowType, IndexedRows view, RowKeys keys, @Nullable Validity validity) {
-        List<String> name = List.of(rowType.toString(), keys.name(), validity == null ? "" : validity.name());
-        Index index = all.get(name);
-        if (index == null) {
-            index = new Index(new IndexEntries(keys, validity, view, reading), caches.get(), lock);
-            build(index, all.size());
-            all.put(name, index);
+    public Index of(ResolvableType rowType, IndexedRows view, RowKeys keys, @Nullable Validity validity) {
+        String name = List.of(rowType, keys.name(), keys.type(), validity == null ? "" : validity.name())
+                .toString();
+        Index index = all.computeIfAbsent(
+                name, unused -> new Index(new IndexEntries(keys, validity, view, reading), caches.get(), lock));
+        RowStore store = rows;
+        if (store != null && loaded && index.store() == null) {
+            synchronized (store) {
+                buildIfMissing(name, index, store);
+            }
         }
         return index;
     }
 
-    /** Builds every index over these rows, each in a new, empty storage. Null closes them. */
-    public synchronized void open(@Nullable RowStore store, IntFunction<Storage> fresh) {
+    /** Opens the indexes that the store has, so that they follow its load, and drops whatever else it has of indexes. */
+    public void open(RowStore store) {
+        loaded = false;
         rows = store;
-        storages = fresh;
-        rebuildAfter(() -> {});
+        Set<Storage.Space> unused = new HashSet<>(store.storage().spaces());
+        Storage.Space.OF_TABLE.forEach(unused::remove);
+        all.forEach((name, index) -> {
+            IndexStore stored = unused.isEmpty() ? null : storeOf(name, index, store);
+            index.open(stored != null && stored.isComplete() ? stored : null);
+            if (stored != null && stored.isComplete()) {
+                stored.failed.count(stored.storage);
+                stored.spaces().forEach(unused::remove);
+            }
+        });
+        unused.forEach(store.storage()::drop);
+    }
+
+    /** Builds the others, once the rows have loaded. Rows that failed in an earlier run get another chance. */
+    public void complete(RowStore store) {
+        synchronized (store) {
+            loaded = true;
+            all.forEach((name, index) -> {
+                boolean wasStored = index.store() != null;
+                buildIfMissing(name, index, store);
+                awaitDependency(index, store, wasStored);
+                index.prepare();
+            });
+        }
+    }
+
+    public void close() {
+        rows = null;
     }
 
     /** No lookup comes between the change to the rows and the new indexes. */
-    public synchronized void rebuildAfter(Runnable change) {
-        locked(() -> {
-            change.run();
-            all.values().forEach(Index::close);
-            int number = 0;
-            for (Index index : all.values()) {
-                build(index, number++);
-            }
-        });
+    public void rebuildAfter(RowStore store, Runnable change) {
+        synchronized (store) {
+            locked(store, () -> {
+                change.run();
+                open(store);
+                loaded = true;
+                all.forEach((name, index) -> buildIfMissing(name, index, store));
+            });
+        }
     }
 
     /** Stores one partition's records, in the rows and in every index. */
-    public synchronized Set<Bytes> write(
-            RowStore store, int partition, List<ConsumerRecord<byte[], byte[]>> records, long nextOffset) {
-        return store.write(partition, records, nextOffset, (changed, commit) -> {
-            if (rows == null || all.isEmpty()) {
-                commit.run();
-                return;
+    public Set<Bytes> write(
+            RowStore store, int partition, List<ConsumerRecord<byte[], byte[]>> records, long nextOffset, long now) {
+        return store.write(partition, records, nextOffset, (batch, commit) -> {
+            Map<Index, List<byte[]>> touched = new HashMap<>();
+            for (Index index : all.values()) {
+                IndexStore stored = index.store();
+                if (stored != null) {
+                    List<byte[]> keys = touched.computeIfAbsent(index, unused -> new ArrayList<>());
+                    batch.writesTo(Storage.Space.ROWS)
+                            .forEach((key, row) ->
+                                    stored.update(batch, key, row == null ? null : RowStore.rowIn(row), now, keys));
+                }
             }
-            List<Update> updates = all.values().stream()
-                    .map(index -> Update.of(index, store, changed))
-                    .toList();
-            locked(() -> {
-                commit.run();
-                updates.forEach(update -> update.index().update(update.removed(), update.added()));
-            });
-            updates.forEach(update -> {
-                update.index().announce(update.removed());
-                update.index().announce(update.added());
-            });
+            commit(store, commit, touched);
         });
     }
 
-    private void build(Index index, int number) {
-        RowStore store = rows;
-        if (store != null) {
+    /** Tries some of the rows again that met an outage, and returns whether any of them succeeded. */
+    public boolean retry(RowStore store, long now) {
+        boolean succeeded = false;
+        synchronized (store) {
+            for (Index index : all.values()) {
+                IndexStore stored = index.store();
+                long before = stored == null ? 0 : stored.failed.pending();
+                if (stored != null && before > 0) {
+                    if (!retrySome(index, store, false, now)) {
+                        retrySome(index, store, false, now); // a round had ended, so the next begins
+                    }
+                    succeeded |= stored.failed.pending() < before;
+                }
+            }
+        }
+        return succeeded;
+    }
+
+    /** Why an index lacks rows that are worth waiting for, or null. */
+    public @Nullable Throwable outage(long now) {
+        return all.values().stream()
+                .map(index -> index.outage(now))
+                .filter(Objects::nonNull)
+                .findFirst()
+                .orElse(null);
+    }
+
+    /** An index that has no row at all would miss for every record, so the load waits for its dependency, for up to its users' max-outage. */
+    private void awaitDependency(Index index, RowStore store, boolean wasStored) {
+        IndexStore stored = requireNonNull(index.store());
+        for (boolean alsoBad = wasStored; ; alsoBad = false) {
+            while (retrySome(index, store, alsoBad, System.currentTimeMillis())) {
+                /* One round over the failed rows. */
+            }
+            boolean gaveUp = index.patienceMillis() > 0 && index.outage(System.currentTimeMillis()) == null;
+            if (stored.failed.pending() == 0 || stored.hasAnyRow() || gaveUp) {
+                return;
+            }
+            LockSupport.parkNanos(OUTAGE_PAUSE.toNanos());
+        }
+    }
+
+    private boolean retrySome(Index index, RowStore store, boolean alsoBad, long now) {
+        IndexStore stored = requireNonNull(index.store());
+        List<Bytes> failed = stored.nextFailed(RETRIED_AT_ONCE, alsoBad);
+        Batch batch = new Batch(store.storage());
+        List<byte[]> keys = new ArrayList<>();
+        failed.forEach(key -> stored.update(batch, key, store.read(key), now, keys));
+        commit(store, () -> store.storage().write(batch), Map.of(index, keys));
+        return !failed.isEmpty();
+    }
+
+    private void commit(RowStore store, Runnable write, Map<Index, List<byte[]>> touched) {
+        locked(store, () -> {
+            write.run();
+            touched.forEach(Index::changed);
+        });
+        touched.forEach((index, keys) -> {
+            requireNonNull(index.store()).failed.written();
+            index.announce(keys);
+        });
+    }
+
+    private void buildIfMissing(String name, Index index, RowStore store) {
+        if (index.store() == null) {
             long began = System.nanoTime();
-            index.build(store, storages.apply(number));
+            IndexStore stored = storeOf(name, index, store);
+            new IndexBuilder(stored, () -> store.equals(rows)).build();
+            index.open(stored);
             log.info("Indexed table '{}' in {} ms", topic, TimeUnit.NANOSECONDS.toMillis(System.nanoTime() - began));
         }
     }
 
-    private void locked(Runnable change) {
+    private IndexStore storeOf(String name, Index index, RowStore store) {
+        String version = store.storage() instanceof MemoryStorage ? "" : code.get();
+        return new IndexStore(
+                "index-" + DigestUtils.md5DigestAsHex((name + reading + version).getBytes(UTF_8)),
+                store,
+                index.entries(),
+                space -> new FailedRows(space, topic, reading, index::patienceMillis),
+                beforeRow);
+    }
+
+    /** A mapper that was interrupted by a stop has not failed, so nothing is written after one. */
+    private void locked(RowStore store, Runnable change) {
         long stamp = lock.writeLock();
         try {
+            if (!store.equals(rows)) {
+                throw new InvalidStateStoreException("The table '" + topic + "' has closed");
+            }
             change.run();
         } finally {
             lock.unlockWrite(stamp);
-        }
-    }
-
-    private record Update(Index index, List<IndexEntries.Entry> removed, List<IndexEntries.Entry> added) {
-        static Update of(Index index, RowStore store, Map<Bytes, byte @Nullable []> changed) {
-            Update update = new Update(index, new ArrayList<>(), new ArrayList<>());
-            changed.forEach((key, stored) -> {
-                update.removed.addAll(index.entries().of(key.get(), store.read(key), false));
-                update.added.addAll(
-                        index.entries().of(key.get(), stored == null ? null : RowStore.rowIn(stored), true));
-            });
-            return update;
         }
     }
 }

@@ -29,7 +29,7 @@ final class KeyFilter {
         return longest;
     }
 
-    /** Only under the index's write lock. */
+    /** For one thread at a time. */
     void add(byte[] key) {
         long hash = EMPTY;
         for (byte next : key) {

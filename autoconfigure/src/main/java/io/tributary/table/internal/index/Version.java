@@ -46,6 +46,14 @@ final class Version {
                 .array();
     }
 
+    /** The index's key in a {@link #position}. */
+    static byte[] keyIn(byte[] position) {
+        return Arrays.copyOfRange(
+                position,
+                Integer.BYTES,
+                Integer.BYTES + ByteBuffer.wrap(position).getInt());
+    }
+
     byte[] storedValue() {
         return ByteBuffer.allocate(2 * Integer.BYTES + (until == null ? 0 : until.length))
                 .putInt(from.length)

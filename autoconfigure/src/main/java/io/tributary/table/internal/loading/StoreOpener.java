@@ -10,7 +10,6 @@ import io.tributary.table.internal.store.MemoryStorage;
 import io.tributary.table.internal.store.ReleasedStore;
 import io.tributary.table.internal.store.RocksStorage;
 import io.tributary.table.internal.store.RowStore;
-import io.tributary.table.internal.store.Storage;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.kafka.clients.admin.TopicDescription;
@@ -41,18 +40,13 @@ record StoreOpener(
                 ? resumed(new RowStore(new MemoryStorage(), table.reading()), fresh())
                 : openOnDisk(released);
         FileSystemUtils.deleteRecursively(released.directory().toFile());
-        FileSystemUtils.deleteRecursively(indexDirectory().toFile());
+        // The second release built indexes here at each start.
+        FileSystemUtils.deleteRecursively(start.state()
+                .directory()
+                .resolve("indexes")
+                .resolve(topic.name())
+                .toFile());
         return store;
-    }
-
-    /** An empty storage for one of the table's indexes. */
-    Storage indexStorage(int number) {
-        if (table.settings().store() == TopicSettings.Store.MEMORY) {
-            return new MemoryStorage();
-        }
-        Path directory = indexDirectory().resolve(String.valueOf(number));
-        FileSystemUtils.deleteRecursively(directory.toFile());
-        return new RocksStorage(directory, "index_" + number + "_" + topic.name(), streams.values());
     }
 
     private RowStore openOnDisk(ReleasedStore released) {
@@ -137,10 +131,6 @@ record StoreOpener(
 
     private RowStore onDisk() {
         return new RowStore(new RocksStorage(directory(), "table_" + topic.name(), streams.values()), table.reading());
-    }
-
-    private Path indexDirectory() {
-        return start.state().directory().resolve("indexes").resolve(topic.name());
     }
 
     private Path directory() {

@@ -2,6 +2,7 @@ package io.tributary.table.internal.loading;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.internal.SparingLog;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.lifecycle.Deadline;
@@ -17,8 +18,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
@@ -27,151 +30,177 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.WakeupException;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Reads all tables' topics with one consumer, from a start until the stop. Kafka's global thread cannot do this job: it
- * belongs to one Streams client, never sees a partition that is added, and dies of a row without a timestamp.
+ * Reads one table's topic from a start until the stop, with a consumer and a thread of its own, so that no table waits for another.
+ * Kafka's global thread cannot do this job: it belongs to one Streams client, serves all tables, never sees a partition that is added,
+ * and dies of a row without a timestamp.
  */
-final class TableLoader implements AutoCloseable {
+final class TableLoader {
 
+    private static final SparingLog warnings = new SparingLog(TableLoader.class);
     private static final Logger log = LoggerFactory.getLogger(TableLoader.class);
     private static final Duration POLL = Duration.ofMillis(200);
     private static final Duration OUTAGE_PAUSE = Duration.ofSeconds(1);
     private static final Duration CHECKPOINT_INTERVAL = Duration.ofSeconds(30);
 
+    final Table table;
+    final CompletableFuture<Void> loaded = new CompletableFuture<>();
+    private final RowStore store;
     private final KafkaConsumer<byte[], byte[]> consumer;
-    private final Map<String, Open> tables = new HashMap<>();
-    private final Set<TopicPartition> known = ConcurrentHashMap.newKeySet();
-    private final Thread follower = new Thread(this::follow, "tributary-tables");
+    private final Thread thread;
+    private final Set<TopicPartition> blocked = new HashSet<>();
+    private volatile int partitions;
     private volatile boolean closing;
     private volatile @Nullable String failure;
+    private Deadline nextRetry = Deadline.after(Duration.ZERO);
 
-    TableLoader(ConfiguredStreams streams) {
-        Map<String, Object> config = new HashMap<>(
-                streams.config().getGlobalConsumerConfigs(streams.applicationId() + "-tables-" + UUID.randomUUID()));
-        config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-        consumer = new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-        follower.setDaemon(true);
-    }
-
-    void open(Table table, StartContext start, ConfiguredStreams streams) {
+    TableLoader(Table table, StartContext start, ConfiguredStreams streams) {
+        this.table = table;
         TopicDescription topic = start.topic(table.topic());
         Cluster cluster = start.cluster();
         Map<Integer, Long> starts = cluster.offsets(topic, OffsetSpec.earliest(), IsolationLevel.READ_COMMITTED);
-        StoreOpener opener = new StoreOpener(table, topic, start, streams, starts, cluster.endOffsets(topic));
-        RowStore store = opener.open();
-        tables.put(table.topic(), new Open(table, store, opener));
-        table.progress()
-                .loading(
-                        cluster,
-                        topic.topicId(),
-                        store.offsets(),
-                        cluster.offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED));
-        expect(topic);
+        Map<Integer, Long> committed = cluster.offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_COMMITTED);
+        store = new StoreOpener(table, topic, start, streams, starts, cluster.endOffsets(topic)).open();
+        Map<String, Object> config = new HashMap<>(
+                streams.config().getGlobalConsumerConfigs(streams.applicationId() + "-tables-" + UUID.randomUUID()));
+        config.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
+        try {
+            table.open(store);
+            consumer = new KafkaConsumer<>(config, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+        } catch (RuntimeException ex) {
+            store.close();
+            throw ex;
+        }
+        table.progress().loading(cluster, topic.topicId(), store.offsets(), committed);
+        partitions = topic.partitions().size();
+        thread = new Thread(this::run, "tributary-table-" + table.topic());
+        thread.setDaemon(true);
     }
 
-    /** Returns when every table has loaded, and then follows the topics on a thread. An interrupt or the JVM's end cuts it short. */
-    void load() {
-        Thread onExit = new Thread(consumer::wakeup);
-        Runtime.getRuntime().addShutdownHook(onExit);
-        try {
-            while (tables.values().stream()
-                            .filter(open -> !open.table().progress().finishLoading())
-                            .count()
-                    > 0) {
-                poll();
-            }
-        } finally {
-            removeHook(onExit);
-        }
-        checkpoint(true);
-        tables.values().forEach(open -> open.table().serve(open.store(), open.opener()::indexStorage));
-        follower.start();
+    void start() {
+        thread.start();
     }
 
     /** Has any partitions read that the topic has gained. For any thread. */
     void expect(TopicDescription topic) {
-        topic.partitions().forEach(info -> known.add(new TopicPartition(topic.name(), info.partition())));
+        partitions = Math.max(partitions, topic.partitions().size());
     }
 
-    /** Why the tables are no longer followed, or null. */
+    /** Why the table is no longer followed, or null. */
     @Nullable
     String failure() {
         return failure;
     }
 
-    @Override
-    public void close() {
+    /** Does not wait. */
+    void stop() {
         closing = true;
-        boolean interrupted = Thread.interrupted(); // the stores must be closed all the same
+        table.close();
+        consumer.wakeup();
+        thread.interrupt();
+        loaded.completeExceptionally(new WakeupException());
+    }
+
+    /** The store is closed even if the thread is stuck in the user's code. */
+    void close(Deadline deadline) {
+        boolean interrupted = Thread.interrupted();
         try {
-            consumer.wakeup();
-            follower.join(Duration.ofSeconds(5).toMillis());
-            if (!follower.isAlive()) {
-                consumer.close(org.apache.kafka.clients.consumer.CloseOptions.timeout(Duration.ZERO));
-            }
+            TimeUnit.NANOSECONDS.timedJoin(thread, deadline.remaining().toNanos());
         } catch (InterruptedException ex) {
             interrupted = true;
-        } finally {
-            tables.values().forEach(open -> {
-                open.table().serve(null, open.opener()::indexStorage);
-                open.store().close();
-            });
-            if (interrupted) {
-                Thread.currentThread().interrupt();
-            }
+        }
+        table.close();
+        table.progress().setBusy(false);
+        store.close();
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
     }
 
-    private void follow() {
+    private void run() {
         try {
+            while (!table.progress().finishLoading()) {
+                poll();
+            }
+            store.forgetOldDeletes(System.currentTimeMillis());
+            store.markCurrent(System.currentTimeMillis());
+            busy(() -> table.serve(store));
+            loaded.complete(null);
             for (Deadline due = Deadline.after(CHECKPOINT_INTERVAL); !closing; poll()) {
+                if (nextRetry.hasPassed()) {
+                    busy(() -> nextRetry = Deadline.after(
+                            table.indexes().retry(store, System.currentTimeMillis()) ? Duration.ZERO : OUTAGE_PAUSE));
+                }
                 if (due.hasPassed()) {
-                    checkpoint(false);
+                    checkpoint();
                     due = Deadline.after(CHECKPOINT_INTERVAL);
                 }
             }
         } catch (Throwable ex) {
-            if (!closing) {
-                log.error("The tables can no longer be followed", ex);
-                failure = "the tables can no longer be followed: " + Text.cause(ex);
+            if (!loaded.completeExceptionally(ex) && !closing) {
+                log.error("The table '{}' can no longer be followed", table.topic(), ex);
+                failure = "the table '" + table.topic() + "' can no longer be followed: " + Text.cause(ex);
             }
+        } finally {
+            Thread.interrupted();
+            consumer.close(org.apache.kafka.clients.consumer.CloseOptions.timeout(Duration.ZERO));
         }
     }
 
     private void poll() {
-        if (consumer.assignment().size() < known.size()) {
+        if (consumer.assignment().size() < partitions) {
             assignNewPartitions();
         }
-        ConsumerRecords<byte[], byte[]> records = consumer.poll(POLL);
+        ConsumerRecords<byte[], byte[]> records =
+                consumer.poll(loaded.isDone() && nextRetry.hasPassed() ? Duration.ZERO : POLL);
         Set<TopicPartition> moved = new HashSet<>(records.partitions());
         moved.addAll(records.nextOffsets().keySet());
-        for (TopicPartition partition : moved) {
-            write(partition, records.records(partition));
-        }
+        moved.forEach(partition -> write(partition, records.records(partition)));
     }
 
+    /** Nothing can pass a key that cannot be read for now, since it might be that of any row. */
     private void write(TopicPartition partition, List<ConsumerRecord<byte[], byte[]>> records) {
-        Open open = requireNonNull(tables.get(partition.topic()));
+        long next = consumer.position(partition);
         try {
-            open.table().write(open.store(), partition.partition(), records, consumer.position(partition));
+            busy(() -> table.write(store, partition.partition(), records, next, System.currentTimeMillis()));
+            if (blocked.remove(partition) && blocked.isEmpty()) {
+                table.progress().setOutage(null);
+            }
         } catch (KeyOutageException ex) {
-            log.warn("The table '{}' waits, as its records cannot be read: {}", partition.topic(), Text.cause(ex));
+            warnings.warn(
+                    table.topic(),
+                    () -> "The table '" + table.topic() + "' waits, as its keys cannot be read: " + Text.cause(ex));
+            blocked.add(partition);
+            table.progress().setOutage(ex);
             consumer.seek(partition, records.get(0).offset());
             LockSupport.parkNanos(OUTAGE_PAUSE.toNanos());
         }
     }
 
+    private void busy(Runnable work) {
+        table.progress().setBusy(true);
+        try {
+            work.run();
+        } finally {
+            if (!closing) {
+                table.progress().setBusy(false);
+            }
+        }
+    }
+
     private void assignNewPartitions() {
         Set<TopicPartition> before = consumer.assignment();
-        Set<TopicPartition> all = Set.copyOf(known);
+        List<TopicPartition> all = IntStream.range(0, partitions)
+                .mapToObj(number -> new TopicPartition(table.topic(), number))
+                .toList();
         consumer.assign(all);
         for (TopicPartition partition : all) {
-            RowStore store = requireNonNull(tables.get(partition.topic())).store();
             if (!store.offsets().containsKey(partition.partition())) {
                 log.info("The table '{}' has gained partition {}", partition.topic(), partition.partition());
                 store.addPartition(partition.partition(), 0);
@@ -182,27 +211,14 @@ final class TableLoader implements AutoCloseable {
         }
     }
 
-    private void checkpoint(boolean justLoaded) {
-        long now = System.currentTimeMillis();
-        tables.forEach((topic, open) -> {
-            // Under steady writes the lag is rarely zero, but one poll's worth is as good as current.
-            if (justLoaded
-                    || consumer.assignment().stream()
-                            .filter(one -> one.topic().equals(topic))
-                            .allMatch(one -> consumer.currentLag(one).orElse(Long.MAX_VALUE) < 1_000)) {
-                open.store().forgetOldDeletes(now);
-                open.store().markCurrent(now);
-            }
-        });
-    }
-
-    private static void removeHook(Thread hook) {
-        try {
-            Runtime.getRuntime().removeShutdownHook(hook);
-        } catch (IllegalStateException exiting) {
-            /* It has run already. */
+    /** Under steady writes the lag is rarely zero, but one poll's worth is as good as current. */
+    private void checkpoint() {
+        if (blocked.isEmpty()
+                && consumer.assignment().stream()
+                        .allMatch(one -> consumer.currentLag(one).orElse(Long.MAX_VALUE) < 1_000)) {
+            long now = System.currentTimeMillis();
+            store.forgetOldDeletes(now);
+            store.markCurrent(now);
         }
     }
-
-    private record Open(Table table, RowStore store, StoreOpener opener) {}
 }

@@ -1,8 +1,9 @@
 package io.tributary.table.internal.store;
 
-import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public final class Batch {
 
     private final Storage storage;
-    private final Map<Storage.Space, Map<Bytes, byte @Nullable []>> writes = new EnumMap<>(Storage.Space.class);
+    private final Map<Storage.Space, Map<Bytes, byte @Nullable []>> writes = new HashMap<>();
 
     public Batch(Storage storage) {
         this.storage = storage;
@@ -21,12 +22,16 @@ public final class Batch {
         writes.computeIfAbsent(space, unused -> new LinkedHashMap<>()).put(key, value);
     }
 
-    byte @Nullable [] get(Storage.Space space, Bytes key) {
+    public byte @Nullable [] get(Storage.Space space, Bytes key) {
         Map<Bytes, byte @Nullable []> written = writesTo(space);
         return written.containsKey(key) ? written.get(key) : storage.get(space, key.get());
     }
 
-    Map<Bytes, byte @Nullable []> writesTo(Storage.Space space) {
+    Set<Storage.Space> spaces() {
+        return writes.keySet();
+    }
+
+    public Map<Bytes, byte @Nullable []> writesTo(Storage.Space space) {
         return writes.getOrDefault(space, Map.of());
     }
 }

@@ -1,20 +1,24 @@
 package io.tributary.table.internal.store;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.Arrays;
-import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.BiPredicate;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** A table on the heap. */
 public final class MemoryStorage implements Storage {
 
-    private final List<NavigableMap<byte[], byte[]>> spaces = Stream.of(Space.values())
-            .<NavigableMap<byte[], byte[]>>map(space -> new ConcurrentSkipListMap<>(Arrays::compareUnsigned))
-            .toList();
+    private final Map<Space, NavigableMap<byte[], byte[]>> spaces = new ConcurrentHashMap<>();
+
+    public MemoryStorage() {
+        Space.OF_TABLE.forEach(this::create);
+    }
 
     @Override
     public byte @Nullable [] get(Space space, byte[] key) {
@@ -23,7 +27,7 @@ public final class MemoryStorage implements Storage {
 
     @Override
     public void write(Batch batch) {
-        for (Space space : Space.values()) {
+        for (Space space : batch.spaces()) {
             batch.writesTo(space).forEach((key, value) -> {
                 if (value == null) {
                     of(space).remove(key.get());
@@ -49,10 +53,24 @@ public final class MemoryStorage implements Storage {
     }
 
     @Override
+    public Set<Space> spaces() {
+        return Set.copyOf(spaces.keySet());
+    }
+
+    @Override
+    public void create(Space space) {
+        spaces.put(space, new ConcurrentSkipListMap<>(Arrays::compareUnsigned));
+    }
+
+    @Override
+    public void drop(Space space) {
+        spaces.remove(space);
+    }
+
+    @Override
     public void close() {}
 
-    @SuppressWarnings("EnumOrdinal")
     private NavigableMap<byte[], byte[]> of(Space space) {
-        return spaces.get(space.ordinal());
+        return requireNonNull(spaces.get(space));
     }
 }

@@ -1,6 +1,7 @@
 package io.tributary.table.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -9,10 +10,10 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Deque;
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.StampedLock;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
@@ -48,14 +49,15 @@ import org.springframework.util.function.ThrowingConsumer;
 
 /**
  * A table in RocksDB, with the options that Kafka gives its own stores, and with hashes that spare a lookup the search of the
- * write buffer and of a block. There is no write-ahead log: a crash loses the last batches whole, with the offsets that they
+ * write buffer and of a block. There is no write-ahead log: a crash loses the last batches whole, with their index entries and the offsets that they
  * noted, and the topic has them.
  */
 public final class RocksStorage implements Storage {
 
     private final Deque<AutoCloseable> resources = new ArrayDeque<>();
-    private final Map<Space, ColumnFamilyHandle> families = new EnumMap<>(Space.class);
+    private final Map<Space, ColumnFamilyHandle> families = new ConcurrentHashMap<>();
     private final Options options;
+    private final ColumnFamilyOptions family;
     private final WriteOptions writing;
     private final RocksDB db;
 
@@ -69,17 +71,21 @@ public final class RocksStorage implements Storage {
         RocksDB.loadLibrary();
         try {
             options = options(name, streamsSettings);
-            ColumnFamilyOptions family = own(new ColumnFamilyOptions(options));
+            family = own(new ColumnFamilyOptions(options));
             List<ColumnFamilyHandle> handles = new ArrayList<>();
             Files.createDirectories(directory);
+            List<Space> spaces = Stream.concat(
+                            Space.OF_TABLE.stream(),
+                            RocksDB.listColumnFamilies(options, directory.toString()).stream()
+                                    .map(found -> new Space(new String(found, UTF_8))))
+                    .distinct()
+                    .toList();
             db = own(RocksDB.open(
                     own(new DBOptions(options)).setAtomicFlush(true),
                     directory.toString(),
-                    Stream.of(Space.values())
-                            .map(space -> new ColumnFamilyDescriptor(familyName(space), family))
-                            .toList(),
+                    spaces.stream().map(this::describe).toList(),
                     handles));
-            Stream.of(Space.values()).forEach(space -> families.put(space, own(handles.remove(0))));
+            spaces.forEach(space -> families.put(space, own(handles.remove(0))));
             writing = own(new WriteOptions()).setDisableWAL(true);
         } catch (RocksDBException | IOException ex) {
             release();
@@ -96,13 +102,14 @@ public final class RocksStorage implements Storage {
     public void write(Batch batch) {
         use(() -> {
             try (WriteBatch writes = new WriteBatch()) {
-                for (Map.Entry<Space, ColumnFamilyHandle> family : families.entrySet()) {
+                for (Space space : batch.spaces()) {
+                    ColumnFamilyHandle handle = families.get(space);
                     for (Map.Entry<Bytes, byte @Nullable []> write :
-                            batch.writesTo(family.getKey()).entrySet()) {
+                            batch.writesTo(space).entrySet()) {
                         if (write.getValue() == null) {
-                            writes.delete(family.getValue(), write.getKey().get());
+                            writes.delete(handle, write.getKey().get());
                         } else {
-                            writes.put(family.getValue(), write.getKey().get(), write.getValue());
+                            writes.put(handle, write.getKey().get(), write.getValue());
                         }
                     }
                 }
@@ -114,7 +121,7 @@ public final class RocksStorage implements Storage {
 
     /** Writes them as a file of RocksDB's own, which saves sorting them once more in its memory. */
     @Override
-    public void load(List<byte[][]> sorted) {
+    public void load(Space space, List<byte[][]> sorted) {
         if (sorted.isEmpty()) {
             return;
         }
@@ -132,7 +139,7 @@ public final class RocksStorage implements Storage {
                     last = pair[0];
                 }
                 writer.finish();
-                db.ingestExternalFile(families.get(Space.ROWS), List.of(file), moving);
+                db.ingestExternalFile(families.get(space), List.of(file), moving);
                 return file;
             }
         });
@@ -157,12 +164,32 @@ public final class RocksStorage implements Storage {
     }
 
     @Override
-    public void flush() {
+    public void flush(boolean waits) {
         use(() -> {
-            try (FlushOptions flushing = new FlushOptions().setWaitForFlush(false)) {
+            try (FlushOptions flushing = new FlushOptions().setWaitForFlush(waits)) {
                 db.flush(flushing, List.copyOf(families.values()));
                 return flushing;
             }
+        });
+    }
+
+    @Override
+    public Set<Space> spaces() {
+        return Set.copyOf(families.keySet());
+    }
+
+    @Override
+    public void create(Space space) {
+        use(() -> families.put(space, own(db.createColumnFamily(describe(space)))));
+    }
+
+    @Override
+    public void drop(Space space) {
+        use(() -> {
+            ColumnFamilyHandle handle = requireNonNull(families.remove(space));
+            db.dropColumnFamily(handle);
+            handle.close();
+            return handle;
         });
     }
 
@@ -204,10 +231,8 @@ public final class RocksStorage implements Storage {
         return options;
     }
 
-    private static byte[] familyName(Space space) {
-        return space == Space.NOTES
-                ? RocksDB.DEFAULT_COLUMN_FAMILY
-                : space.name().toLowerCase(Locale.ROOT).getBytes(UTF_8);
+    private ColumnFamilyDescriptor describe(Space space) {
+        return new ColumnFamilyDescriptor(space.name().getBytes(UTF_8), family);
     }
 
     private <T extends AutoCloseable> T own(T resource) {

@@ -2,6 +2,7 @@ package io.tributary.table.internal.store;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
@@ -85,17 +86,15 @@ public final class RowReading {
         }
     }
 
-    /** Throws if the failure is an outage, as the row will then be read again. */
-    public void unindexed(byte[] key, Throwable failure, boolean count) {
-        if (outages.test(failure)) {
-            throw new KeyOutageException(failure);
-        }
-        if (count) {
-            warnings.add(
-                    TopicWarnings.Reason.UNINDEXED_ROW,
-                    () -> "has a row that cannot be indexed, so no lookup finds it, under the key "
-                            + Text.line(Bytes.wrap(key)) + ": " + Text.cause(failure));
-        }
+    public boolean isOutage(Throwable failure) {
+        return outages.test(failure);
+    }
+
+    public void unindexed(byte[] key, Throwable failure) {
+        warnings.add(
+                TopicWarnings.Reason.UNINDEXED_ROW,
+                () -> "has a row that cannot be indexed, so no lookup finds it, under the key "
+                        + Text.line(Bytes.wrap(key)) + ": " + Text.cause(failure));
     }
 
     Bytes canonical(byte[] key, Headers headers) {
@@ -114,7 +113,7 @@ public final class RowReading {
             }
             String problem = "has a key that cannot be read, so its row may not be found: " + Text.cause(ex);
             warnings.add(TopicWarnings.Reason.UNREADABLE_KEY, () -> problem);
-            hint = problem;
+            hint = requireNonNullElse(requireNonNull(keys).warnIfText(key), problem);
             return Bytes.wrap(key);
         }
     }

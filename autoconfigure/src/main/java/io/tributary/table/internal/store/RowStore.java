@@ -3,13 +3,17 @@ package io.tributary.table.internal.store;
 import io.tributary.internal.HeaderSets;
 import java.nio.ByteBuffer;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.common.utils.Utils;
@@ -21,6 +25,7 @@ public final class RowStore implements AutoCloseable {
 
     private static final Bytes CHECKPOINT = Bytes.wrap(new byte[] {0});
     private static final byte[] START = {};
+    private static final int PAGE_BYTES = 256 << 10;
 
     /** How long a delete is remembered, in case an older row comes from another partition. */
     private static final Duration DELETES_KEPT = Duration.ofHours(1);
@@ -35,6 +40,11 @@ public final class RowStore implements AutoCloseable {
     public RowStore(Storage storage, RowReading reading) {
         this.storage = storage;
         this.reading = reading;
+    }
+
+    /** Indexes are kept beside the rows, so that one write changes both. Whoever writes holds this store's monitor. */
+    public Storage storage() {
+        return storage;
     }
 
     /** Null for a store that has never been written. */
@@ -70,13 +80,13 @@ public final class RowStore implements AutoCloseable {
     /**
      * Stores one partition's records with the offset that follows them, and returns the keys whose rows have changed.
      *
-     * @param committer is shown what will be stored for each key, and must then run the commit, or throw
+     * @param committer is shown what will be stored and may add to it, and must then run the commit, or throw
      */
     public synchronized Set<Bytes> write(
             int partition,
             List<ConsumerRecord<byte[], byte[]>> records,
             long nextOffset,
-            BiConsumer<Map<Bytes, byte @Nullable []>, Runnable> committer) {
+            BiConsumer<Batch, Runnable> committer) {
         Batch batch = new Batch(storage);
         for (ConsumerRecord<byte[], byte[]> record : records) {
             byte[] key = record.key();
@@ -92,7 +102,7 @@ public final class RowStore implements AutoCloseable {
                     new RowVersion(record.timestamp(), partition, Arrays.hashCode(key)),
                     reading.row(record));
         }
-        committer.accept(batch.writesTo(Storage.Space.ROWS), () -> {
+        committer.accept(batch, () -> {
             offsets.put(partition, nextOffset);
             commit(batch);
         });
@@ -104,12 +114,19 @@ public final class RowStore implements AutoCloseable {
         return RowVersion.rest(stored);
     }
 
-    /** Visits each canonical key with its {@link StoredRow}. */
-    public void forEach(BiConsumer<byte[], byte[]> visitor) {
-        storage.scan(Storage.Space.ROWS, START, (key, stored) -> {
-            visitor.accept(key, rowIn(stored));
-            return true;
-        });
+    /** The timestamp of the record, in what is stored for a key. */
+    public static long timestampIn(byte[] stored) {
+        return RowVersion.of(stored).timestamp();
+    }
+
+    /** Each canonical key from this one on, with what is stored for it. It reads a page at a time, and so needs no closing. */
+    public Iterator<KeyValue<byte[], byte[]>> rowsFrom(byte[] first) {
+        return Stream.iterate(page(first), rows -> !rows.isEmpty(), rows -> {
+                    byte[] last = rows.get(rows.size() - 1).key;
+                    return page(Arrays.copyOf(last, last.length + 1));
+                })
+                .flatMap(List::stream)
+                .iterator();
     }
 
     /** Takes over rows that are stored under their keys' own bytes, and start with a timestamp. */
@@ -147,7 +164,7 @@ public final class RowStore implements AutoCloseable {
     public synchronized void markCurrent(long time) {
         currentAt = time;
         commit(new Batch(storage));
-        storage.flush();
+        storage.flush(false);
     }
 
     public synchronized void forgetOldDeletes(long now) {
@@ -176,6 +193,17 @@ public final class RowStore implements AutoCloseable {
     @Override
     public void close() {
         storage.close();
+    }
+
+    private List<KeyValue<byte[], byte[]>> page(byte[] first) {
+        List<KeyValue<byte[], byte[]>> rows = new ArrayList<>();
+        AtomicLong bytes = new AtomicLong();
+        storage.scan(
+                Storage.Space.ROWS,
+                first,
+                (key, stored) ->
+                        rows.add(KeyValue.pair(key, stored)) && bytes.addAndGet(stored.length + 100L) < PAGE_BYTES);
+        return rows;
     }
 
     private void put(Batch batch, Bytes key, RowVersion version, byte @Nullable [] row) {
