@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,9 +30,13 @@ import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.ValueJoinerWithStreamAndMappedKey;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.mock.env.MockEnvironment;
 
 /** An index whose mapper misbehaves, and one that is opened again. The mapper gives a row's first word. */
 class IndexBrokerTests {
@@ -106,6 +111,66 @@ class IndexBrokerTests {
                     .extracting(Message::key, Message::reason)
                     .containsExactlyInAnyOrder(tuple("gone", "miss"), tuple("refuse", "miss"));
         }
+    }
+
+    @Test
+    void withoutMaxOutageAMissIsNotBelievedWhileTheIndexLacksRows() throws Exception {
+        try (App app = app().complete()
+                .with("management.endpoint.health.show-details=always", "tributary.joins.by-word.type=left")
+                .start()) {
+            write(app, "a", "1", "known");
+            write(app, "a", "2", "refuse");
+            Stream.of("known", "refuse").forEach(word -> kafka.send(app.topic("asks-a"), word, "v"));
+
+            assertThat(kafka.await(app.deadLetters(), 1))
+                    .extracting(Message::key, Message::reason)
+                    .containsExactly(tuple("refuse", "unreadable-row"));
+            assertThat(kafka.await(app.topic("out-a"), 1))
+                    .extracting(Message::pair)
+                    .containsExactly("known=known");
+            assertThat(app.get("/actuator/health").body()).contains("tablesBehind");
+        }
+    }
+
+    @Test
+    void aStartGivesUpOnRowsThatStayDownAtMaxOutage() {
+        try (App app = app().with("tributary.errors.max-outage=1s")) {
+            kafka.create(1, app.topic("a"));
+            kafka.sendAll(IntStream.range(0, 2_000)
+                    .mapToObj(number -> Message.record(app.topic("a"), "" + number, "refuse")));
+
+            app.start();
+
+            write(app, "a", "good", "found");
+            kafka.send(app.topic("asks-a"), "found", "v");
+            assertThat(kafka.await(app.topic("out-a"), 1))
+                    .extracting(Message::pair)
+                    .containsExactly("found=found");
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "TRIBUTARY_TOPICS_RATES_EPOCH_UNIT,2",
+        "SPRING_JACKSON_PROPERTY_NAMING_STRATEGY,2",
+        "spring.kafka.properties.specific.avro.reader,2",
+        "SPRING_KAFKA_STREAMS_PROPERTIES_APPLICATION_SERVER,1",
+        "spring.kafka.streams.properties.group.instance.id,1",
+        "HOSTNAME,1"
+    })
+    void ofTheVariablesItFollowsThoseThatDecideHowARowIsRead(String variable, int different) throws IOException {
+        Set<String> digests = new HashSet<>();
+        for (String value : List.of("a", "b")) {
+            MockEnvironment environment = new MockEnvironment();
+            environment
+                    .getPropertySources()
+                    .addLast(new SystemEnvironmentPropertySource("systemEnvironment", Map.of(variable, value)));
+            try (URLClassLoader none = new URLClassLoader(new URL[0], null)) {
+                digests.add(new CodeDigest(environment, none).get());
+            }
+        }
+
+        assertThat(digests).hasSize(different);
     }
 
     @Test
@@ -193,7 +258,7 @@ class IndexBrokerTests {
         Set<String> digests = new HashSet<>();
         for (String contents : List.of("a a", "a a", "b a", "b b")) {
             Path classes = Files.createDirectories(directory.resolve("classes"));
-            Files.writeString(classes.resolve("Mapper.class"), contents.substring(0, 1));
+            Files.writeString(classes.resolve("countries.csv"), contents.substring(0, 1));
             Path library = Files.createTempFile(directory, "library", ".jar");
             try (ZipOutputStream jar = new ZipOutputStream(Files.newOutputStream(library))) {
                 jar.putNextEntry(new ZipEntry("Helper.class"));

@@ -7,6 +7,7 @@ import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.StoredFormat;
 import io.tributary.join.Match;
+import io.tributary.plan.internal.CallPolicy;
 import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.table.internal.Table;
@@ -76,9 +77,14 @@ record IndexLookup(
     }
 
     @Override
-    public @Nullable Throwable outage() {
-        Throwable ofTable = Lookup.super.outage();
-        return ofTable != null ? ofTable : index.outage(task.now());
+    public @Nullable Throwable outage(CallPolicy calls) {
+        Throwable ofTable = Lookup.super.outage(calls);
+        return ofTable != null ? ofTable : index.outage(task.now(), calls.maxOutage());
+    }
+
+    @Override
+    public boolean choosesAmongRows() {
+        return join.takesList() || join.validity() != null || join.settings().match() == Match.LONGEST_PREFIX;
     }
 
     @Override

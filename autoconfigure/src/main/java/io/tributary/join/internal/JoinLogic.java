@@ -5,6 +5,7 @@ import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.Text;
 import io.tributary.join.JoinType;
 import io.tributary.join.OnMiss;
+import io.tributary.plan.internal.CallPolicy;
 import io.tributary.runtime.internal.DropReason;
 import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepLogic;
@@ -39,9 +40,13 @@ record JoinLogic<Q>(StepTask task, JoinSettings settings, Lookup<Q> lookup, Join
         }
         try {
             // Asked twice, since the table may fall behind or catch up during the lookup.
-            requireCurrent(mappedKey);
+            CallPolicy calls = task.spec().calls();
+            Throwable before = lookup.outage(calls);
+            requireCurrent(calls.sitsOutOutages() ? before : null, mappedKey);
             Object row = lookup.find(query, mappedKey);
-            requireCurrent(mappedKey);
+            if (calls.sitsOutOutages() || row == null || lookup.choosesAmongRows()) {
+                requireCurrent(before != null ? before : lookup.outage(calls), mappedKey);
+            }
             return row;
         } catch (UnreadableRowException ex) {
             return new RecordFailure(DeadLetterReason.UNREADABLE_ROW, Text.line(ex.getMessage()), ex, mappedKey);
@@ -50,9 +55,8 @@ record JoinLogic<Q>(StepTask task, JoinSettings settings, Lookup<Q> lookup, Join
         }
     }
 
-    /** A step that sits out outages holds its records while its table does so too. */
-    private void requireCurrent(@Nullable Object mappedKey) {
-        Throwable outage = task.spec().calls().sitsOutOutages() ? lookup.outage() : null;
+    /** A step that sits out outages holds all its records. Any other gives up those whose answer a missing row would change. */
+    private void requireCurrent(@Nullable Throwable outage, @Nullable Object mappedKey) {
         if (outage != null) {
             throw new RecordFailure(
                     DeadLetterReason.UNREADABLE_ROW,

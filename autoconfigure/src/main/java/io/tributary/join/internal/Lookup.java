@@ -1,6 +1,7 @@
 package io.tributary.join.internal;
 
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.plan.internal.CallPolicy;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.table.UnreadableRowException;
 import io.tributary.table.internal.Table;
@@ -24,9 +25,14 @@ interface Lookup<Q> {
     @Nullable
     Object find(Q query, @Nullable Object mappedKey);
 
-    /** Why the answer might be out of date, or null. */
-    default @Nullable Throwable outage() {
-        return table().progress().outage();
+    /** Why rows that should be found may be missing, or null. */
+    default @Nullable Throwable outage(CallPolicy calls) {
+        return calls.sitsOutOutages() ? table().progress().outage() : null;
+    }
+
+    /** Whether a row that is found could be displaced or joined by another. */
+    default boolean choosesAmongRows() {
+        return false;
     }
 
     /** What is stored with a record that waits. */

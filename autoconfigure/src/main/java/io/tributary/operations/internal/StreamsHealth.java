@@ -46,10 +46,8 @@ public record StreamsHealth(StreamsStatus status, StepWiring steps, Tables table
                                 step.stats().held().sum()));
             }
         }
-        List<String> behind = tables.all().stream()
-                .filter(table -> table.outage() != null)
-                .map(Table::topic)
-                .toList();
+        List<String> behind =
+                tables.all().stream().filter(Table::isBehind).map(Table::topic).toList();
         if (!behind.isEmpty()) {
             health.withDetail("tablesBehind", behind);
         }

@@ -68,7 +68,9 @@ public final class KafkaView {
         if (wanted.keyType().toClass() == byte[].class && wanted.rows().type().toClass() != byte[].class) {
             throw refused("with keys of type byte[], for which its store gives the bytes of rows");
         }
-        typed = wanted;
+        if (earlier == null || wanted.keyType().toClass() != byte[].class) {
+            typed = wanted;
+        }
         return new StreamsBuilder().globalTable(table.topic(), Materialized.as(storeName()));
     }
 

@@ -156,9 +156,9 @@ public final class Table {
         return indexes;
     }
 
-    /** Null unless the table or one of its indexes is waiting for a dependency. */
-    public @Nullable Throwable outage() {
-        return progress.outage() != null ? progress.outage() : indexes.outage(System.currentTimeMillis());
+    /** Whether the table or one of its indexes is waiting for a dependency. */
+    public boolean isBehind() {
+        return progress.outage() != null || indexes.areBehind();
     }
 
     /** Stores one partition's records, and only then tells those who have cached or await their rows. */

@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.Assert;
 
-record TypedIndex<I, V>(Index index, RowKeys keys, @Nullable Validity validity) implements TableIndex<I, V> {
+record TypedIndex<I, V>(Index index, RowKeys keys, @Nullable Validity validity, Duration maxOutage)
+        implements TableIndex<I, V> {
     private static final int LIMIT = 10_000;
 
     static <I, V> TypedIndex<I, V> of(
@@ -47,7 +48,7 @@ record TypedIndex<I, V>(Index index, RowKeys keys, @Nullable Validity validity) 
         Validity validity = from == null ? null : Validity.of(from, until, rows.type(), null, codecs, error);
         Index index = rows.table().index(rows, keys, validity);
         index.waitAtMost(maxOutage);
-        return new TypedIndex<>(index, keys, validity);
+        return new TypedIndex<>(index, keys, validity, maxOutage);
     }
 
     @Override
@@ -88,7 +89,7 @@ record TypedIndex<I, V>(Index index, RowKeys keys, @Nullable Validity validity) 
     }
 
     private void requireCurrent() {
-        Throwable outage = index.outage(System.currentTimeMillis());
+        Throwable outage = index.outage(System.currentTimeMillis(), maxOutage);
         if (outage != null) {
             throw new TableNotReadyException("The index is behind its table: " + Text.cause(outage), outage);
         }

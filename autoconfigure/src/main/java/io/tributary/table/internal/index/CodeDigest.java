@@ -3,6 +3,8 @@ package io.tributary.table.internal.index;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.net.JarURLConnection;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -31,8 +33,12 @@ import org.springframework.util.function.ThrowingSupplier;
 public record CodeDigest(
         ConfigurableEnvironment environment, @Nullable ClassLoader classes) implements Supplier<String> {
 
-    private static final Pattern OPERATIONAL = Pattern.compile(
-            "(server|management|logging|local|spring\\.(kafka|application|main)|tributary(?!\\.topics))\\..*");
+    /** What decides how a row is read, wherever it is set and however it is spelled. */
+    private static final Pattern READING = Pattern.compile(
+            "(?i)(tributary.topics|spring.jackson|spring.kafka.(streams.)?properties)(?!.*(application.?server|\\Wid$|_id$|sasl|ssl)).*");
+
+    private static final Pattern OPERATIONAL =
+            Pattern.compile("(server|management|logging|local|spring\\.(kafka|application|main)|tributary)\\..*");
 
     @Override
     public String get() {
@@ -51,10 +57,13 @@ public record CodeDigest(
     private static void addCode(Resource root, Consumer<String> add) throws IOException {
         if (root.isFile()) {
             try (Stream<Path> files = Files.walk(root.getFile().toPath())) {
-                files.filter(file -> file.toString().endsWith(".class"))
-                        .sorted()
-                        .forEach(ThrowingConsumer.of(
-                                file -> add.accept(DigestUtils.md5DigestAsHex(Files.readAllBytes(file)))));
+                for (Path file : files.filter(Files::isRegularFile).sorted().toList()) {
+                    try (InputStream contents = Files.newInputStream(file)) {
+                        add.accept(DigestUtils.md5DigestAsHex(contents));
+                    }
+                }
+            } catch (IOException | UncheckedIOException changing) {
+                add.accept(UUID.randomUUID().toString());
             }
         } else if (root.exists() && root.getURL().openConnection() instanceof JarURLConnection jar) {
             add.accept(String.valueOf(jar.getJarFile().stream()
@@ -65,14 +74,15 @@ public record CodeDigest(
         }
     }
 
-    /** The process's own variables differ from start to start, so they count only where they override a setting. */
+    /** The process's own variables differ from start to start, so most count only where they override a setting. */
     private Stream<String> settings() {
         return environment.getPropertySources().stream()
-                .filter(source -> !source.getName().startsWith("system"))
                 .flatMap(source -> source instanceof EnumerablePropertySource<?> listed
                         ? Stream.of(listed.getPropertyNames())
+                                .filter(name -> READING.matcher(name).matches()
+                                        || !(source.getName().startsWith("system")
+                                                || OPERATIONAL.matcher(name).matches()))
                         : Stream.empty())
-                .filter(name -> !OPERATIONAL.matcher(name).matches())
                 .sorted();
     }
 

@@ -31,7 +31,7 @@ final class FailedRows {
     private long pending;
     private volatile @Nullable Behind behind;
 
-    /** @param patience for how many milliseconds lookups wait for a row that met an outage */
+    /** @param patience the longest that any lookup waits for a row that met an outage, in milliseconds */
     FailedRows(Storage.Space space, String topic, RowReading reading, LongSupplier patience) {
         this.space = space;
         this.topic = topic;
@@ -48,11 +48,15 @@ final class FailedRows {
         });
     }
 
-    /** The outage that lookups should wait for now, or null. */
+    /** The outage that keeps rows out of the index, if it began less than so many milliseconds ago. */
     @Nullable
-    Throwable outage(long now) {
+    Throwable outage(long now, long within) {
         Behind current = behind;
-        return current != null && now - current.since() < patience.getAsLong() ? current.cause() : null;
+        return current != null && now - current.since() < within ? current.cause() : null;
+    }
+
+    boolean isWorthWaitingFor() {
+        return outage(System.currentTimeMillis(), patience.getAsLong()) != null;
     }
 
     long pending() {

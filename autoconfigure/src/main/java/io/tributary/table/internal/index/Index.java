@@ -28,6 +28,7 @@ public final class Index {
     private static final int MAX_CACHED = 4_096;
 
     private static final Version[] TOO_MANY = {};
+    private static final Duration USUAL_PATIENCE = Duration.ofMinutes(1);
 
     private final IndexEntries entries;
     private final IndexedRows rows;
@@ -76,12 +77,9 @@ public final class Index {
         return () -> watchers.remove(watcher);
     }
 
-    /** Has lookups wait for rows that met an outage. The shortest time holds, so that the index gives up before any of its users does. */
+    /** Declares a user that will ask for {@link #outage} with this limit. */
     public synchronized void waitAtMost(Duration maxOutage) {
-        if (!maxOutage.isZero()) {
-            patienceMillis =
-                    patienceMillis == 0 ? maxOutage.toMillis() : Math.min(patienceMillis, maxOutage.toMillis());
-        }
+        patienceMillis = Math.max(patienceMillis, patienceFor(maxOutage));
     }
 
     /** Makes it ready for lookups by prefix when it opens, and not at the first. */
@@ -89,10 +87,19 @@ public final class Index {
         takesPrefixes = true;
     }
 
-    /** Why it lacks rows that are worth waiting for, or null. */
-    public @Nullable Throwable outage(long now) {
+    /** Why it lacks rows that a user with this max-outage should not yet do without, or null. */
+    public @Nullable Throwable outage(long now, Duration maxOutage) {
         IndexStore open = store;
-        return open == null ? null : open.failed.outage(now);
+        return open == null ? null : open.failed.outage(now, patienceFor(maxOutage));
+    }
+
+    boolean isBehind() {
+        IndexStore open = store;
+        return open != null && open.failed.outage(System.currentTimeMillis(), Long.MAX_VALUE) != null;
+    }
+
+    private static long patienceFor(Duration maxOutage) {
+        return (maxOutage.isZero() ? USUAL_PATIENCE : maxOutage).toMillis();
     }
 
     long patienceMillis() {

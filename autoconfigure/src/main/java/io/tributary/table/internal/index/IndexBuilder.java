@@ -57,7 +57,7 @@ final class IndexBuilder {
             throw new InterruptException("Stopped while an index was being built");
         }
         outagesInARow = store.failed.pending() > pending ? outagesInARow + 1 : 0;
-        if (outagesInARow > SURELY_DOWN) {
+        if (outagesInARow > SURELY_DOWN && store.failed.isWorthWaitingFor()) {
             LockSupport.parkNanos(OUTAGE_PAUSE.toNanos());
         }
         found.forEach(

@@ -125,9 +125,12 @@ final class IndexStore {
                 nextToRetry,
                 (key, mark) ->
                         !(alsoBad || FailedRows.isPending(mark)) || (keys.add(Bytes.wrap(key)) && keys.size() < most));
-        byte[] last = keys.isEmpty() ? null : keys.get(keys.size() - 1).get();
-        nextToRetry = last == null ? START : Arrays.copyOf(last, last.length + 1);
+        retryNextAfter(keys.isEmpty() ? null : keys.get(keys.size() - 1));
         return keys;
+    }
+
+    void retryNextAfter(@Nullable Bytes last) {
+        nextToRetry = last == null ? START : Arrays.copyOf(last.get(), last.get().length + 1);
     }
 
     static byte[] toBytes(List<IndexEntries.Entry> ofOneRow) {

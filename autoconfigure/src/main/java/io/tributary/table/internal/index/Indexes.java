@@ -3,6 +3,7 @@ package io.tributary.table.internal.index;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.table.internal.cache.RowCache;
 import io.tributary.table.internal.store.Batch;
 import io.tributary.table.internal.store.MemoryStorage;
@@ -15,7 +16,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -38,7 +38,8 @@ import org.springframework.util.DigestUtils;
 public final class Indexes {
 
     private static final Logger log = LoggerFactory.getLogger(Indexes.class);
-    private static final int RETRIED_AT_ONCE = 10;
+    private static final int RETRIED_AT_ONCE = 100;
+    private static final Duration RETRY_SLICE = Duration.ofMillis(100);
     private static final Duration OUTAGE_PAUSE = Duration.ofSeconds(1);
 
     private final String topic;
@@ -158,24 +159,20 @@ public final class Indexes {
         return succeeded;
     }
 
-    /** Why an index lacks rows that are worth waiting for, or null. */
-    public @Nullable Throwable outage(long now) {
-        return all.values().stream()
-                .map(index -> index.outage(now))
-                .filter(Objects::nonNull)
-                .findFirst()
-                .orElse(null);
+    /** Whether an index lacks rows that met an outage. */
+    public boolean areBehind() {
+        return all.values().stream().anyMatch(Index::isBehind);
     }
 
     /** An index that has no row at all would miss for every record, so the load waits for its dependency, for up to its users' max-outage. */
     private void awaitDependency(Index index, RowStore store, boolean wasStored) {
         IndexStore stored = requireNonNull(index.store());
         for (boolean alsoBad = wasStored; ; alsoBad = false) {
-            while (retrySome(index, store, alsoBad, System.currentTimeMillis())) {
+            while (retrySome(index, store, alsoBad, System.currentTimeMillis())
+                    && (stored.failed.pending() == 0 || stored.failed.isWorthWaitingFor())) {
                 /* One round over the failed rows. */
             }
-            boolean gaveUp = index.patienceMillis() > 0 && index.outage(System.currentTimeMillis()) == null;
-            if (stored.failed.pending() == 0 || stored.hasAnyRow() || gaveUp) {
+            if (stored.hasAnyRow() || !stored.failed.isWorthWaitingFor()) {
                 return;
             }
             LockSupport.parkNanos(OUTAGE_PAUSE.toNanos());
@@ -187,7 +184,14 @@ public final class Indexes {
         List<Bytes> failed = stored.nextFailed(RETRIED_AT_ONCE, alsoBad);
         Batch batch = new Batch(store.storage());
         List<byte[]> keys = new ArrayList<>();
-        failed.forEach(key -> stored.update(batch, key, store.read(key), now, keys));
+        Deadline enough = Deadline.after(RETRY_SLICE);
+        for (Bytes key : failed) {
+            stored.update(batch, key, store.read(key), now, keys);
+            if (enough.hasPassed()) {
+                stored.retryNextAfter(key);
+                break;
+            }
+        }
         commit(store, () -> store.storage().write(batch), Map.of(index, keys));
         return !failed.isEmpty();
     }

@@ -134,8 +134,7 @@ final class TableLoader {
             loaded.complete(null);
             for (Deadline due = Deadline.after(CHECKPOINT_INTERVAL); !closing; poll()) {
                 if (nextRetry.hasPassed()) {
-                    busy(() -> nextRetry = Deadline.after(
-                            table.indexes().retry(store, System.currentTimeMillis()) ? Duration.ZERO : OUTAGE_PAUSE));
+                    busy(this::retry);
                 }
                 if (due.hasPassed()) {
                     checkpoint();
@@ -151,6 +150,14 @@ final class TableLoader {
             Thread.interrupted();
             consumer.close(org.apache.kafka.clients.consumer.CloseOptions.timeout(Duration.ZERO));
         }
+    }
+
+    /** Rows that fail slowly get a tenth of the time at most, so that the table goes on. */
+    private void retry() {
+        long began = System.nanoTime();
+        boolean succeeded = table.indexes().retry(store, System.currentTimeMillis());
+        long pause = Math.max(OUTAGE_PAUSE.toNanos(), 9 * (System.nanoTime() - began));
+        nextRetry = Deadline.after(succeeded ? Duration.ZERO : Duration.ofNanos(pause));
     }
 
     private void poll() {

@@ -8,6 +8,7 @@ import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.serde.internal.format.TopicWarnings;
+import io.tributary.table.TableNotReadyException;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -86,8 +87,9 @@ public final class RowReading {
         }
     }
 
+    /** A mapper may read another table, which loads at its own pace. */
     public boolean isOutage(Throwable failure) {
-        return outages.test(failure);
+        return failure instanceof TableNotReadyException || outages.test(failure);
     }
 
     public void unindexed(byte[] key, Throwable failure) {
