@@ -41,6 +41,9 @@ tributary:
   errors:
     max-outage: 10m
     replay: true
+  topics:
+    orders:
+      kind: rows
   joins:
     with-customer:
       wait-for: 5s

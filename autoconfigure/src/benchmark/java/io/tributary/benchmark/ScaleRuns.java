@@ -108,12 +108,15 @@ record ScaleRuns(Arena arena) {
                 same -> {
                     String state = "spring.kafka.streams.state-dir=" + Scratch.directory();
                     String id = "spring.kafka.streams.application-id=" + Kafka.unique("killed");
+                    // An index is kept only if the settings stay the same.
+                    String topic = Kafka.unique("same");
+                    arena.kafka.create(Arena.PARTITIONS, topic, topic + "-commands");
                     for (String name : List.of(stem + ".killed", stem + ".resumed")) {
                         arena.with(
                                 new Arena.Entry(
                                         name,
                                         entry.beans(),
-                                        Stream.concat(entry.settings().stream(), Stream.of(state, id))
+                                        Stream.concat(entry.settings().stream(), Stream.of(state, id, "out=" + topic))
                                                 .toList()),
                                 (jvm, out) -> {
                                     jvm.awaitOutput("Contender is done");

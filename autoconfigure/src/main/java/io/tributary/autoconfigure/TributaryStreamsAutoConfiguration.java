@@ -26,6 +26,7 @@ import io.tributary.runtime.internal.StepThreads;
 import io.tributary.runtime.internal.records.LoggedStores;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.streams.internal.HealthProperties;
+import io.tributary.streams.internal.RememberingCheck;
 import io.tributary.streams.internal.StallWatch;
 import io.tributary.streams.internal.StartupChecks;
 import io.tributary.streams.internal.StreamsFeature;
@@ -53,6 +54,7 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.availability.ApplicationAvailability;
+import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.boot.kafka.autoconfigure.KafkaAutoConfiguration;
 import org.springframework.context.ApplicationEventPublisher;
@@ -62,6 +64,7 @@ import org.springframework.context.annotation.Fallback;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
+import org.springframework.core.env.Environment;
 import org.springframework.kafka.annotation.EnableKafkaStreams;
 import org.springframework.kafka.annotation.KafkaStreamsDefaultConfiguration;
 import org.springframework.kafka.config.StreamsBuilderFactoryBean;
@@ -106,9 +109,21 @@ public final class TributaryStreamsAutoConfiguration {
         return new StepDiscovery<>(kinds, beans, settings).plan();
     }
 
-    /** First, as it chooses the processing guarantee, which other defaults depend on. */
     @Bean
     @Order(Ordered.HIGHEST_PRECEDENCE)
+    RememberingCheck tributaryRememberingCheck(
+            Plan<Step> plan, TributaryProperties properties, Environment environment) {
+        return new RememberingCheck(
+                plan,
+                properties.startupTimeout(),
+                Binder.get(environment)
+                        .bind("spring.kafka.streams.auto-startup", Boolean.class)
+                        .orElse(true));
+    }
+
+    /** Early, as it chooses the processing guarantee, which other defaults depend on. */
+    @Bean
+    @Order(Ordered.HIGHEST_PRECEDENCE + 1)
     StepDefaults tributaryStepDefaults(Plan<Step> plan, ErrorProperties errors) {
         return new StepDefaults(plan, errors.replay());
     }

@@ -19,7 +19,7 @@ public final class ReplayOptions {
         return new ReplayOptions(false, false, report -> {});
     }
 
-    /** Also where a replay could overwrite something newer, or repeat a command. */
+    /** Also where it cannot be told whether a replay would overwrite something newer, or repeat a command. A superseded letter still does not run. */
     public ReplayOptions forced() {
         return new ReplayOptions(true, dryRun, progress);
     }

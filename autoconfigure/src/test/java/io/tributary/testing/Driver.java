@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.streams.TopologyTestDriver;
@@ -18,6 +21,7 @@ public final class Driver implements AutoCloseable {
 
     private final App app;
     private final TopologyTestDriver driver;
+    private final Map<String, List<TestRecord<byte[], byte[]>>> sent = new HashMap<>();
 
     Driver(App app) {
         this.app = app;
@@ -43,9 +47,16 @@ public final class Driver implements AutoCloseable {
     }
 
     public Driver send(String topic, TestRecord<byte[], byte[]> record) {
+        sent.computeIfAbsent(topic, unused -> new ArrayList<>())
+                .add(new TestRecord<>(record.key(), record.value(), START));
         driver.createInputTopic(topic, new ByteArraySerializer(), new ByteArraySerializer(), START, Duration.ZERO)
                 .pipeInput(record);
         return this;
+    }
+
+    /** The keys and values that the test has sent to a topic since it last asked. */
+    List<TestRecord<byte[], byte[]>> takeSent(String topic) {
+        return Objects.requireNonNullElse(sent.remove(topic), List.of());
     }
 
     public void advance(Duration time) {

@@ -3,9 +3,11 @@ package io.tributary.testing;
 import io.tributary.internal.cluster.TopicRecords;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -16,6 +18,9 @@ import org.apache.kafka.streams.test.TestRecord;
 public final class DriverTopics implements TopicRecords {
 
     private final Map<String, List<ConsumerRecord<byte[], byte[]>>> logs = new HashMap<>();
+    private final Map<String, Long> starts = new HashMap<>();
+    private final Set<String> compacted = new HashSet<>();
+    private Runnable beforeRequest = () -> {};
     private Driver driver;
 
     /** Starts the application in a driver, with replay turned on. */
@@ -24,11 +29,24 @@ public final class DriverTopics implements TopicRecords {
         return driver;
     }
 
+    public void beforeRequest(Runnable action) {
+        beforeRequest = action;
+    }
+
+    /** Does what retention and compaction do. */
+    public void remove(String topic, long before, long alsoAt) {
+        starts.put(topic, before);
+        compacted.add(topic + alsoAt);
+    }
+
     /** Everything that the topic has been given. */
     public List<ConsumerRecord<byte[], byte[]>> all(String topic) {
         List<ConsumerRecord<byte[], byte[]>> log = logs.computeIfAbsent(topic, unused -> new ArrayList<>());
         if (driver.kafkas().producedTopicNames().contains(topic)) {
             driver.records(topic).forEach(record -> append(topic, record));
+        }
+        if (!topic.contains(".replays.")) {
+            driver.takeSent(topic).forEach(record -> append(topic, record));
         }
         return log;
     }
@@ -40,7 +58,7 @@ public final class DriverTopics implements TopicRecords {
 
     @Override
     public Map<Integer, Long> starts(String topic) {
-        return Map.of(0, 0L);
+        return Map.of(0, starts.getOrDefault(topic, 0L));
     }
 
     @Override
@@ -51,7 +69,8 @@ public final class DriverTopics implements TopicRecords {
     @Override
     public void scan(String topic, Map<Integer, Long> offsets, Predicate<ConsumerRecord<byte[], byte[]>> visitor) {
         List.copyOf(all(topic)).stream()
-                .skip(offsets.getOrDefault(0, 0L))
+                .skip(Math.max(offsets.getOrDefault(0, 0L), starts.getOrDefault(topic, 0L)))
+                .filter(record -> !compacted.contains(topic + record.offset()))
                 .takeWhile(visitor)
                 .forEach(record -> offsets.put(0, record.offset() + 1));
     }
@@ -70,6 +89,7 @@ public final class DriverTopics implements TopicRecords {
             all(record.topic());
             append(record.topic(), written);
             if (record.topic().contains(".replays.")) {
+                beforeRequest.run();
                 driver.send(record.topic(), written);
             }
         }

@@ -98,6 +98,7 @@ public record AggregateStep(
                 (task, changes) -> new RowsLogic(
                         task,
                         storedRows,
+                        rows.flow().hasClaims(),
                         selector.factory().create(task::bean, codecs),
                         groups,
                         rowStore,
@@ -138,6 +139,11 @@ public record AggregateStep(
     @Override
     public boolean canRunAgain() {
         return false;
+    }
+
+    @Override
+    public boolean needsRows() {
+        return true;
     }
 
     @Override

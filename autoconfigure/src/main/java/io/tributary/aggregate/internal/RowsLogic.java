@@ -18,6 +18,7 @@ import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.runtime.internal.records.Sink;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.Codec;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.kafka.common.header.Headers;
@@ -31,6 +32,7 @@ final class RowsLogic implements StepLogic {
 
     private final StepTask task;
     private final RowReader reader;
+    private final boolean hasClaims;
     private final Codec groups;
     private final LoggedStore store;
     private final Sink changes;
@@ -42,6 +44,7 @@ final class RowsLogic implements StepLogic {
     RowsLogic(
             StepTask task,
             RowReader reader,
+            boolean hasClaims,
             KeyValueMapper<Object, Object, Object> grouper,
             Codec groups,
             LoggedStore store,
@@ -50,6 +53,7 @@ final class RowsLogic implements StepLogic {
         this.groupStores = groupStores;
         this.task = task;
         this.reader = reader;
+        this.hasClaims = hasClaims;
 
         this.groups = groups;
         this.store = store;
@@ -85,9 +89,25 @@ final class RowsLogic implements StepLogic {
         Headers headers = HeaderSets.copyOf(record.headers());
         HeaderSets.removeValueType(headers);
         headers.remove(HeaderSets.KEY_TYPE);
+        byte[] id = hasClaims ? source.origin().row() : new byte[0];
+        byte[] storeKey = id.length == 0
+                ? key
+                : ByteBuffer.allocate(id.length + key.length).put(id).put(key).array();
         GroupedRow added = RecordFailure.guard(
-                DeadLetterReason.UNWRITABLE_OUTPUT, () -> writable(key, group, row, source, headers));
+                DeadLetterReason.UNWRITABLE_OUTPUT, () -> writable(storeKey, group, row, source, headers));
+        replace(storeKey, added, record, headers);
+        if (id.length > 0) {
+            replace(key, null, record, headers); // as it was counted before rows with one key were told apart
+        }
+        if (row != null && group == null) {
+            task.drop(DropReason.NULL_GROUP_KEY);
+        } else {
+            task.passed();
+        }
+        return row == null ? Outcome.Ended.NOT_CALLED : Outcome.Ended.RETURNED;
+    }
 
+    private void replace(byte[] key, @Nullable GroupedRow added, StepRecord record, Headers headers) {
         byte[] stored = rows.get(key);
         GroupedRow removed = stored == null ? null : GroupedRow.fromBytes(stored);
         if (added != null || removed != null) {
@@ -100,12 +120,6 @@ final class RowsLogic implements StepLogic {
         if (added != null && !stays) {
             send(added.group(), null, added.row(), record, headers);
         }
-        if (row != null && group == null) {
-            task.drop(DropReason.NULL_GROUP_KEY);
-        } else {
-            task.passed();
-        }
-        return row == null ? Outcome.Ended.NOT_CALLED : Outcome.Ended.RETURNED;
     }
 
     private @Nullable Object groupOf(@Nullable Object key, Object row) {

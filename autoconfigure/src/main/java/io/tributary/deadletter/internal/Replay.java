@@ -17,6 +17,11 @@ public record Replay(String step, int attempts, boolean forced, Origin wanted) {
         return new Replay(frame.text(), frame.int32(), frame.int32() != 0, Origin.fromBytes(frame.bytes()));
     }
 
+    /** Whether the step itself gives the record, by the key in {@code wanted}, so that no earlier step need run. */
+    public boolean resumesAtItsStep() {
+        return wanted.resumeAt().equals(step);
+    }
+
     byte[] toBytes() {
         return FORMAT.writer()
                 .text(step)

@@ -63,6 +63,11 @@ record Signature(
         return form == Predicate.class || form == BiPredicate.class;
     }
 
+    /** Whether a bean that takes the key has declared the value as {@code @Nullable}. */
+    boolean takesNull(StepBean bean) {
+        return takesRecord ? bean.isNullable(form, 0, 1) : bean.isNullable(form, 1);
+    }
+
     /** The type of a result's value, given the type of one result. */
     ResolvableType valueOf(ResolvableType result, StepBean bean) {
         if (takesRecord != isRecord(result)

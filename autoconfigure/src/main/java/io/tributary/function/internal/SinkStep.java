@@ -5,12 +5,14 @@ import io.tributary.internal.Types;
 import io.tributary.plan.internal.DeleteRule;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.StepSpec;
-import io.tributary.runtime.internal.DropReason;
 import io.tributary.runtime.internal.Outcome;
+import io.tributary.runtime.internal.StepLogic;
+import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.topology.OnDelete;
 import io.tributary.topology.internal.Step;
 import io.tributary.topology.internal.StepNode;
+import io.tributary.topology.internal.rows.ClaimedSink;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -48,19 +50,30 @@ record SinkStep(StepSpec spec, Signature signature, DeleteRule deletes) implemen
                 switch (settings.onDelete()) {
                     case PASS -> DeleteRule.ALWAYS;
                     case DROP -> DeleteRule.NEVER;
-                    case AUTO -> takesKey ? DeleteRule.IF_FED : DeleteRule.NEVER;
+                    case AUTO ->
+                        !takesKey
+                                ? DeleteRule.CANNOT
+                                : signature.takesNull(bean) ? DeleteRule.IF_FED : DeleteRule.IF_FED_BY_TABLE;
                 });
     }
 
     @Override
     public void wire(StepNode node) {
-        node.process(task -> arrived -> {
+        if (node.keepsClaims()) {
+            ClaimedSink.wire(node, this::logic);
+        } else {
+            node.process(this::logic);
+        }
+    }
+
+    private StepLogic logic(StepTask task) {
+        return arrived -> {
             StepRecord record = task.codecs().decode(arrived);
             if (record.value() == null && !(task.followers().takeDeletes() && record.key() != null)) {
-                task.drop(DropReason.NULL_VALUE);
+                task.drop(task.codecs().whyNull(record));
                 return Outcome.Ended.NOT_CALLED;
             }
             return new Outcome.Call(record, sink -> signature.call(sink, record), nothing -> task.passed());
-        });
+        };
     }
 }

@@ -18,6 +18,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
  * @param valueSerde Bean name or class name of the value serde.
  * @param responseSerde Bean name or class name of the serde for responses to this command topic.
  * @param format How keys and values are written: json or debezium. By default it follows from their types.
+ * @param kind Whether records are rows, which replace the one before with their key, or events.
  * @param epochUnit Unit of numbers that are read as times.
  * @param strict Whether to refuse an object that has unknown fields, or lacks one that its type needs.
  * @param partitions Number of partitions if Tributary creates the topic; by default the broker's.
@@ -28,6 +29,7 @@ public record TopicSettings(
         @Nullable String valueSerde,
         @Nullable String responseSerde,
         @Nullable String format,
+        @Nullable Kind kind,
         @Nullable EpochUnit epochUnit,
         @DefaultValue("false") boolean strict,
         @Nullable Integer partitions,
@@ -88,6 +90,14 @@ public record TopicSettings(
                     seconds.longValue(),
                     seconds.remainder(BigDecimal.ONE).movePointRight(9).longValue());
         }
+    }
+
+    /** What a record means. */
+    public enum Kind {
+        /** It replaces the one before with its key, and a null value deletes that. */
+        ROWS,
+        /** It is a fact of its own. */
+        EVENTS
     }
 
     /** Where a table's rows are stored. */

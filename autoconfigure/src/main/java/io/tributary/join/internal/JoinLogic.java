@@ -17,13 +17,32 @@ import io.tributary.topology.internal.shape.Emitter;
 import org.jspecify.annotations.Nullable;
 
 /** The join of one record: map, look up, end. */
-record JoinLogic<Q>(StepTask task, JoinSettings settings, Lookup<Q> lookup, JoinStep.Shape shape, Emitter emitter)
+record JoinLogic<Q>(
+        StepTask task,
+        JoinSettings settings,
+        Lookup<Q> lookup,
+        JoinStep.Shape shape,
+        Emitter emitter,
+        boolean takesRows)
         implements StepLogic {
 
     @Override
     public Outcome process(StepRecord record) {
         Lookup.Mapped<Q> mapped = map(record);
         return end(mapped, lookUp(mapped.query(), mapped.key()));
+    }
+
+    /** A row that now matches none has no result, whatever its earlier version had. */
+    @Override
+    public void giveUp(StepTask same, StepRecord record, RecordFailure failure) {
+        if (takesRows && failure.reason() == DeadLetterReason.MISS && !task.isRebuilding(record)) {
+            try {
+                emitter.withdraw(task.codecs().decode(record));
+            } catch (RecordFailure unwritable) {
+                failure.addSuppressed(unwritable);
+            }
+        }
+        task.deadLetter(record, failure);
     }
 
     /** A delete has no mapped key. */
@@ -90,7 +109,7 @@ record JoinLogic<Q>(StepTask task, JoinSettings settings, Lookup<Q> lookup, Join
                     joiner -> emitter.collect(shape.apply(joiner, record.key(), mapped.key(), record.value(), found)),
                     result -> emitter.emit(record, result, StepRecord::withValue));
         }
-        if (settings.onMiss() == OnMiss.DROP) {
+        if (settings.onMiss() == OnMiss.DROP || (takesRows && mapped.key() == null && emitter.passes(record))) {
             emitter.discard(record, DropReason.MISS);
             return Outcome.Ended.NOT_CALLED;
         }

@@ -2,6 +2,7 @@ package io.tributary.join.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.runtime.internal.HeldRecord;
 import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepTask;
@@ -55,6 +56,11 @@ final class WaitingJoinLogic<Q> implements WaitingLogic {
                         ? join.map(record)
                         : join.lookup().remap(task.codecs().decode(record), known.key()),
                 held.deadline() > task.now());
+    }
+
+    @Override
+    public void giveUp(StepTask same, StepRecord record, RecordFailure failure) {
+        join.giveUp(same, record, failure);
     }
 
     @Override

@@ -16,6 +16,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** What the endpoint shows and the console draws: names, types and counts, and never a record or a setting of the connection. */
@@ -50,6 +51,7 @@ public record TopologyReport(
     /**
      * One step on this instance.
      *
+     * @param takes {@code rows}, {@code events}, or null if neither is declared
      * @param tableByKey the table, if the step looks rows up by their own keys
      * @param outputs every topic that its results can go to
      * @param restored the percentage of its least restored store, or null
@@ -69,6 +71,7 @@ public record TopologyReport(
             Map<String, Long> deadLetters,
             long waiting,
             boolean passesDeletes,
+            @Nullable String takes,
             List<String> tables,
             @Nullable String tableByKey,
             List<String> outputs,
@@ -94,6 +97,9 @@ public record TopologyReport(
                     stats.deadLetters().byName(),
                     stats.held().sum(),
                     node.followers().takeDeletes(),
+                    Optional.ofNullable(node.flow().kind())
+                            .map(kind -> Text.dashed(kind.name()))
+                            .orElse(null),
                     step.tables().stream().map(TopicUse::topic).toList(),
                     step instanceof JoinStep join && join.isByTableKey()
                             ? join.table().topic()

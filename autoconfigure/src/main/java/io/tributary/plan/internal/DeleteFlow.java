@@ -1,6 +1,7 @@
 package io.tributary.plan.internal;
 
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.internal.settings.TopicSettings;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -9,17 +10,19 @@ import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides which steps take deletes. That is known only once all tables are, so it comes after the rest of the plan. */
+/** Decides which steps take deletes. Where no kind is declared, that follows from the tables, so it comes after the rest of the plan. */
 public final class DeleteFlow {
     private static final Logger log = LoggerFactory.getLogger(DeleteFlow.class);
 
     private final StepGraph graph;
+    private final Flows flows;
     private final Set<String> tables;
     private final Set<String> compacted;
     private final Set<String> looping = new HashSet<>();
     private final Set<String> taking = new HashSet<>();
 
-    public DeleteFlow(Collection<PlannedStep> steps, Set<String> tables) {
+    public DeleteFlow(Collection<PlannedStep> steps, Set<String> tables, Flows flows) {
+        this.flows = flows;
         this.graph = new StepGraph(steps);
         this.tables = tables;
         this.compacted = steps.stream()
@@ -32,11 +35,8 @@ public final class DeleteFlow {
             grew = taking.addAll(
                     steps.stream().filter(this::mustTake).map(PlannedStep::name).toList());
         }
-        steps.stream()
-                .filter(step -> ruleOf(step) == DeleteRule.CANNOT && isWanted(step) && followsTable(step))
-                .forEach(step -> log.warn(
-                        "{} splits or re-keys the rows of a table, and leads to a table or an aggregate. When a row changes or is deleted, its earlier results stay there. Set onDelete = DROP if that is meant.",
-                        step.spec()));
+        steps.forEach(this::warnOfLostDeletes);
+        steps.stream().filter(step -> flows.of(step).takesDeletes()).forEach(step -> taking.add(step.name()));
     }
 
     public boolean takesDeletes(PlannedStep step) {
@@ -53,7 +53,7 @@ public final class DeleteFlow {
         return switch (ruleOf(step)) {
             case ALWAYS -> true;
             case IF_WANTED -> isWanted(step);
-            case IF_FED -> followsTable(step);
+            case IF_FED, IF_FED_BY_TABLE -> followsTable(step);
             case CANNOT, NEVER -> false;
         };
     }
@@ -71,10 +71,30 @@ public final class DeleteFlow {
                                 || (ruleOf(earlier) == DeleteRule.IF_WANTED && followsTable(earlier)));
     }
 
+    private void warnOfLostDeletes(PlannedStep step) {
+        Flow flow = flows.of(step);
+        if (flow.kind() == null
+                && Flows.reshapes(step)
+                && step.step().deletes() != DeleteRule.NEVER
+                && isWanted(step)
+                && followsTable(step)) {
+            log.warn(
+                    "{} splits or re-keys the rows of a table, and leads to a table or an aggregate. When a row changes or is deleted, its earlier results stay there. Set kind: rows on its source to have them removed, or onDelete = DROP if that is meant.",
+                    step.spec());
+        }
+        if (flow.isRows() && ruleOf(step) == DeleteRule.IF_FED_BY_TABLE && !takesDeletes(step)) {
+            log.warn(
+                    "{} takes rows, but is not told when one is deleted. Declare its value as @Nullable or set onDelete = PASS, and it is called with a null value. Set onDelete = DROP if it needs no deletes.",
+                    step.spec());
+        }
+    }
+
     /** No code is called for a delete, so nothing could take one out of a loop again. */
     private DeleteRule ruleOf(PlannedStep step) {
         DeleteRule rule = step.step().deletes();
-        return rule == DeleteRule.IF_WANTED && looping.contains(step.name()) ? DeleteRule.NEVER : rule;
+        boolean cannot = flows.of(step).kind() == TopicSettings.Kind.EVENTS
+                || (rule == DeleteRule.IF_WANTED && looping.contains(step.name()));
+        return Flows.reshapes(step) || (cannot && rule != DeleteRule.ALWAYS) ? DeleteRule.CANNOT : rule;
     }
 
     private void reportLoop(PlannedStep step) {

@@ -1,13 +1,20 @@
 package io.tributary.plan.internal;
 
-/** When a step takes deletes, and passes them on. {@link DeleteFlow} decides it from the steps around. */
+/** When a step takes deletes, and passes them on. {@link Flows} decides it for rows, and {@link DeleteFlow} where the kind is not declared. */
 public enum DeleteRule {
     ALWAYS,
-    /** If a step or table that it leads to takes them. */
+    /** On rows, or if a step or table that it leads to takes them. */
     IF_WANTED,
-    /** If it follows a table, as a sink that keeps a copy of one does. */
+    /** On rows, or if it follows a table, as a sink that keeps a copy of one does. */
     IF_FED,
-    /** It cannot tell what a delete would remove, as its results have other keys. */
+    /** Only if it follows a table, as its code may not expect a null. */
+    IF_FED_BY_TABLE,
+    /** Its code could not be told of one. */
     CANNOT,
-    NEVER
+    /** It treats rows as it does any other records. */
+    NEVER;
+
+    boolean appliesToRows() {
+        return this == ALWAYS || this == IF_WANTED || this == IF_FED;
+    }
 }

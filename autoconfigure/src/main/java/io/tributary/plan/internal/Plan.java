@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.internal.settings.TopicSettings;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -14,8 +15,10 @@ import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** The enabled steps, checked against each other. Each comes after the one that it follows. */
 public final class Plan<S extends StepDeclaration> {
@@ -27,13 +30,33 @@ public final class Plan<S extends StepDeclaration> {
     private final Map<String, PlannedStep> planned = new LinkedHashMap<>();
 
     private final List<State> knownStates;
+    private final Function<String, TopicSettings> topics;
+    private volatile Flows flows;
 
     /** Takes all steps, also those that are switched off. */
-    Plan(Collection<S> steps, List<State> knownStates) {
+    Plan(Collection<S> steps, List<State> knownStates, Function<String, TopicSettings> topics) {
+        this.topics = topics;
         this.knownStates = knownStates;
         steps.forEach(step -> declared.put(step.spec().name(), step));
         steps.stream().filter(step -> step.spec().settings().enabled()).forEach(step -> place(step, new ArrayList<>()));
         rejectSharedOwners();
+        flows = new Flows(planned.values(), topics, true);
+        flows.check();
+    }
+
+    public Flows flows() {
+        return flows;
+    }
+
+    /** Has no step store what its rows produce. It must come before any is wired. */
+    public void rememberNothing() {
+        flows = new Flows(planned.values(), topics, false);
+    }
+
+    /** What the step could suffer in a crash under at-least-once, or null if no more than duplicates. */
+    public @Nullable String atLeastOnceRisk(PlannedStep step) {
+        String own = step.step().atLeastOnceRisk();
+        return own == null && flows.of(step).remembers() ? "can keep the results of a deleted row" : own;
     }
 
     public Collection<PlannedStep> steps() {

@@ -17,6 +17,15 @@ public record State(String suffix, Medium medium, Content content) {
     /** Brings the records with one key to one task. */
     public static final State INPUT = new State("input", Medium.REPARTITION, Content.PASSING);
 
+    /** The keys that each row has produced. */
+    public static final State PRODUCED = new State("produced", Medium.DISK, Content.BY_KEY);
+
+    /** Brings the results with one key to one task, before they are written to their topic. */
+    public static final State CLAIMED = new State("claimed", Medium.REPARTITION, Content.PASSING);
+
+    /** The result of each row that has produced a key. */
+    public static final State CLAIMS = new State("claims", Medium.DISK, Content.BY_KEY);
+
     /** How the name of its internal topic ends. */
     public String topicSuffix() {
         return "." + suffix + (medium == Medium.REPARTITION ? "-repartition" : "-changelog");

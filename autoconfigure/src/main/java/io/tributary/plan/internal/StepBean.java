@@ -9,16 +9,21 @@ import io.tributary.internal.Types;
 import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TopicSettings;
 import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedParameterizedType;
+import java.lang.reflect.AnnotatedType;
+import java.lang.reflect.Method;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.boot.context.properties.bind.Bindable;
 import org.springframework.boot.context.properties.source.ConfigurationPropertyName;
 import org.springframework.core.ResolvableType;
@@ -102,6 +107,28 @@ public final class StepBean {
                 "Declare the bean with a type that fits. "
                         + StartupException.oneOf(
                                 Stream.of(interfaces).map(Class::getSimpleName).toList()));
+    }
+
+    /** Whether the bean's declaration has {@code @Nullable} on a type argument, to which the positions lead from its interface. */
+    public boolean isNullable(Class<?> form, int... positions) {
+        Class<?> type = Types.ofBean(beans, name).toClass();
+        Method factory = beans.getMergedBeanDefinition(name) instanceof RootBeanDefinition root
+                ? root.getResolvedFactoryMethod()
+                : null;
+        Stream<AnnotatedType> declarations = Stream.concat(
+                Stream.ofNullable(factory).map(Method::getAnnotatedReturnType),
+                Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
+                        .flatMap(one -> Stream.of(one.getAnnotatedInterfaces())));
+        Stream<AnnotatedType> arguments =
+                declarations.filter(one -> ResolvableType.forType(one.getType()).toClass() == form);
+        for (int position : positions) {
+            arguments = arguments
+                    .filter(AnnotatedParameterizedType.class::isInstance)
+                    .map(one -> ((AnnotatedParameterizedType) one).getAnnotatedActualTypeArguments()[position]);
+        }
+        return arguments
+                .flatMap(one -> Stream.of(one.getAnnotations()))
+                .anyMatch(one -> one.annotationType().getSimpleName().equals("Nullable"));
     }
 
     /** Call this last, since it lists the beans that attributes have named. */

@@ -61,6 +61,11 @@ public interface StepDeclaration {
         return heldIn() == null;
     }
 
+    /** Whether it takes its input for rows, whatever that is. */
+    default boolean needsRows() {
+        return false;
+    }
+
     /** Whether it splits a record into elements. */
     default boolean splits() {
         return false;

@@ -9,6 +9,7 @@ import java.util.TreeMap;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.util.ConcurrentLruCache;
 
 /** Finds the annotated beans, and has each declared by its kind. */
 public record StepDiscovery<S extends StepDeclaration>(
@@ -32,9 +33,10 @@ public record StepDiscovery<S extends StepDeclaration>(
         return new Plan<>(
                 byId.values(),
                 Stream.concat(
-                                Stream.of(State.HELD, State.INPUT),
+                                Stream.of(State.HELD, State.INPUT, State.PRODUCED, State.CLAIMED, State.CLAIMS),
                                 kinds.stream().flatMap(kind -> kind.states().stream()))
-                        .toList());
+                        .toList(),
+                new ConcurrentLruCache<String, TopicSettings>(1_000, topic -> TopicSettings.of(settings, topic))::get);
     }
 
     private void add(Map<String, S> byId, S step) {

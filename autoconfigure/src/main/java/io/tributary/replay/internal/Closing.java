@@ -16,6 +16,9 @@ import org.jspecify.annotations.Nullable;
  * @param request tells the call that closed it from any other that tried
  */
 record Closing(String topicId, LetterId letter, String request) {
+    /** The refusal of a request whose row is being watched from now on. */
+    static final String ASK_AGAIN = "";
+
     private static final StoredFormat FORMAT = new StoredFormat("closing of a dead letter", 1);
 
     private static final Pattern KEY = Pattern.compile("(\\S*) (\\d{1,9})-(\\d{1,18})");

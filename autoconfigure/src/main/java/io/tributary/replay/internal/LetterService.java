@@ -14,7 +14,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.apache.kafka.clients.producer.ProducerRecord;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.util.Assert;
@@ -77,10 +76,7 @@ public record LetterService(OpenLetters letters, ReplayRequests requests, String
                 requests.topics()
                         .write(page.stream()
                                 .map(id -> new Closing(chosen.topicId(), id, "discard"))
-                                .map(closing -> new ProducerRecord<>(
-                                        requests.names().closings(),
-                                        closing.key(),
-                                        closing.write().toBytes()))
+                                .map(requests::close)
                                 .toList());
                 discarded.addAndGet(page.size());
             });

@@ -32,6 +32,7 @@ final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], 
     private static final StoredFormat CLAIM = new StoredFormat("claim on a dead letter", 1);
 
     private final LoggedStore store;
+    private final RowWatches watches;
     private final String closings;
     private final String steps;
     private final Supplier<ThreadState> enterThread;
@@ -40,11 +41,13 @@ final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], 
 
     ReplayProcessor(
             LoggedStore store,
+            RowWatches watches,
             String closings,
             String steps,
             Supplier<ThreadState> enterThread,
             Function<SourceRecord, @Nullable String> obstacles) {
         this.store = store;
+        this.watches = watches;
         this.closings = closings;
         this.steps = steps;
         this.enterThread = enterThread;
@@ -54,6 +57,7 @@ final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], 
     @Override
     public void init(ProcessorContext<byte[], Object> context) {
         super.init(context);
+        watches.forget(context.taskId().partition());
         claims = new ExpiringStore(context, enterThread.get(), store, CLAIM, CLAIMS_KEPT);
     }
 
@@ -68,11 +72,13 @@ final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], 
     public void process(Record<byte[], byte[]> request) {
         Closing closing;
         SourceRecord source;
+        boolean mustBeCurrent;
         try {
             FrameReader frame = Closing.reader(request.value());
             closing = Closing.readFrom(frame);
             source = SourceRecord.readFrom(frame);
             requireNonNull(source.replay());
+            mustBeCurrent = frame.hasMore() && frame.int32() == 1;
         } catch (RuntimeException ex) {
             log.warn(
                     "unreadable",
@@ -90,8 +96,11 @@ final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], 
                     "refused",
                     () -> "The dead letter " + closing.letter() + " is not replayed, and stays open: on this instance, "
                             + obstacle);
-            Closing refusal = new Closing(Closing.refusals(closing.topicId()), closing.letter(), closing.request());
-            note(refusal, refusal.write().text(obstacle));
+            refuse(closing, obstacle);
+            return;
+        }
+        if (mustBeCurrent && !watches.confirm(context().taskId().partition(), source.key(), closing)) {
+            refuse(closing, Closing.ASK_AGAIN);
             return;
         }
         claimed.put(closing.key(), claimed.newEntry().toBytes());
@@ -99,6 +108,11 @@ final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], 
                 .forward(
                         new Record<>(source.key(), StepRecord.of(source), source.timestamp(), source.headers()), steps);
         note(closing, closing.write());
+    }
+
+    private void refuse(Closing closing, String why) {
+        Closing refusal = new Closing(Closing.refusals(closing.topicId()), closing.letter(), closing.request());
+        note(refusal, refusal.write().text(why));
     }
 
     private void note(Closing closing, FrameWriter value) {

@@ -10,6 +10,7 @@ import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.runtime.internal.ReplayRoutes;
+import io.tributary.topology.internal.StepNode;
 import io.tributary.topology.internal.StepWiring;
 import java.util.List;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -25,18 +26,8 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
             return Outcome.skip(obstacle);
         }
         PlannedStep step = requireNonNull(routes.step(letter.step()));
-        PlannedStep resumeAt = step.resumeAt();
-        // After an aggregate, the step is given the current total, which nothing is newer than.
-        boolean getsCurrentTotal =
-                resumeAt != null && requireNonNull(resumeAt.step().newKeys()).partitioned();
-        String risk = step.step().replayRisk() == null
-                        && steps.nodeOf(step).followers().keepRows()
-                        && !getsCurrentTotal
-                ? "it could overwrite a newer version of its row"
-                : step.step().replayRisk();
-        if (risk != null && !forced) {
-            return new Outcome(null, risk + ", so it must be forced");
-        }
+        PlannedStep resumeAt = routes.resumeAt(step, origin);
+        StepNode node = steps.nodeOf(step);
         SourceRecord source = from.isWhole() || resumeAt != null
                 ? new SourceRecord(
                         from.topic(),
@@ -47,13 +38,25 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
                         from.value(),
                         from.headers())
                 : fetch(from);
+        boolean isRow = resumeAt == null && node.flow().isRows() && source != null && source.key() != null;
+        // A step that is given the current total or row gets nothing that could be out of date.
+        boolean getsCurrent = resumeAt != null && (resumeAt.step().needsRows() || resumeAt.equals(step));
+        String risk = step.step().replayRisk() == null && node.followers().keepRows() && !getsCurrent && !isRow
+                ? "it could overwrite a newer version of its row"
+                : step.step().replayRisk();
         if (source == null) {
             return Outcome.skip("the letter is truncated, and its topic no longer has the record");
         }
+        if (risk != null && !forced) {
+            return Outcome.skip(risk + ", so it must be forced");
+        }
+        Origin wanted = step.equals(resumeAt)
+                ? new Origin(step.name(), requireNonNull(origin).input(), List.of())
+                : requireNonNull(origin);
         FrameWriter request = closing.write();
-        source.with(Origin.NONE, new Replay(step.name(), letter.attempts(), forced, requireNonNull(origin)))
+        source.with(Origin.NONE, new Replay(step.name(), letter.attempts(), forced, wanted))
                 .writeTo(request);
-        byte[] value = request.toBytes();
+        byte[] value = (isRow ? request.int32(1) : request).toBytes();
         return value.length > BrokerRecords.MAX_BYTES - 1_024
                 ? Outcome.skip("its record has over 4 MB")
                 : new Outcome(
@@ -62,7 +65,14 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
                                 Math.max(0, from.partition()) % names.partitionsOf(step.sourceTopic()),
                                 closing.key(),
                                 value),
-                        null);
+                        null,
+                        isRow ? source : null);
+    }
+
+    /** Closes a letter with no replay. */
+    ProducerRecord<byte[], byte[]> close(Closing closing) {
+        return new ProducerRecord<>(
+                names.closings(), closing.key(), closing.write().toBytes());
     }
 
     /** The timestamp tells the record from one at the same offset of a topic that was created anew. */
@@ -81,12 +91,17 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
                 .orElse(null);
     }
 
-    /** Either a request, or the reason that there is none. */
+    /**
+     * Either a request, or the reason that there is none.
+     *
+     * @param row the record, if it may be replayed only while its key has had no later one
+     */
     record Outcome(
             @Nullable ProducerRecord<byte[], byte[]> request,
-            @Nullable String skipped) {
+            @Nullable String skipped,
+            @Nullable SourceRecord row) {
         static Outcome skip(String reason) {
-            return new Outcome(null, reason);
+            return new Outcome(null, reason, null);
         }
     }
 }

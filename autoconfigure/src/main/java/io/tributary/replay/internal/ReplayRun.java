@@ -4,10 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.deadletter.ReplayOptions;
 import io.tributary.deadletter.ReplayReport;
-import java.util.LinkedHashMap;
+import io.tributary.deadletter.internal.SourceRecord;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
@@ -20,6 +22,13 @@ import org.jspecify.annotations.Nullable;
 final class ReplayRun implements OpenLetters.Watcher {
 
     private static final String CLOSED = "someone else has closed it";
+    private static final String UNKNOWN =
+            "its topic no longer tells whether the row has a newer version, so it must be forced";
+
+    /** Letters of rows are gathered up to this size, so that a source is not read once for each page. */
+    private static final int GATHERED_BYTES = 32 << 20;
+
+    private static final int MOST_ROUNDS = 10;
 
     private final OpenLetters letters;
     private final ReplayRequests requests;
@@ -27,8 +36,11 @@ final class ReplayRun implements OpenLetters.Watcher {
     private final ReplayOptions options;
     private final String id = UUID.randomUUID().toString();
     private final Map<String, Integer> skipped = new ConcurrentSkipListMap<>();
-    private final Set<LetterId> answered = ConcurrentHashMap.newKeySet();
+    private final Map<LetterId, Optional<String>> answers = new ConcurrentHashMap<>();
     private final AtomicInteger replayed = new AtomicInteger();
+    private final Map<String, LaterRecords> sources = new HashMap<>();
+    private final List<Request> gathered = new ArrayList<>();
+    private long gatheredBytes;
 
     ReplayRun(OpenLetters letters, ReplayRequests requests, OpenLetters.Selection chosen, ReplayOptions options) {
         this.letters = letters;
@@ -41,9 +53,14 @@ final class ReplayRun implements OpenLetters.Watcher {
         Runnable stopWatching = letters.watch(this);
         try {
             chosen.pages(LetterList.PAGE).forEach(page -> {
-                replay(page);
-                options.progress().accept(report());
+                letters.read(page).forEach(this::gather);
+                if (sources.isEmpty() || gatheredBytes > GATHERED_BYTES) {
+                    replayGathered();
+                }
             });
+            if (!gathered.isEmpty()) {
+                replayGathered();
+            }
         } finally {
             stopWatching.run();
         }
@@ -55,42 +72,108 @@ final class ReplayRun implements OpenLetters.Watcher {
 
     @Override
     public void answered(Closing closing, @Nullable String refusal) {
-        if (closing.request().equals(id) && answered.add(closing.letter())) {
+        if (closing.request().equals(id)
+                && answers.putIfAbsent(closing.letter(), Optional.ofNullable(refusal)) == null) {
             if (refusal == null) {
                 replayed.incrementAndGet();
-            } else {
+            } else if (!refusal.equals(Closing.ASK_AGAIN)) {
                 skip("on the instance that reads its partition, " + refusal);
             }
         }
     }
 
-    private void replay(List<LetterId> page) {
-        Map<LetterId, ProducerRecord<byte[], byte[]>> sending = new LinkedHashMap<>();
-        for (ConsumerRecord<byte[], byte[]> record : letters.read(page)) {
-            LetterId letter = new LetterId(record.partition(), record.offset());
-            ReplayRequests.Outcome outcome = letters.isClosed(letter)
-                    ? ReplayRequests.Outcome.skip(CLOSED)
-                    : requests.of(
-                            letters.decode(record),
-                            Letters.originOf(record.headers()),
-                            new Closing(chosen.topicId(), letter, id),
-                            options.isForced());
-            if (outcome.request() != null) {
-                sending.put(letter, outcome.request());
-            } else {
-                skip(requireNonNull(outcome.skipped()));
-            }
-        }
-        if (options.isDryRun()) {
-            replayed.addAndGet(sending.size());
+    private void gather(ConsumerRecord<byte[], byte[]> record) {
+        LetterId letter = new LetterId(record.partition(), record.offset());
+        ReplayRequests.Outcome outcome = letters.isClosed(letter)
+                ? ReplayRequests.Outcome.skip(CLOSED)
+                : requests.of(
+                        letters.decode(record),
+                        Letters.originOf(record.headers()),
+                        new Closing(chosen.topicId(), letter, id),
+                        options.isForced());
+        ProducerRecord<byte[], byte[]> request = outcome.request();
+        SourceRecord row = outcome.row();
+        if (request == null) {
+            skip(requireNonNull(outcome.skipped()));
             return;
         }
-        requests.topics().write(List.copyOf(sending.values()));
-        letters.await(sending.keySet(), letter -> answered.contains(letter) || letters.isClosed(letter));
-        sending.keySet().stream().filter(letter -> !answered.remove(letter)).forEach(letter -> skip(CLOSED));
+        gathered.add(new Request(
+                letter,
+                request,
+                row == null
+                        ? null
+                        : sources.computeIfAbsent(row.topic(), topic -> new LaterRecords(requests.topics(), topic))
+                                .add(row)));
+        gatheredBytes += 2L * request.value().length + 1_000;
+    }
+
+    private void replayGathered() {
+        int from = 0;
+        do {
+            List<Request> open = gathered.subList(from, Math.min(gathered.size(), from + LetterList.PAGE));
+            for (int round = 0; round < MOST_ROUNDS && !open.isEmpty(); round++) {
+                sources.values().forEach(LaterRecords::catchUp);
+                open = send(withoutOutdated(open));
+            }
+            open.forEach(request -> skip("its task kept restarting"));
+            options.progress().accept(report());
+            from += LetterList.PAGE;
+        } while (from < gathered.size());
+        gathered.clear();
+        sources.clear();
+        gatheredBytes = 0;
+    }
+
+    private List<Request> withoutOutdated(List<Request> page) {
+        List<Request> current = new ArrayList<>();
+        List<LetterId> superseded = new ArrayList<>();
+        for (Request request : page) {
+            LaterRecords.Standing standing = request.row() == null
+                    ? LaterRecords.Standing.CURRENT
+                    : request.row().standing();
+            if (standing == LaterRecords.Standing.SUPERSEDED) {
+                superseded.add(request.letter());
+            } else if (standing == LaterRecords.Standing.UNKNOWN && !options.isForced()) {
+                skip(UNKNOWN);
+            } else {
+                current.add(request);
+            }
+        }
+        if (!options.isDryRun() && !superseded.isEmpty()) {
+            requests.topics()
+                    .write(superseded.stream()
+                            .map(letter -> requests.close(new Closing(chosen.topicId(), letter, "superseded")))
+                            .toList());
+            letters.await(superseded, letters::isClosed);
+        }
+        superseded.forEach(letter -> skip(ReplayReport.SUPERSEDED));
+        return current;
+    }
+
+    /** Returns those that must be asked for again. */
+    private List<Request> send(List<Request> page) {
+        if (options.isDryRun()) {
+            replayed.addAndGet(page.size());
+            return List.of();
+        }
+        requests.topics().write(page.stream().map(Request::record).toList());
+        letters.await(
+                page.stream().map(Request::letter).toList(),
+                letter -> answers.containsKey(letter) || letters.isClosed(letter));
+        List<Request> again = new ArrayList<>();
+        for (Request request : page) {
+            if (!answers.containsKey(request.letter())) {
+                skip(CLOSED);
+            } else if (Optional.of(Closing.ASK_AGAIN).equals(answers.remove(request.letter()))) {
+                again.add(request);
+            }
+        }
+        return again;
     }
 
     private void skip(String reason) {
         skipped.merge(reason, 1, Integer::sum);
     }
+
+    private record Request(LetterId letter, ProducerRecord<byte[], byte[]> record, LaterRecords.@Nullable Row row) {}
 }

@@ -70,8 +70,7 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
     }
 
     @Override
-    public @Nullable KStream<byte[], Object> of(
-            String source, String next, StreamsBuilder builder, ConfiguredStreams config) {
+    public @Nullable Replays of(String source, String next, StreamsBuilder builder, ConfiguredStreams config) {
         if (!isOn()) {
             return null;
         }
@@ -79,11 +78,13 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
         String topic = requestsFor(config.pipeline(), source);
         LoggedStore claims = stores.create(name, State.Medium.DISK, config);
         requests.add(new Requests(topic, source, claims.changelog(), config.groupId()));
+        RowWatches watches = new RowWatches();
         KStream<byte[], Object> replays = builder.addStateStore(claims.builder()).stream(
                         topic, config.consumed(name + ".source", Serdes.ByteArray(), Serdes.ByteArray()))
                 .process(
                         () -> new ReplayProcessor(
                                 claims,
+                                watches,
                                 name + ".closings",
                                 next,
                                 () -> {
@@ -97,7 +98,7 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
                 closings(),
                 Produced.<byte[], Object>with(Serdes.ByteArray(), Types.checked(Serdes.ByteArray()))
                         .withName(name + ".closings"));
-        return replays;
+        return new Replays(replays, watches::saw);
     }
 
     @Override

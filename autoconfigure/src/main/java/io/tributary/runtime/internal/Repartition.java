@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
+import io.tributary.deadletter.internal.Replay;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.HeaderSets;
 import io.tributary.runtime.internal.records.CheckedRecord;
@@ -42,7 +43,12 @@ public record Repartition(Sink sink, Codec values) {
                 .toBytes();
     }
 
-    private CheckedRecord encode(StepRecord record, long now) {
+    private CheckedRecord encode(StepRecord arrived, long now) {
+        Replay replay = arrived.source().replay();
+        StepRecord record = replay != null && replay.resumesAtItsStep()
+                ? arrived.withKey(null, replay.wanted().input(), arrived.headers())
+                        .withValue(null)
+                : arrived;
         // Kafka drops a record without a key before a repartition topic, and such a record may go to any task.
         byte[] key = record.keyBytes() != null
                 ? record.keyBytes()

@@ -7,6 +7,7 @@ import io.tributary.deadletter.internal.Replay;
 import io.tributary.internal.Text;
 import io.tributary.plan.internal.PlannedStep;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
@@ -14,8 +15,13 @@ import org.jspecify.annotations.Nullable;
 public final class ReplayRoutes {
 
     private final Map<String, PlannedStep> steps = new ConcurrentHashMap<>();
+    private final Set<String> keepingClaims = ConcurrentHashMap.newKeySet();
 
-    public void add(PlannedStep step) {
+    /** A step that keeps claims has the current row of each key, and so needs no earlier step for a replay. */
+    public void add(PlannedStep step, boolean keepsClaims) {
+        if (keepsClaims) {
+            keepingClaims.add(step.name());
+        }
         steps.put(step.name(), step);
         steps.putIfAbsent(step.spec().id(), step);
     }
@@ -32,12 +38,20 @@ public final class ReplayRoutes {
         if (step == null) {
             return "there is no step '" + Text.line(name) + "' to replay into";
         }
-        PlannedStep resumeAt = step.resumeAt();
+        PlannedStep resumeAt = resumeAt(step, wanted);
         PlannedStep named = wanted == null ? null : step(wanted.resumeAt());
         boolean fits = resumeAt == null
                 ? wanted != null && wanted.resumeAt().isEmpty() && topic.equals(step.sourceTopic())
                 : named != null && named.name().equals(resumeAt.name());
         return fits ? null : "the letter does not tell the input of '" + step.name() + "' as its chain is now";
+    }
+
+    /** The step at which the replay of a letter begins, or null if that is the start of the chain. */
+    public @Nullable PlannedStep resumeAt(PlannedStep step, @Nullable Origin wanted) {
+        PlannedStep named = wanted == null ? null : step(wanted.resumeAt());
+        return named != null && named.name().equals(step.name()) && keepingClaims.contains(step.name())
+                ? step
+                : step.resumeAt();
     }
 
     Role roleOf(PlannedStep step, @Nullable Replay replay) {
@@ -48,7 +62,7 @@ public final class ReplayRoutes {
         if (target == null || !target.follows(step)) {
             return Role.NONE;
         }
-        PlannedStep resumeAt = target.resumeAt();
+        PlannedStep resumeAt = resumeAt(target, replay.wanted());
         return resumeAt != null && resumeAt.follows(step) ? Role.CARRY : Role.REBUILD;
     }
 

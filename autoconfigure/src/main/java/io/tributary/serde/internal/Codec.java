@@ -1,5 +1,6 @@
 package io.tributary.serde.internal;
 
+import io.tributary.serde.internal.json.JsonSerde;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
@@ -11,6 +12,7 @@ import org.jspecify.annotations.Nullable;
 public final class Codec {
 
     private final String topic;
+    private final @Nullable JsonSerde json;
     private final Origin origin;
     private final String description;
     private final Serializer<Object> serializer;
@@ -20,6 +22,7 @@ public final class Codec {
         this.origin = origin;
         this.description = description;
         this.topic = topic;
+        this.json = serde instanceof JsonSerde plain ? plain : null;
         this.serializer = serde.serializer();
         this.deserializer = serde.deserializer();
     }
@@ -40,6 +43,11 @@ public final class Codec {
     /** The deserializer may remove from the headers. */
     public @Nullable Object decode(byte @Nullable [] bytes, Headers headers) {
         return bytes == null ? null : deserializer.deserialize(topic, headers, bytes);
+    }
+
+    /** Whether the bytes are read as null because they are another record of a sealed type. */
+    public boolean isSibling(byte @Nullable [] bytes) {
+        return json != null && bytes != null && json.isSibling(bytes);
     }
 
     Origin origin() {

@@ -133,6 +133,11 @@ public final class Codecs {
         return one.keySerde() == null && two.keySerde() == null && Objects.equals(one.format(), two.format());
     }
 
+    /** For topics with the same key serde, or none. */
+    public boolean haveSameKeyFormat(String topic, String other) {
+        return TopicSettings.of(settings, topic).keySerde() != null || keysAreAlike(topic, other);
+    }
+
     /** Keys of no declared type can only be passed on as bytes. */
     public void requireSameKeySerde(String user, String topic, String other) {
         if (!Objects.equals(

@@ -62,7 +62,7 @@ public final class SerdeChooser {
                 request,
                 () -> type == CharSequence.class
                         ? format(JsonTextFormat.NAME, request.warnings()).serde(request)
-                        : new JsonSerde(mappers.forRequest(request), request.type(), request.warnings()));
+                        : new JsonSerde(mappers.forRequest(request), request));
     }
 
     /** A bean for the type, or Kafka's own serde, or else the given one for JSON. */

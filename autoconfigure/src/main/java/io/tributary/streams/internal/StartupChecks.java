@@ -8,6 +8,7 @@ import io.tributary.internal.cluster.TopicProvisioner;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.settings.TributaryProperties;
 import io.tributary.plan.internal.Plan;
+import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.plan.internal.config.PipelineConfigs;
 import io.tributary.streams.internal.deploy.Deployment;
@@ -55,13 +56,21 @@ public record StartupChecks(
         int replicas = streams.config().getInt(StreamsConfig.REPLICATION_FACTOR_CONFIG);
         Map<String, TopicDescription> topics =
                 provisioner.provide(cluster, uses, replicas > 0 ? Optional.of((short) replicas) : Optional.empty());
+        List<PlannedStep> unsure = plan.flows().unsureAggregates();
         for (String topic : topics.keySet()) {
             Map<String, String> config = cluster.configuration(ConfigResource.Type.TOPIC, topic);
             limits.learnTopic(topic, config);
             boolean isTable =
                     uses.stream().anyMatch(use -> use.topic().equals(topic) && use.role() == TopicUse.Role.TABLE);
             String policy = config.get(TopicConfig.CLEANUP_POLICY_CONFIG);
-            if (isTable && policy != null && !policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT)) {
+            boolean expires = policy != null && !policy.contains(TopicConfig.CLEANUP_POLICY_COMPACT);
+            unsure.stream()
+                    .filter(step -> expires && step.sourceTopic().equals(topic))
+                    .forEach(step -> log.warn(
+                            "{} totals rows, but '{}' is not compacted and may hold events, of which only the last with each key would count. If it holds rows, say so with kind: rows under tributary.topics.",
+                            step.spec(),
+                            topic));
+            if (isTable && expires) {
                 log.warn(
                         "The table topic '{}' is not compacted, so rows older than its retention will be missing after a restore. Set cleanup.policy=compact on it.",
                         topic);

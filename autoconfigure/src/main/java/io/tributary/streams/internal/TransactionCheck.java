@@ -7,12 +7,16 @@ import io.tributary.plan.internal.Plan;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.StepSpec;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.DescribeTransactionsOptions;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.Node;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.TransactionalIdNotFoundException;
+import org.jspecify.annotations.Nullable;
 
 /** Streams waits without end for a broker that cannot run transactions, so that is found out first. */
 record TransactionCheck(String applicationId, Plan<?> plan, Duration timeout) {
@@ -45,6 +49,22 @@ record TransactionCheck(String applicationId, Plan<?> plan, Duration timeout) {
         }
     }
 
+    /** Null if transactions work. */
+    @Nullable
+    String obstacle(Cluster cluster, Collection<Node> brokers) {
+        try {
+            run(
+                    cluster,
+                    brokers.size(),
+                    cluster.configuration(
+                            ConfigResource.Type.BROKER,
+                            brokers.iterator().next().idString()));
+            return null;
+        } catch (StartupException ex) {
+            return "the broker does not run transactions for this user";
+        }
+    }
+
     private static boolean hasTransactionLog(Cluster cluster) {
         try {
             return !cluster.describe(List.of("__transaction_state")).isEmpty();
@@ -55,7 +75,7 @@ record TransactionCheck(String applicationId, Plan<?> plan, Duration timeout) {
 
     private String problem(String cause) {
         List<StepSpec> needing = plan.steps().stream()
-                .filter(step -> step.step().atLeastOnceRisk() != null)
+                .filter(step -> plan.atLeastOnceRisk(step) != null)
                 .map(PlannedStep::spec)
                 .toList();
         return "processing.guarantee is exactly_once_v2"

@@ -5,6 +5,7 @@ import io.tributary.plan.internal.CallPolicy;
 import io.tributary.plan.internal.RetrySettings;
 import io.tributary.plan.internal.StepSettings;
 import io.tributary.plan.internal.StepSpec;
+import io.tributary.runtime.internal.DropReason;
 import io.tributary.runtime.internal.Followers;
 import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.records.StepRecord;
@@ -36,8 +37,12 @@ record DslStep(StepSpec spec) implements Step {
     public void wire(StepNode node) {
         node.process(task -> record -> {
             StepRecord decoded = task.codecs().decode(record);
-            task.passed();
-            task.forward(decoded);
+            if (decoded.value() == null && task.codecs().whyNull(decoded) == DropReason.FILTERED) {
+                task.drop(DropReason.FILTERED);
+            } else {
+                task.passed();
+                task.forward(decoded);
+            }
             return Outcome.Ended.NOT_CALLED;
         });
     }

@@ -20,7 +20,7 @@ final class Sources {
     private final ConfiguredStreams config;
     private final Map<String, KStream<byte[], Object>> streams = new HashMap<>();
     private final ReplayInputs replays;
-    private final Map<String, KStream<byte[], Object>> withReplays = new HashMap<>();
+    private final Map<String, Input> withReplays = new HashMap<>();
     private final Set<String> readers = new HashSet<>();
 
     Sources(StreamsBuilder builder, ConfiguredStreams config, ReplayInputs replays) {
@@ -55,15 +55,17 @@ final class Sources {
 
     Input feed(String topic, String reader) {
         readers.add(reader);
-        return new Input(
-                withReplays.computeIfAbsent(topic, unused -> {
-                    String merge = "source-and-replays_" + topic;
-                    KStream<byte[], Object> source = plain(topic, merge);
-                    KStream<byte[], Object> replayed = replays.of(topic, merge, builder, config);
-                    return replayed == null ? source : source.merge(replayed, Named.as(merge));
-                }),
-                topic,
-                StepRecord::of);
+        return withReplays.computeIfAbsent(topic, unused -> {
+            String merge = "source-and-replays_" + topic;
+            KStream<byte[], Object> source = plain(topic, merge);
+            ReplayInputs.Replays replayed = replays.of(topic, merge, builder, config);
+            return replayed == null
+                    ? new Input(source, topic, StepRecord::of)
+                    : new Input(source.merge(replayed.records(), Named.as(merge)), topic, record -> {
+                        replayed.witness().accept(record);
+                        return StepRecord.of(record);
+                    });
+        });
     }
 
     /** Kafka merges a second source of a topic into the first, and would hand one of them the wrong types. */

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.kafka.internal.StreamsInternals;
+import io.tributary.plan.internal.Flow;
+import io.tributary.plan.internal.Flows;
 import io.tributary.plan.internal.Output;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.State;
@@ -26,7 +28,9 @@ import java.util.Collections;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serde;
@@ -37,6 +41,7 @@ import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.Produced;
 import org.apache.kafka.streams.kstream.Repartitioned;
 import org.apache.kafka.streams.state.StoreBuilder;
+import org.springframework.util.function.SingletonSupplier;
 
 /** A step's place in the topology: one processor, whose children are addressed by name. */
 public final class StepNode {
@@ -44,7 +49,7 @@ public final class StepNode {
     private final String name;
     private final Role role;
     private final PlannedStep planned;
-    private final Input input;
+    private final Supplier<Input> input;
     private final SharedByProcessors shared;
     private final WiringContext context;
 
@@ -52,7 +57,7 @@ public final class StepNode {
             String name,
             Role role,
             PlannedStep planned,
-            Input input,
+            Supplier<Input> input,
             SharedByProcessors shared,
             WiringContext context) {
         this.name = name;
@@ -67,30 +72,44 @@ public final class StepNode {
      *
      * @param feed gives the step's input to the processor of that name
      */
-    static StepNode of(PlannedStep planned, Function<String, Input> feed, WiringContext context) {
+    static StepNode of(PlannedStep planned, Flows flows, Function<String, Input> feed, WiringContext context) {
         String id = planned.spec().id();
-        SharedByProcessors shared = new SharedByProcessors();
-        if (!planned.isRepartitioned()) {
-            return new StepNode(id, Role.MAIN, planned, feed.apply(id), shared, context);
+        SharedByProcessors shared = new SharedByProcessors(flows, planned);
+        if (!planned.isRepartitioned() && !(planned.scattered() && keepsClaims(planned, shared.flow))) {
+            return new StepNode(id, Role.MAIN, planned, SingletonSupplier.of(feed.apply(id)), shared, context);
         }
-        StepNode before =
-                new StepNode(id + ".sender", Role.BEFORE, planned, feed.apply(id + ".sender"), shared, context);
+        StepNode before = new StepNode(
+                id + ".sender",
+                Role.BEFORE,
+                planned,
+                SingletonSupplier.of(feed.apply(id + ".sender")),
+                shared,
+                context);
         Sink sink = before.repartitionSink(State.INPUT);
         Repartition repartition = new Repartition(
                 sink, context.codecs().state().stored(planned.spec().toString(), sink.topic(), planned.valueType()));
         KStream<byte[], Object> sent = before.addProcessor(repartition::sender, false);
+        Supplier<Input> received = SingletonSupplier.of(
+                () -> new Input(repartition(sent, before.nameOf(State.INPUT)), sink.topic(), repartition::receive));
         return new StepNode(
-                id,
-                Role.MAIN,
-                planned,
-                new Input(repartition(sent, before.nameOf(State.INPUT)), sink.topic(), repartition::receive),
-                shared,
-                context);
+                id, planned.isRepartitioned() ? Role.MAIN : Role.LATE_MAIN, planned, received, shared, context);
     }
 
     /** Adds the step's only or last processor, and a sink for each of its declared outputs. */
     public void process(Function<StepTask, StepLogic> logic, LoggedStore... stores) {
-        addOutputs(addProcessor(logic, true, stores));
+        Runnable add = () -> addOutputs(addProcessor(logic, true, stores));
+        if (role == Role.LATE_MAIN) {
+            shared.lastNodes.add(add);
+        } else {
+            add.run();
+        }
+    }
+
+    /** Gives the step's last processor the sink of a repartition topic. The reader is given the place of one more, beyond it. */
+    public Sink repartitionResults(State topic, Consumer<StepNode> reader) {
+        Sink sink = repartitionSink(topic);
+        shared.lastNodes.add(() -> reader.accept(beyond(requireNonNull(shared.results).stream(), topic, sink)));
+        return sink;
     }
 
     /**
@@ -100,16 +119,8 @@ public final class StepNode {
      */
     public StepNode processAndRepartition(
             State topic, BiFunction<StepTask, Sink, StepLogic> logic, LoggedStore... stores) {
-        String next = nameOf(topic);
         Sink sink = repartitionSink(topic);
-        KStream<byte[], Object> sent = addProcessor(task -> logic.apply(task, sink), false, stores);
-        return new StepNode(
-                next,
-                Role.AFTER,
-                planned,
-                new Input(repartition(sent, next), sink.topic(), StepRecord::of),
-                shared,
-                context);
+        return beyond(addProcessor(task -> logic.apply(task, sink), false, stores), topic, sink);
     }
 
     /** The sink of one of the step's declared outputs. */
@@ -128,6 +139,33 @@ public final class StepNode {
         LoggedStore store = context.stores().create(nameOf(state), state.medium(), context.streams());
         shared.states.put(store.changelog(), state);
         return store;
+    }
+
+    /** A store that the main processor gets, whoever adds that. */
+    public LoggedStore mainStore(State state) {
+        LoggedStore store = store(state);
+        shared.mainStores.add(store);
+        return store;
+    }
+
+    /** For what depends on the types that other steps and tables ask for. It is decided before Streams starts. */
+    public <T> Supplier<T> onceAllTypesAreKnown(Supplier<T> decision) {
+        SingletonSupplier<T> once = SingletonSupplier.of(decision);
+        shared.needingAllTypes.add(once::obtain);
+        return once::obtain;
+    }
+
+    public Flows flows() {
+        return shared.flows;
+    }
+
+    public Flow flow() {
+        return shared.flow;
+    }
+
+    /** Whether it is a sink that must be given one row for each key, of several that claim it. */
+    public boolean keepsClaims() {
+        return keepsClaims(planned, flow());
     }
 
     /** The step's state, by its changelog or repartition topic. */
@@ -173,7 +211,13 @@ public final class StepNode {
 
     /** Kafka names hand-written stores by counting nodes, so any node that the first release did not have comes after that DSL. */
     void addLastNodes() {
-        shared.lastNodes.forEach(Runnable::run);
+        while (!shared.lastNodes.isEmpty()) {
+            shared.lastNodes.remove().run();
+        }
+    }
+
+    void allTypesAreKnown() {
+        shared.needingAllTypes.forEach(Runnable::run);
     }
 
     public Followers followers() {
@@ -191,6 +235,15 @@ public final class StepNode {
         return Types.checked(Serdes.ByteArray());
     }
 
+    private static boolean keepsClaims(PlannedStep planned, Flow flow) {
+        return flow.hasClaims() && flow.takesDeletes() && planned.spec().resultType() == null;
+    }
+
+    private StepNode beyond(KStream<byte[], Object> sent, State topic, Sink sink) {
+        Input received = new Input(repartition(sent, nameOf(topic)), sink.topic(), StepRecord::of);
+        return new StepNode(nameOf(topic), Role.AFTER, planned, () -> received, shared, context);
+    }
+
     private void addOutputs(KStream<byte[], Object> processed) {
         for (Output declared : planned.step().outputs()) {
             Sink sink = sink(declared.name());
@@ -201,7 +254,7 @@ public final class StepNode {
                 processed.to(sink.topic(), PartitionedValue.produced(sink.node()));
             }
         }
-        shared.results = new Input(processed, input.topic(), StepRecord::of);
+        shared.results = new Input(processed, input.get().topic(), StepRecord::of);
     }
 
     private LoggedStore holdIn(State state) {
@@ -213,9 +266,10 @@ public final class StepNode {
 
     private KStream<byte[], Object> addProcessor(
             Function<StepTask, StepLogic> logic, boolean isLast, LoggedStore... stores) {
-        boolean isMain = role == Role.MAIN;
+        boolean isMain = role == Role.MAIN || role == Role.LATE_MAIN;
+        Input from = input.get();
         Set<StoreBuilder<?>> builders = Stream.concat(
-                        Stream.of(stores),
+                        Stream.concat(Stream.of(stores), isMain ? shared.mainStores.stream() : Stream.empty()),
                         Stream.ofNullable(isMain ? planned.step().heldIn() : null)
                                 .map(this::holdIn))
                 .map(LoggedStore::builder)
@@ -226,12 +280,12 @@ public final class StepNode {
                 planned,
                 new StepCodecs(planned, codecs()),
                 stats(),
-                input.topic(),
-                input.arrival(),
+                from.topic(),
+                from.arrival(),
                 () -> isMain ? shared.holding : null,
                 followers(),
                 isLast);
-        KStream<byte[], Object> processed = input.stream()
+        KStream<byte[], Object> processed = from.stream()
                 .process(context.runtime().processor(definition, logic, builders, context.streams()), Named.as(name));
         Runnable addDeadLetters = () -> addSink(
                 processed,
@@ -269,6 +323,8 @@ public final class StepNode {
     private enum Role {
         BEFORE,
         MAIN,
+        /** A main processor whose place among the first nodes has been taken by its sender. */
+        LATE_MAIN,
         AFTER
     }
 }

@@ -82,7 +82,8 @@ public final class StepWiring {
     public void connectDeletes(Set<String> tables) {
         nodes.values().forEach(node -> node.planned().step().checkAgainstTables(tables));
         DeleteFlow flow =
-                new DeleteFlow(nodes.values().stream().map(StepNode::planned).toList(), tables);
+                new DeleteFlow(nodes.values().stream().map(StepNode::planned).toList(), tables, plan.flows());
+        nodes.values().forEach(StepNode::allTypesAreKnown);
         nodes.values()
                 .forEach(node ->
                         node.followers().setRows(flow.leadsToRows(node.planned()), flow.takesDeletes(node.planned())));
@@ -151,6 +152,7 @@ public final class StepWiring {
         Sources own = sourcesOf(planned.pipeline());
         StepNode node = StepNode.of(
                 planned,
+                plan.flows(),
                 processor -> previous == null
                         ? own.feed(planned.sourceTopic(), processor)
                         : requireNonNull(nodes.get(previous.spec().id()))
@@ -162,7 +164,7 @@ public final class StepWiring {
                                                 || previous.step().deletes() == DeleteRule.ALWAYS)),
                 context.in(own.config()));
         nodes.put(id, node);
-        context.runtime().replays().add(planned);
+        context.runtime().replays().add(planned, node.keepsClaims());
         step.wire(node);
         return node;
     }

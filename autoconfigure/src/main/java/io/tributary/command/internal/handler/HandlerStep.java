@@ -213,6 +213,7 @@ public record HandlerStep(
                         : new ResultWriter(
                                 node.sink(STATES),
                                 codecs.keys(topic, newKeys.type()),
+                                null,
                                 codecs.values(topic, type),
                                 false));
     }

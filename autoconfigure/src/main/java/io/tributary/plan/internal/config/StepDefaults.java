@@ -33,9 +33,9 @@ public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefa
             return;
         }
         List<String> risks = Stream.concat(
-                        steps.stream()
-                                .filter(step -> step.atLeastOnceRisk() != null)
-                                .map(step -> step.spec() + " " + step.atLeastOnceRisk()),
+                        plan.stepsIn(defaults.pipeline()).stream()
+                                .filter(step -> plan.atLeastOnceRisk(step) != null)
+                                .map(step -> step.spec() + " " + plan.atLeastOnceRisk(step)),
                         Stream.of("a dead letter can be closed without its replay, or replayed twice")
                                 .filter(risk -> replays))
                 .toList();

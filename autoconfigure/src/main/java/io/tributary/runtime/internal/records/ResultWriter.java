@@ -16,8 +16,10 @@ import org.springframework.util.Assert;
  * Encodes a step's results for one topic.
  *
  * @param keys null if keys are written as the bytes that they are
+ * @param undeclaredKeys reads the keys, if no step has
  */
-public record ResultWriter(Sink sink, @Nullable Codec keys, Codec values, boolean mayBeFuture) {
+public record ResultWriter(
+        Sink sink, @Nullable Codec keys, @Nullable Codec undeclaredKeys, Codec values, boolean mayBeFuture) {
 
     public static ResultWriter of(PlannedStep step, Sink sink, Codecs codecs) {
         ResolvableType type = requireNonNull(step.resultType());
@@ -29,8 +31,14 @@ public record ResultWriter(Sink sink, @Nullable Codec keys, Codec values, boolea
         return new ResultWriter(
                 sink,
                 recodeKeys && keyType != null ? codecs.keys(sink.topic(), keyType) : null,
+                null,
                 codecs.values(sink.topic(), type),
                 type.toClass() == Object.class);
+    }
+
+    /** For keys of no declared type, which the topic's readers want in another format than they have. */
+    public ResultWriter recodingKeys(Codec from, Codec to) {
+        return new ResultWriter(sink, to, from, values, mayBeFuture);
     }
 
     /** Throws if the result cannot be encoded, or the topic would refuse it. */
@@ -39,7 +47,8 @@ public record ResultWriter(Sink sink, @Nullable Codec keys, Codec values, boolea
                 !mayBeFuture || !(result.value() instanceof Future),
                 "The result is a future. Declare the step's result as a CompletableFuture, so that it is waited for");
         Headers headers = HeaderSets.copyOf(result.headers());
-        byte[] key = keys != null ? keys.encode(result.key(), headers) : result.keyBytes();
+        Object decoded = undeclaredKeys == null ? result.key() : undeclaredKeys.decode(result.keyBytes(), headers);
+        byte[] key = keys != null ? keys.encode(decoded, headers) : result.keyBytes();
         return new CheckedRecord(
                 sink, sink.record(key, values.encode(result.value(), headers), result.timestamp(), headers));
     }

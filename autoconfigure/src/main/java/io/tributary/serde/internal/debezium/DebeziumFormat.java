@@ -35,7 +35,7 @@ public final class DebeziumFormat implements Format {
 
     @Override
     public Serde<Object> serde(SerdeRequest request) {
-        JsonSerde json = new JsonSerde(mappers.forRequest(request, DIALECT), request.type(), request.warnings());
+        JsonSerde json = new JsonSerde(mappers.forRequest(request, DIALECT), request);
         return Serdes.serdeFrom(
                 (topic, value) -> {
                     throw new SerializationException(

@@ -1,5 +1,6 @@
 package io.tributary.serde.internal.json;
 
+import io.tributary.serde.internal.format.SerdeRequest;
 import io.tributary.serde.internal.format.TopicWarnings;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
@@ -34,8 +35,25 @@ public final class JsonSerde implements Serde<Object> {
     private final ObjectReader reader;
     private final Function<Object, byte[]> writer;
     private final TopicWarnings warnings;
+    private final @Nullable Siblings siblings;
 
     public JsonSerde(JsonMapper mapper, ResolvableType type, TopicWarnings warnings) {
+        this(mapper, type, warnings, null);
+    }
+
+    /** For a topic. A value that is another record of the same sealed type is read as null, but not one that has been stored. */
+    public JsonSerde(JsonMapper mapper, SerdeRequest request) {
+        this(
+                mapper,
+                request.type(),
+                request.warnings(),
+                request.key() || request.strictness() == SerdeRequest.Strictness.TOLERANT
+                        ? null
+                        : Siblings.of(request.type().toClass(), mapper));
+    }
+
+    private JsonSerde(JsonMapper mapper, ResolvableType type, TopicWarnings warnings, @Nullable Siblings siblings) {
+        this.siblings = siblings;
         JavaType javaType = javaType(mapper, type);
         this.reader = mapper.readerFor(javaType).withAttribute(TopicWarnings.class, warnings);
         this.writer = writer(mapper, javaType);
@@ -52,13 +70,17 @@ public final class JsonSerde implements Serde<Object> {
         return (topic, bytes) -> bytes == null ? null : read(bytes);
     }
 
+    public boolean isSibling(byte[] bytes) {
+        return siblings != null && siblings.include(bytes);
+    }
+
     public byte[] write(Object value) {
         return writer.apply(value);
     }
 
     public @Nullable Object read(byte[] bytes) {
         try {
-            return reader.readValue(bytes);
+            return isSibling(bytes) ? null : reader.readValue(bytes);
         } catch (JacksonException ex) {
             rejectFrame(bytes);
             throw withField(ex);
@@ -67,7 +89,7 @@ public final class JsonSerde implements Serde<Object> {
 
     public @Nullable Object read(JsonNode tree) {
         try {
-            return reader.readValue(tree);
+            return siblings != null && siblings.include(tree) ? null : reader.readValue(tree);
         } catch (JacksonException ex) {
             throw withField(ex);
         }

@@ -28,7 +28,7 @@ public record JsonTextFormat(JsonMappers mappers) implements Format {
 
     @Override
     public Serde<Object> serde(SerdeRequest request) {
-        JsonSerde json = new JsonSerde(mappers.forRequest(request), request.type(), request.warnings());
+        JsonSerde json = new JsonSerde(mappers.forRequest(request), request);
         Class<?> type = request.type().toClass();
         if (!BeanUtils.isSimpleValueType(type)) {
             return json;

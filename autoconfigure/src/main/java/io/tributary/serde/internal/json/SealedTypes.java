@@ -9,6 +9,8 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Lets a sealed interface of records be a topic's type with no annotations. The field {@code @type} names the record. */
 public final class SealedTypes {
+    static final String TYPE = "@type";
+
     private SealedTypes() {}
 
     /** The same mapper for any other type, and for one that Jackson has already been told how to read. */
@@ -25,7 +27,7 @@ public final class SealedTypes {
                 : mapper;
     }
 
-    private static Stream<Class<?>> leaves(Class<?> type) {
+    static Stream<Class<?>> leaves(Class<?> type) {
         return type.isSealed()
                 ? Stream.of(type.getPermittedSubclasses()).flatMap(SealedTypes::leaves)
                 : Stream.of(type);
@@ -40,6 +42,6 @@ public final class SealedTypes {
         }
     }
 
-    @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = "@type")
+    @JsonTypeInfo(use = JsonTypeInfo.Id.SIMPLE_NAME, property = TYPE)
     private interface Named {}
 }

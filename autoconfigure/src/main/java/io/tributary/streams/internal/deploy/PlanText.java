@@ -1,5 +1,6 @@
 package io.tributary.streams.internal.deploy;
 
+import io.tributary.internal.Text;
 import io.tributary.plan.internal.StepDeclaration;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.plan.internal.config.PipelineConfigs;
@@ -42,6 +43,7 @@ public final class PlanText {
                         step.tables().stream().map(table -> "table " + table.topic()),
                         step.resultTopics().sorted().map(topic -> "to " + topic),
                         node.states().keySet().stream().map(topic -> "state " + topic),
+                        Stream.ofNullable(node.flow().kind()).map(kind -> "takes " + Text.dashed(kind.name())),
                         Stream.of("takes deletes")
                                 .filter(fact -> node.followers().takeDeletes()))
                 .flatMap(facts -> facts);

@@ -145,7 +145,8 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
                                 .anyMatch(end -> end.getValue() > read.getOrDefault(end.getKey(), 0L) + 1))) {
             throw spec.invalid(
                     "no longer reads '" + topic + "', which may still have records for it.",
-                    "Keep a concurrency of 1 on it. Or stop writing to '" + step.source()
+                    (topic.endsWith(State.INPUT.topicSuffix()) ? "Keep a concurrency of 1 on it. Or stop" : "Stop")
+                            + " writing to '" + step.source()
                             + "', let the step catch up, and stop all instances before this deploy.");
         }
     }

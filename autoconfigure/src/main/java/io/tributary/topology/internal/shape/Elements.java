@@ -25,12 +25,15 @@ final class Elements {
                 .toArray();
         long all = LongStream.of(digests).sum();
         return IntStream.range(0, results.size())
-                .mapToObj(number -> {
-                    SourceRecord source = results.get(number).source();
-                    Origin.Element element = new Origin.Element(number, results.size(), all - digests[number]);
-                    return results.get(number)
-                            .withSource(source.with(source.origin().then(element), source.replay()));
-                })
+                .mapToObj(number ->
+                        placed(results.get(number), new Origin.Element(number, results.size(), all - digests[number])))
+                .toList();
+    }
+
+    /** Deletes for elements that have gone. They have no place in the list, so they count from below zero. */
+    static List<StepRecord> withdrawn(List<StepRecord> deletes) {
+        return IntStream.range(0, deletes.size())
+                .mapToObj(number -> placed(deletes.get(number), new Origin.Element(-1 - number, deletes.size(), 0)))
                 .toList();
     }
 
@@ -39,7 +42,9 @@ final class Elements {
         Replay replay = requireNonNull(source.replay());
         int depth = source.origin().elements().size();
         List<Origin.Element> wanted = replay.wanted().elements();
-        if (depth >= wanted.size() || wanted.get(depth).count() != results.size()) {
+        if (depth >= wanted.size()
+                || wanted.get(depth).number() < 0
+                || wanted.get(depth).count() != results.size()) {
             throw changed("It now gives another number of elements, so the one that failed cannot be told");
         }
         StepRecord found = numbered(results).get(wanted.get(depth).number());
@@ -47,6 +52,11 @@ final class Elements {
             throw changed("Its other elements have changed. If their order has not, force the replay");
         }
         return found;
+    }
+
+    private static StepRecord placed(StepRecord result, Origin.Element element) {
+        SourceRecord source = result.source();
+        return result.withSource(source.with(source.origin().then(element), source.replay()));
     }
 
     /** Of the JSON, since a hash code may differ between processes. An element that stays in memory need not have any. */

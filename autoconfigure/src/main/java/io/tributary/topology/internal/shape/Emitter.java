@@ -10,37 +10,38 @@ import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.CheckedRecord;
-import io.tributary.runtime.internal.records.ResultWriter;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.Codec;
+import io.tributary.topology.internal.rows.ProducedKeys;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
-import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.jspecify.annotations.Nullable;
 
 /** Ends the records of a join or function in one task. Everything that follows from a record is written, or none of it. */
 public final class Emitter {
+
     private final StepTask task;
     private final Unwrapping unwrapping;
     private final @Nullable Rekeying rekeying;
-    private final List<ResultWriter> writers;
-    private final @Nullable Function<Object, ResultWriter> routing;
+    private final Outputs outputs;
+    private final @Nullable ProducedKeys produced;
     private final boolean passesDeletes;
 
     Emitter(
             StepTask task,
             Unwrapping unwrapping,
             @Nullable Rekeying rekeying,
-            List<ResultWriter> writers,
-            @Nullable Function<Object, ResultWriter> routing) {
+            Outputs outputs,
+            @Nullable ProducedKeys produced) {
         this.task = task;
         this.unwrapping = unwrapping;
         this.rekeying = rekeying;
-        this.writers = writers;
-        this.routing = routing;
+        this.outputs = outputs;
+        this.produced = produced;
         this.passesDeletes = task.followers().takeDeletes();
     }
 
@@ -67,38 +68,39 @@ public final class Emitter {
         Object result = returned;
         if (returned instanceof Optional<?> maybe) {
             if (maybe.isEmpty()) {
-                withdraw(input);
-                drop(input, DropReason.FILTERED, task.forwardEmpty(input) || passes(input));
+                boolean withdrawn = withdraw(input);
+                drop(input, DropReason.FILTERED, task.forwardEmpty(input) || withdrawn);
                 return;
             }
             result = unwrapping.optional() ? maybe.get() : returned;
         }
         StepRecord record = toRecord.apply(input, result);
-        if (rekeying != null && record.value() == null) {
-            drop(record, DropReason.NULL_VALUE, false);
-        } else {
-            StepRecord keyed = rekeyed(record);
-            write(keyed);
-            task.forward(keyed);
+        if (rekeying == null) {
+            write(record);
+            task.forward(record);
             task.passed();
+        } else if (record.value() == null) {
+            discard(record, DropReason.NULL_VALUE);
+        } else {
+            emitAll(input, List.of(record));
         }
     }
 
     /** Ends a record that has no value. */
     public Outcome delete(StepRecord record) {
-        withdraw(record);
-        if (passes(record)) {
+        boolean withdrawn = withdraw(record);
+        DropReason reason = task.codecs().whyNull(record);
+        if (withdrawn && reason == DropReason.NULL_VALUE) {
             task.passed();
         } else {
-            drop(record, DropReason.NULL_VALUE, false);
+            drop(record, reason, withdrawn);
         }
         return Outcome.Ended.NOT_CALLED;
     }
 
     /** Ends a record that has no result. */
     public void discard(StepRecord record, DropReason reason) {
-        withdraw(record);
-        drop(record, reason, passes(record));
+        drop(record, reason, withdraw(record));
     }
 
     /** Whether a delete with this record's key would go on. */
@@ -106,12 +108,18 @@ public final class Emitter {
         return passesDeletes && record.keyBytes() != null;
     }
 
-    /** Where deletes pass, the result of the record's earlier version must go. */
-    private void withdraw(StepRecord record) {
-        if (passes(record)) {
+    /** Where deletes pass, the results of the record's earlier version must go. Returns whether they do. */
+    public boolean withdraw(StepRecord record) {
+        if (!passes(record) || (produced != null && task.isRebuilding(record))) {
+            return false;
+        }
+        if (produced != null) {
+            publish(record, produced.change(record, List.of(), false));
+        } else {
             write(record.withValue(null));
             task.forwardDelete(record.withValue(null));
         }
+        return true;
     }
 
     private void drop(StepRecord record, DropReason reason, boolean somethingGoesOn) {
@@ -126,46 +134,64 @@ public final class Emitter {
     }
 
     private void emitAll(StepRecord input, List<StepRecord> elements) {
-        if (elements.isEmpty() && !task.isRebuilding(input)) {
-            task.drop(DropReason.FILTERED);
+        boolean isRebuilding = task.isRebuilding(input);
+        if (elements.isEmpty() && !isRebuilding) {
+            discard(input, DropReason.FILTERED);
             return;
         }
         List<StepRecord> results = elements.stream().map(this::rekeyed).toList();
-        if (task.isRebuilding(input)) {
+        ProducedKeys.Change change = produced != null && passes(input)
+                ? produced.change(input, results, isRebuilding)
+                : new ProducedKeys.Change(results, List.of(), () -> {});
+        if (isRebuilding) {
             // The other elements did not fail, or are dead letters of their own.
-            task.forward(Elements.replayed(input.source(), results));
+            StepRecord wanted = unwrapping.flatten()
+                    ? Elements.replayed(input.source(), change.results())
+                    : change.results().get(0);
+            change.remember().run();
+            task.forward(wanted);
         } else {
-            results.stream().flatMap(result -> encode(result).stream()).toList().forEach(task::send);
-            if (task.followers().exist()) {
-                Elements.numbered(results).forEach(task::forward);
-            }
-            task.stats().events().add(StepStats.Event.PUBLISHED, results.size());
+            publish(input, change);
         }
         task.passed();
     }
 
-    private void write(StepRecord result) {
-        if (!writers.isEmpty() && !task.isRebuilding(result)) {
-            encode(result).forEach(task::send);
+    /** The deletes come last, so that a key which passes from one element to another is never missing. */
+    private void publish(StepRecord input, ProducedKeys.Change change) {
+        List<StepRecord> results = change.results();
+        List<StepRecord> deletes = change.deletes().stream()
+                .map(delete -> withDecodedKey(delete, input))
+                .toList();
+        List<CheckedRecord> records = Stream.concat(results.stream(), deletes.stream())
+                .flatMap(result -> outputs.encode(result, passes(result)).stream())
+                .toList();
+        change.remember().run();
+        records.forEach(task::send);
+        if (task.followers().exist()) {
+            (unwrapping.flatten() ? Elements.numbered(results) : results).forEach(task::forward);
+            (unwrapping.flatten() ? Elements.withdrawn(deletes) : deletes).forEach(task::forwardDelete);
+        }
+        if (unwrapping.flatten()) {
+            task.stats().events().add(StepStats.Event.PUBLISHED, results.size());
         }
     }
 
-    /** A row may have been on another route before, so where deletes pass, each of the others gets one. */
-    private List<CheckedRecord> encode(StepRecord result) {
-        return RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, () -> {
-            Object value = result.value();
-            if (routing == null) {
-                return writers.isEmpty() ? List.of() : List.of(writers.get(0).encode(result));
-            }
-            String chosen = value == null ? null : routing.apply(value).sink().topic();
-            return writers.stream()
-                    .filter(writer -> chosen == null
-                            || passes(result)
-                            || writer.sink().topic().equals(chosen))
-                    .map(writer ->
-                            writer.encode(writer.sink().topic().equals(chosen) ? result : result.withValue(null)))
-                    .toList();
-        });
+    private void write(StepRecord result) {
+        if (!task.isRebuilding(result)) {
+            outputs.encode(result, passes(result)).forEach(task::send);
+        }
+    }
+
+    private StepRecord withDecodedKey(StepRecord delete, StepRecord input) {
+        Rekeying keys = rekeying;
+        return keys == null
+                ? delete.withKey(input.key(), delete.keyBytes(), delete.headers())
+                : delete.withKey(
+                        RecordFailure.guard(
+                                DeadLetterReason.UNWRITABLE_OUTPUT,
+                                () -> keys.codec().decode(delete.keyBytes())),
+                        delete.keyBytes(),
+                        HeaderSets.copyOf(delete.headers()).remove(HeaderSets.KEY_TYPE));
     }
 
     private StepRecord rekeyed(StepRecord result) {

@@ -4,22 +4,23 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.Text;
 import io.tributary.plan.internal.DeleteRule;
+import io.tributary.plan.internal.Flow;
 import io.tributary.plan.internal.NewKeys;
-import io.tributary.plan.internal.Output;
+import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.path.KeySelector;
 import io.tributary.runtime.internal.StepTask;
+import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.runtime.internal.records.ResultWriter;
-import io.tributary.runtime.internal.records.Sink;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
-import io.tributary.topology.OnDelete;
 import io.tributary.topology.internal.StepNode;
-import java.util.LinkedHashMap;
+import io.tributary.topology.internal.rows.ClaimedTopics;
+import io.tributary.topology.internal.rows.ProducedKeys;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.BaseStream;
 import org.apache.kafka.streams.KeyValue;
 import org.jspecify.annotations.Nullable;
@@ -57,13 +58,7 @@ public record ResultShape(
                 key,
                 type,
                 null);
-        boolean keepsRows = newKey == null && !settings.flatten();
-        if (!keepsRows && settings.onDelete() == OnDelete.PASS) {
-            throw bean.invalid(
-                    "has onDelete = PASS beside " + (newKey == null ? "flatten" : "a new key")
-                            + ", but a delete does not tell which results it would remove.",
-                    "Remove onDelete. To total the rows of a table by another key, use a @TableAggregate.");
-        }
+
         warnOfMistake(bean, type.toClass());
         String to = Text.orNull(settings.to());
         return new ResultShape(
@@ -80,7 +75,7 @@ public record ResultShape(
                 switch (settings.onDelete()) {
                     case PASS -> DeleteRule.ALWAYS;
                     case DROP -> DeleteRule.NEVER;
-                    case AUTO -> keepsRows ? DeleteRule.IF_WANTED : DeleteRule.CANNOT;
+                    case AUTO -> DeleteRule.IF_WANTED;
                 });
     }
 
@@ -92,22 +87,45 @@ public record ResultShape(
     /** Makes the emitter of each task. */
     public Function<StepTask, Emitter> wire(StepNode node) {
         Codecs codecs = node.codecs();
-        Map<String, ResultWriter> writers = new LinkedHashMap<>();
-        for (Output output : node.planned().step().outputs()) {
-            Sink sink = node.sink(output.name());
-            writers.put(sink.topic(), ResultWriter.of(node.planned(), sink, codecs));
-        }
+        List<ResultWriter> declared = node.planned().step().outputs().stream()
+                .map(output -> ResultWriter.of(node.planned(), node.sink(output.name()), codecs))
+                .toList();
+        Supplier<List<ResultWriter>> writers = node.onceAllTypesAreKnown(
+                () -> declared.stream().map(writer -> forReaders(writer, node)).toList());
         Codec keys = newKeys == null ? null : codecs.keys(newKeys.topic(), newKeys.type());
+        Flow flow = node.flow();
+        LoggedStore produced = flow.remembers() ? node.mainStore(State.PRODUCED) : null;
+        ClaimedTopics claimed =
+                flow.givesClaims() && declared.size() > flow.eventTopics().size() ? ClaimedTopics.wire(node) : null;
         return task -> new Emitter(
                 task,
                 unwrapping,
                 newKey == null
                         ? null
                         : new Emitter.Rekeying(newKey.factory().create(task::bean, codecs), requireNonNull(keys)),
-                List.copyOf(writers.values()),
-                routes == null
-                        ? null
-                        : routes.chooser(task, codecs).andThen(topic -> requireNonNull(writers.get(topic))));
+                new Outputs(
+                        task,
+                        writers.get(),
+                        routes == null ? null : routes.chooser(task, codecs),
+                        flow.eventTopics(),
+                        claimed),
+                produced == null ? null : new ProducedKeys(produced, task));
+    }
+
+    /** A key of no declared type passes as its bytes, unless this application would then fail to read it. */
+    private static ResultWriter forReaders(ResultWriter writer, StepNode node) {
+        Codecs codecs = node.codecs();
+        String from = node.planned().resultKeyTopic();
+        String to = writer.sink().topic();
+        if (node.planned().resultKeyType() != null || codecs.haveSameKeyFormat(from, to)) {
+            return writer;
+        }
+        return node.flows().withKeysOf(to).stream()
+                .flatMap(topic -> codecs.typesOf(topic, true).stream())
+                .filter(type -> type.toClass() != byte[].class && type.toClass() != Object.class)
+                .findFirst()
+                .map(type -> writer.recodingKeys(codecs.keys(from, type), codecs.keys(to, type)))
+                .orElse(writer);
     }
 
     private static void warnOfMistake(StepBean bean, Class<?> type) {

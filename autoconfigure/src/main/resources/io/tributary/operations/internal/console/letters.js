@@ -143,11 +143,12 @@ const letters = (() => {
       [go.disabled, force.disabled, bar.hidden, title.textContent] = [true, true, false, `Checking ${counted(query.limit, 'letter')}…`];
       try {
         const job = what === 'replay' ? await run('dry-run', {...query, force: force.checked}, progress) : {closed: query.limit, skipped: {}};
-        title.textContent = `${verb} ${counted(job.closed, 'letter')}?`;
+        const superseded = Object.entries(job.skipped).find(([reason]) => reason.endsWith('superseded'))?.[1] ?? 0;
+        title.textContent = job.closed === 0 && superseded > 0 ? `Close ${counted(superseded, 'superseded letter')}?` : `${verb} ${counted(job.closed, 'letter')}?`;
         notes.replaceChildren(el('p', {}, what === 'replay' ? 'Each goes to the step that it failed in, and to no other.'
           : 'They are closed for good, and their records are never processed.'), ...skips(job).map(text => el('p', {className: 'banner warn'}, text)));
         forcing.hidden = !force.checked && !skips(job).some(text => text.includes('forced'));
-        go.disabled = job.closed === 0;
+        go.disabled = job.closed + superseded === 0;
       } catch (error) {
         title.textContent = `That cannot be done: ${error.message}.`;
       }

@@ -1,0 +1,184 @@
+package io.tributary.plan.internal;
+
+import io.tributary.internal.cluster.TopicUse;
+import io.tributary.internal.settings.TopicSettings;
+import io.tributary.internal.settings.TopicSettings.Kind;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Tells rows from events, by each chain's source and the steps on the way. What else reads a topic has no part in that. */
+public final class Flows {
+
+    private static final Logger log = LoggerFactory.getLogger(Flows.class);
+
+    private final Collection<PlannedStep> steps;
+    private final StepGraph graph;
+    private final Function<String, TopicSettings> settings;
+    private final boolean mayRemember;
+    private final Set<String> looping = new HashSet<>();
+    private final Set<String> rowTopics = new HashSet<>();
+
+    /** @param mayRemember false if no step can store what its rows have produced */
+    Flows(Collection<PlannedStep> steps, Function<String, TopicSettings> settings, boolean mayRemember) {
+        this.steps = steps;
+        this.graph = new StepGraph(steps);
+        this.settings = settings;
+        this.mayRemember = mayRemember;
+        for (PlannedStep step : steps) {
+            if (!graph.loopFrom(step).isEmpty()) {
+                looping.add(step.name());
+            }
+            step.step().topics().stream()
+                    .filter(use -> use.role() == TopicUse.Role.TABLE_OUTPUT)
+                    .forEach(use -> rowTopics.add(use.topic()));
+            if ("debezium".equals(settings.apply(step.sourceTopic()).format())
+                    || (step.step().deletes() == DeleteRule.ALWAYS
+                            && !step.step().needsRows()
+                            && hasKeysOfSource(step))) {
+                rowTopics.add(step.sourceTopic());
+            }
+        }
+        for (boolean grew = true; grew; ) {
+            grew = rowTopics.addAll(steps.stream()
+                    .filter(step -> resultKind(step) == Kind.ROWS)
+                    .flatMap(step -> step.step().resultTopics())
+                    .toList());
+        }
+    }
+
+    /** Also for a step that is not part of the plan. */
+    public Flow of(PlannedStep step) {
+        Kind kind = kindOf(step);
+        boolean isRows = kind == Kind.ROWS;
+        PlannedStep previous = step.previous();
+        return kind == null
+                ? Flow.UNDECLARED
+                : new Flow(
+                        kind,
+                        isRows
+                                && (reshapes(step)
+                                        ? remembers(step)
+                                        : step.step().deletes().appliesToRows()),
+                        remembers(step),
+                        isRows
+                                && previous != null
+                                && previous.step().canRunAgain()
+                                && of(previous).givesClaims(),
+                        step.step().resultTopics().filter(this::isEvents).collect(Collectors.toSet()));
+    }
+
+    public List<PlannedStep> remembering() {
+        return steps.stream().filter(this::remembers).toList();
+    }
+
+    /** The aggregates that take a topic's records for rows, though nothing says that they are. */
+    public List<PlannedStep> unsureAggregates() {
+        return steps.stream()
+                .filter(step -> step.step().needsRows() && kindOf(step) == null && hasKeysOfSource(step))
+                .toList();
+    }
+
+    /** The topic, and those to which steps pass its keys on. */
+    public List<String> withKeysOf(String topic) {
+        List<String> found = new ArrayList<>(List.of(topic));
+        for (int next = 0; next < found.size(); next++) {
+            String source = found.get(next);
+            steps.stream()
+                    .filter(step ->
+                            step.resultKeyTopic().equals(source) && step.step().newKeys() == null)
+                    .flatMap(step -> step.step().resultTopics())
+                    .filter(other -> !found.contains(other))
+                    .forEachOrdered(found::add);
+        }
+        return found;
+    }
+
+    void check() {
+        for (PlannedStep step : steps) {
+            DeleteRule rule = step.step().deletes();
+            if (step.step().needsRows() && kindOf(step) == Kind.EVENTS) {
+                throw step.spec()
+                        .invalid(
+                                "takes events, but totals rows: of the records with one key, only the last would count.",
+                                "If a record does replace the one before with its key, set the topic's kind to rows. If each is to count, give each a key of its own with newKey.");
+            }
+            if (rule == DeleteRule.ALWAYS && reshapes(step) && kindOf(step) != Kind.ROWS) {
+                throw step.spec()
+                        .invalid(
+                                "has onDelete = PASS beside flatten or a new key, but does not take rows, so a delete does not tell which results it would remove.",
+                                "Remove onDelete. Or make its input rows: neither events, nor a loop, nor the results of a step with onDelete = DROP.");
+            }
+            if (step.step().needsRows() && kindOf(step) == null && takesEventsOfHandler(step)) {
+                log.warn(
+                        "{} totals rows, but takes the events of a command handler: of those with one key, only the last counts. If that is meant, have it read a topic with kind: rows.",
+                        step.spec());
+            }
+        }
+    }
+
+    private @Nullable Kind kindOf(PlannedStep step) {
+        if (step.step().deletes() == DeleteRule.NEVER
+                || (looping.contains(step.name()) && step.step().canRunAgain())) {
+            return null;
+        }
+        if (step.previous() != null) {
+            return resultKind(step.previous());
+        }
+        Kind declared = settings.apply(step.sourceTopic()).kind();
+        return declared != null ? declared : rowTopics.contains(step.sourceTopic()) ? Kind.ROWS : null;
+    }
+
+    /** Events that get new keys may well be rows under them. */
+    private @Nullable Kind resultKind(PlannedStep step) {
+        if (!step.step().canRunAgain()) {
+            return step.step().needsRows()
+                    ? Kind.ROWS
+                    : step.step().resultTopics().anyMatch(this::isEvents) ? Kind.EVENTS : null;
+        }
+        Kind kind = kindOf(step);
+        return (kind == Kind.ROWS ? reshapes(step) && !mayRemember : step.step().newKeys() != null) ? null : kind;
+    }
+
+    private boolean remembers(PlannedStep step) {
+        return mayRemember && reshapes(step) && kindOf(step) == Kind.ROWS && deletesMatter(step);
+    }
+
+    private boolean deletesMatter(PlannedStep step) {
+        DeleteRule rule = step.step().deletes();
+        return rule == DeleteRule.ALWAYS
+                || (rule.appliesToRows()
+                        && (step.spec().resultType() == null
+                                || !step.step().resultTopics().allMatch(this::isEvents)
+                                || graph.after(step).anyMatch(next -> next.previous() != null && deletesMatter(next))));
+    }
+
+    private boolean takesEventsOfHandler(PlannedStep step) {
+        return graph.before(step)
+                .filter(earlier -> !looping.contains(earlier.name()))
+                .anyMatch(earlier -> earlier.step().canRunAgain()
+                        ? earlier.step().newKeys() == null && takesEventsOfHandler(earlier)
+                        : !earlier.step().needsRows());
+    }
+
+    private boolean isEvents(String topic) {
+        return settings.apply(topic).kind() == Kind.EVENTS;
+    }
+
+    private static boolean hasKeysOfSource(PlannedStep step) {
+        PlannedStep previous = step.previous();
+        return previous == null
+                || (previous.step().newKeys() == null && !previous.step().splits() && hasKeysOfSource(previous));
+    }
+
+    static boolean reshapes(PlannedStep step) {
+        return step.step().canRunAgain() && (step.step().splits() || step.step().newKeys() != null);
+    }
+}
