@@ -43,6 +43,7 @@ import io.tributary.topology.internal.Step;
 import io.tributary.topology.internal.StepWiring;
 import io.tributary.topology.internal.WiringContext;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.streams.StreamsBuilder;
@@ -113,12 +114,15 @@ public final class TributaryStreamsAutoConfiguration {
     @Order(Ordered.HIGHEST_PRECEDENCE)
     RememberingCheck tributaryRememberingCheck(
             Plan<Step> plan, TributaryProperties properties, Environment environment) {
+        // An application that does not start Streams by itself may have no broker at all.
+        boolean startsStreams = Binder.get(environment)
+                .bind("spring.kafka.streams.auto-startup", Boolean.class)
+                .orElse(true);
         return new RememberingCheck(
                 plan,
-                properties.startupTimeout(),
-                Binder.get(environment)
-                        .bind("spring.kafka.streams.auto-startup", Boolean.class)
-                        .orElse(true));
+                startsStreams
+                        ? properties.startupTimeout()
+                        : Collections.min(List.of(properties.startupTimeout(), Duration.ofSeconds(3))));
     }
 
     /** Early, as it chooses the processing guarantee, which other defaults depend on. */

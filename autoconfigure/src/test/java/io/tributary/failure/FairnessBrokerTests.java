@@ -138,10 +138,10 @@ class FairnessBrokerTests {
     void aHotKeyThatUsesUpTheStepsMemoryPausesOnlyItsOwnPartition() {
         try (App app = App.on(kafka, Service.Step.class)
                 .withBean(service)
-                .withBean(new MemoryBudget(16 << 20))
+                .withBean(new MemoryBudget(32 << 20))
                 .step("concurrency=4")
                 .start()) {
-            kafka.sendAll(IntStream.range(0, 40_000)
+            kafka.sendAll(IntStream.range(0, 80_000)
                     .mapToObj(number ->
                             new ProducerRecord<>(app.topic("in"), 0, Message.bytes("hot"), Message.bytes("block"))));
             eventually(() -> assertThat(app.stats("step").held().sum()).isGreaterThan(10_000));
@@ -151,7 +151,7 @@ class FairnessBrokerTests {
                             app.topic("in"), 1, Message.bytes("k" + number), Message.bytes("cold"))));
 
             eventually(() -> assertThat(service.count("cold")).isEqualTo(2_000));
-            assertThat(app.stats("step").held().sum()).isLessThan(35_000);
+            assertThat(app.stats("step").held().sum()).isLessThan(70_000);
             service.letGo.countDown();
         }
     }

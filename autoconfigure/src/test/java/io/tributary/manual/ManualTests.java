@@ -39,7 +39,7 @@ class ManualTests {
             matches("\\]\\(([^)]+)\\)", read(page))
                     .map(link -> link.split("#", -1))
                     .forEach(link -> {
-                        Path target = page.resolveSibling(link[0]);
+                        Path target = link[0].isEmpty() ? page : page.resolveSibling(link[0]);
                         assertThat(target).exists();
                         if (link.length > 1) {
                             assertThat(matches("(?m)^#+ (.*)", read(target)).map(Text::dashed))

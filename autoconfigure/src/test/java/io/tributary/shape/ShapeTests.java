@@ -161,8 +161,8 @@ class ShapeTests {
 
     @ParameterizedTest
     @CsvSource(delimiter = '|', quoteCharacter = '`', textBlock = """
-   split from=in to=out on-delete=pass | onDelete = PASS beside flatten
-   copy from=in to=out new-key=group on-delete=pass | onDelete = PASS beside a new key
+   copy from=in on-delete=drop;split after=copy to=out on-delete=pass | onDelete = PASS beside flatten
+   large from=in on-delete=drop;copy after=large to=out new-key=group on-delete=pass | does not take rows
    copy from=in to=out new-key=grup | Use one of: amount, group
    copy from=in to=out flatten=true | Return an Iterable or a Stream
    copy from=in route-by=group | has routeBy, but no routes

@@ -199,7 +199,7 @@ class TroubledTopicBrokerTests {
 
         @Override
         protected void seen(ConsumerRecords<byte[], byte[]> records) {
-            if (Thread.currentThread().getName().startsWith("tributary-watch")) {
+            if (Thread.currentThread().getName().startsWith("tributary-table")) {
                 LOADING.countDown();
                 Waits.block(new CountDownLatch(1));
             }

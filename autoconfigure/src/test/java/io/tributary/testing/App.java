@@ -58,6 +58,7 @@ public final class App implements AutoCloseable {
         return new App("app", beans)
                 .with(
                         "spring.kafka.streams.auto-startup=false",
+                        "tributary.startup-timeout=20ms",
                         "spring.kafka.bootstrap-servers=127.0.0.1:" + Broker.freePort());
     }
 

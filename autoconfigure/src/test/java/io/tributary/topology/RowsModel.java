@@ -77,7 +77,8 @@ final class RowsModel {
         String key = "r" + random.nextInt(12);
         Row row = random.nextInt(4) == 0 ? null : Row.of(random.nextInt(1_000));
         source.compute(key, (same, before) -> row);
-        send.accept(key, row == null ? null : row.json());
+        // Held elements share a source that is large.
+        send.accept(key, row == null ? null : row.json() + " ".repeat(random.nextInt(2) * 600));
     }
 
     /** The reader gives each record that a topic has had, in the order of each key. */

@@ -2,6 +2,7 @@ package io.tributary.topology;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.tributary.aggregate.TableAggregate;
 import io.tributary.aggregate.TableAggregator;
 import io.tributary.aggregate.TableAggregators;
@@ -111,6 +112,33 @@ class RowsTests {
     }
 
     @Test
+    void aDeleteThatTheStepIsNotGivenSupersedesNothing() {
+        try (Driver driver = drive(Sinks.class, "tributary.functions.save.enabled=false")) {
+            calls.broken = true;
+            change(driver, 1, ANN);
+            change(driver, 1, null);
+            calls.broken = false;
+            DeadLetters letters = driver.app().bean(DeadLetters.class);
+
+            assertThat(letters.replay(DeadLetterQuery.all(), ReplayOptions.defaults())
+                            .skipped())
+                    .containsOnlyKeys("its row has since expired or been deleted, so it must be forced");
+            letters.replay(DeadLetterQuery.all(), ReplayOptions.defaults().forced());
+
+            assertThat(calls.all).containsExactly("strict 1 ann@x");
+        }
+    }
+
+    @Test
+    void aKeyOfSeveralColumnsPassesAsItIsToAReaderThatWantsOne() {
+        try (Driver driver = drive(Joined.class)) {
+            driver.send("users", "{\"a\":1,\"b\":2}", ANN);
+
+            assertThat(driver.pairs("emails")).containsExactly("{\"a\":1,\"b\":2}=ann@x");
+        }
+    }
+
+    @Test
     void aCompactedRecordIsSupersededButOneThatHasExpiredNeedsForce() {
         try (Driver driver = drive(Sinks.class, "tributary.functions.strict.enabled=false")) {
             calls.broken = true;
@@ -200,7 +228,7 @@ class RowsTests {
             Stream.of(
                             "{\"@type\":\"Withdrawn\",\"amount\":7}",
                             "\uFEFF{\"amount\":8,\"x\":{\"@type\":\"Deposited\"},\"@type\":\"withdrawn\"}",
-                            "{\"@type\":\"Deposited\",\"amount\":1}",
+                            "{\"@type\":\"money.in\",\"amount\":1}",
                             "{\"amount\":2}",
                             "{\"@type\":\"Frozen\",\"amount\":9}")
                     .forEach(json -> driver.send("events", "k", json));
@@ -229,6 +257,7 @@ class RowsTests {
 
     sealed interface Event {}
 
+    @JsonTypeName("money.in")
     record Deposited(int amount) implements Event {}
 
     record Withdrawn(int amount) implements Event {}

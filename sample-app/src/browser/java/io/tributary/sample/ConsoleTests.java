@@ -128,7 +128,7 @@ class ConsoleTests {
     }
 
     @Test
-    void aMissIsExplainedAndARowIsReplayedOnlyByForce() {
+    void aMissIsExplainedAndARowIsReplayedWithoutForce() {
         press("#graph button", "withCustomer");
         press("summary", "withCustomer miss");
         press(".rows button", "o-4");
@@ -136,10 +136,10 @@ class ConsoleTests {
         awaitText("#finding", "no row with this key");
 
         press(".cause[open] button", "Replay all");
-        awaitText("#confirm", "1 skipped: it could overwrite a newer version of its row");
-        assertThat(find("#confirm button", "Replay").isEnabled()).isFalse();
-        browser.findElement(By.cssSelector("#confirm input")).sendKeys(Keys.SPACE);
         awaitText("#confirm-title", "Replay 1 letter?");
+        assertThat(find("#confirm button", "Replay").isEnabled()).isTrue();
+        assertThat(browser.findElement(By.cssSelector("#confirm input")).isDisplayed())
+                .isFalse();
     }
 
     @Test

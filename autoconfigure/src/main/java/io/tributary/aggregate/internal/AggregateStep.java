@@ -98,7 +98,6 @@ public record AggregateStep(
                 (task, changes) -> new RowsLogic(
                         task,
                         storedRows,
-                        rows.flow().hasClaims(),
                         selector.factory().create(task::bean, codecs),
                         groups,
                         rowStore,

@@ -32,7 +32,7 @@ final class RowsLogic implements StepLogic {
 
     private final StepTask task;
     private final RowReader reader;
-    private final boolean hasClaims;
+
     private final Codec groups;
     private final LoggedStore store;
     private final Sink changes;
@@ -44,7 +44,6 @@ final class RowsLogic implements StepLogic {
     RowsLogic(
             StepTask task,
             RowReader reader,
-            boolean hasClaims,
             KeyValueMapper<Object, Object, Object> grouper,
             Codec groups,
             LoggedStore store,
@@ -53,7 +52,6 @@ final class RowsLogic implements StepLogic {
         this.groupStores = groupStores;
         this.task = task;
         this.reader = reader;
-        this.hasClaims = hasClaims;
 
         this.groups = groups;
         this.store = store;
@@ -89,7 +87,7 @@ final class RowsLogic implements StepLogic {
         Headers headers = HeaderSets.copyOf(record.headers());
         HeaderSets.removeValueType(headers);
         headers.remove(HeaderSets.KEY_TYPE);
-        byte[] id = hasClaims ? source.origin().row() : new byte[0];
+        byte[] id = task.flow().hasClaims() ? source.origin().row() : new byte[0];
         byte[] storeKey = id.length == 0
                 ? key
                 : ByteBuffer.allocate(id.length + key.length).put(id).put(key).array();

@@ -55,8 +55,9 @@ public record Origin(String resumeAt, byte[] input, List<Element> elements, byte
         return row.length > 0;
     }
 
+    /** With the other's place among the results of their common source. */
     public Origin withElementsOf(Origin other) {
-        return new Origin(resumeAt, input, other.elements, row);
+        return new Origin(resumeAt, input, other.elements, other.row);
     }
 
     public boolean isNone() {

@@ -5,6 +5,7 @@ import io.tributary.internal.Types;
 import io.tributary.plan.internal.DeleteRule;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.StepSpec;
+import io.tributary.runtime.internal.DropReason;
 import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepTask;
@@ -66,11 +67,17 @@ record SinkStep(StepSpec spec, Signature signature, DeleteRule deletes) implemen
         }
     }
 
+    private static boolean isDeleteFor(StepTask task, StepRecord record) {
+        return task.followers().takeDeletes()
+                && record.key() != null
+                && (task.flow().isRows() || !task.codecs().isSibling(record));
+    }
+
     private StepLogic logic(StepTask task) {
         return arrived -> {
             StepRecord record = task.codecs().decode(arrived);
-            if (record.value() == null && !(task.followers().takeDeletes() && record.key() != null)) {
-                task.drop(task.codecs().whyNull(record));
+            if (record.value() == null && !isDeleteFor(task, record)) {
+                task.drop(task.codecs().isSibling(record) ? DropReason.FILTERED : DropReason.NULL_VALUE);
                 return Outcome.Ended.NOT_CALLED;
             }
             return new Outcome.Call(record, sink -> signature.call(sink, record), nothing -> task.passed());

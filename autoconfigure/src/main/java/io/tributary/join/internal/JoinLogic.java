@@ -17,13 +17,7 @@ import io.tributary.topology.internal.shape.Emitter;
 import org.jspecify.annotations.Nullable;
 
 /** The join of one record: map, look up, end. */
-record JoinLogic<Q>(
-        StepTask task,
-        JoinSettings settings,
-        Lookup<Q> lookup,
-        JoinStep.Shape shape,
-        Emitter emitter,
-        boolean takesRows)
+record JoinLogic<Q>(StepTask task, JoinSettings settings, Lookup<Q> lookup, JoinStep.Shape shape, Emitter emitter)
         implements StepLogic {
 
     @Override
@@ -35,7 +29,7 @@ record JoinLogic<Q>(
     /** A row that now matches none has no result, whatever its earlier version had. */
     @Override
     public void giveUp(StepTask same, StepRecord record, RecordFailure failure) {
-        if (takesRows && failure.reason() == DeadLetterReason.MISS && !task.isRebuilding(record)) {
+        if (task.flow().isRows() && failure.reason() == DeadLetterReason.MISS && !task.isRebuilding(record)) {
             try {
                 emitter.withdraw(task.codecs().decode(record));
             } catch (RecordFailure unwritable) {
@@ -109,7 +103,8 @@ record JoinLogic<Q>(
                     joiner -> emitter.collect(shape.apply(joiner, record.key(), mapped.key(), record.value(), found)),
                     result -> emitter.emit(record, result, StepRecord::withValue));
         }
-        if (settings.onMiss() == OnMiss.DROP || (takesRows && mapped.key() == null && emitter.passes(record))) {
+        if (settings.onMiss() == OnMiss.DROP
+                || (task.flow().isRows() && mapped.key() == null && emitter.passes(record))) {
             emitter.discard(record, DropReason.MISS);
             return Outcome.Ended.NOT_CALLED;
         }

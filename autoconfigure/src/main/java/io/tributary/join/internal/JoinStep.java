@@ -155,13 +155,7 @@ public record JoinStep(
     private <Q> void wire(StepNode node, Function<StepTask, Lookup<Q>> lookups) {
         Function<StepTask, Emitter> emitters = results.wire(node);
         node.process(task -> {
-            JoinLogic<Q> join = new JoinLogic<>(
-                    task,
-                    settings,
-                    lookups.apply(task),
-                    shape,
-                    emitters.apply(task),
-                    node.flow().isRows());
+            JoinLogic<Q> join = new JoinLogic<>(task, settings, lookups.apply(task), shape, emitters.apply(task));
             return settings.waitFor() == null ? join : new WaitingJoinLogic<>(task, join, settings);
         });
     }

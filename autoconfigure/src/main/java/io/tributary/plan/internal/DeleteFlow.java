@@ -82,7 +82,15 @@ public final class DeleteFlow {
                     "{} splits or re-keys the rows of a table, and leads to a table or an aggregate. When a row changes or is deleted, its earlier results stay there. Set kind: rows on its source to have them removed, or onDelete = DROP if that is meant.",
                     step.spec());
         }
-        if (flow.isRows() && ruleOf(step) == DeleteRule.IF_FED_BY_TABLE && !takesDeletes(step)) {
+        if (step.spec().beans().isEmpty()
+                && step.previous() == null
+                && flows.declared(step.sourceTopic()) == null
+                && graph.before(step).anyMatch(writer -> flows.of(writer).takesDeletes() && !takesDeletes(writer))) {
+            log.warn(
+                    "Hand-written DSL reads '{}', to which a step on rows writes deletes as null values. Set the topic's kind to rows if the DSL expects those, or to events if not.",
+                    step.sourceTopic());
+        }
+        if (flow.isRows() && step.step().deletes() == DeleteRule.IF_FED_BY_TABLE && !takesDeletes(step)) {
             log.warn(
                     "{} takes rows, but is not told when one is deleted. Declare its value as @Nullable or set onDelete = PASS, and it is called with a null value. Set onDelete = DROP if it needs no deletes.",
                     step.spec());
@@ -92,7 +100,9 @@ public final class DeleteFlow {
     /** No code is called for a delete, so nothing could take one out of a loop again. */
     private DeleteRule ruleOf(PlannedStep step) {
         DeleteRule rule = step.step().deletes();
-        boolean cannot = flows.of(step).kind() == TopicSettings.Kind.EVENTS
+        Flow flow = flows.of(step);
+        boolean cannot = flow.kind() == TopicSettings.Kind.EVENTS
+                || (rule == DeleteRule.IF_FED_BY_TABLE && flow.hasClaims())
                 || (rule == DeleteRule.IF_WANTED && looping.contains(step.name()));
         return Flows.reshapes(step) || (cannot && rule != DeleteRule.ALWAYS) ? DeleteRule.CANNOT : rule;
     }

@@ -25,6 +25,7 @@ public final class Flows {
     private final boolean mayRemember;
     private final Set<String> looping = new HashSet<>();
     private final Set<String> rowTopics = new HashSet<>();
+    private final Set<String> commandTopics = new HashSet<>();
 
     /** @param mayRemember false if no step can store what its rows have produced */
     Flows(Collection<PlannedStep> steps, Function<String, TopicSettings> settings, boolean mayRemember) {
@@ -35,6 +36,9 @@ public final class Flows {
         for (PlannedStep step : steps) {
             if (!graph.loopFrom(step).isEmpty()) {
                 looping.add(step.name());
+            }
+            if (step.step().ownsSource()) {
+                commandTopics.add(step.sourceTopic());
             }
             step.step().topics().stream()
                     .filter(use -> use.role() == TopicUse.Role.TABLE_OUTPUT)
@@ -63,10 +67,7 @@ public final class Flows {
                 ? Flow.UNDECLARED
                 : new Flow(
                         kind,
-                        isRows
-                                && (reshapes(step)
-                                        ? remembers(step)
-                                        : step.step().deletes().appliesToRows()),
+                        isRows && deletesMatter(step) && (mayRemember || !reshapes(step)),
                         remembers(step),
                         isRows
                                 && previous != null
@@ -132,7 +133,7 @@ public final class Flows {
         if (step.previous() != null) {
             return resultKind(step.previous());
         }
-        Kind declared = settings.apply(step.sourceTopic()).kind();
+        Kind declared = declared(step.sourceTopic());
         return declared != null ? declared : rowTopics.contains(step.sourceTopic()) ? Kind.ROWS : null;
     }
 
@@ -168,8 +169,15 @@ public final class Flows {
                         : !earlier.step().needsRows());
     }
 
+    /** Commands are events, whatever writes them. */
+    @Nullable
+    Kind declared(String topic) {
+        Kind set = settings.apply(topic).kind();
+        return set == null && commandTopics.contains(topic) ? Kind.EVENTS : set;
+    }
+
     private boolean isEvents(String topic) {
-        return settings.apply(topic).kind() == Kind.EVENTS;
+        return declared(topic) == Kind.EVENTS;
     }
 
     private static boolean hasKeysOfSource(PlannedStep step) {

@@ -9,9 +9,11 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.common.utils.Utils;
+import org.jspecify.annotations.Nullable;
 
 /** Finds out from their topic which rows have had a later record. It reads each partition once, however many rows there are. */
 final class LaterRecords {
@@ -33,9 +35,10 @@ final class LaterRecords {
     }
 
     /** All rows are added before the first {@link #catchUp}. */
-    Row add(SourceRecord record) {
+    Row add(Version version) {
+        SourceRecord record = version.record();
         byte[] key = requireNonNull(record.key());
-        Row row = new Row(record);
+        Row row = new Row(record, version.isUnseen());
         row.isCovered = record.offset() >= starts.getOrDefault(record.partition(), 0L)
                 && record.offset() < ends.getOrDefault(record.partition(), 0L);
         byKey.computeIfAbsent(Bytes.wrap(key), unused -> new ArrayList<>(1)).add(row);
@@ -59,24 +62,34 @@ final class LaterRecords {
         });
     }
 
+    /**
+     * The record of a letter.
+     *
+     * @param isUnseen whether a later value would never reach the letter's step
+     */
+    record Version(SourceRecord record, Predicate<byte @Nullable []> isUnseen) {}
+
     /** What is known of a row's version. */
     enum Standing {
         CURRENT,
         SUPERSEDED,
-        /** Retention has removed the records that would tell, or the topic is no longer the same. */
+        /** The records that would tell have gone, or the later one is a delete that the step is not given. */
         UNKNOWN
     }
 
     /** The version of a row that a letter has. */
     static final class Row {
         private final SourceRecord own;
+        private final Predicate<byte @Nullable []> isUnseen;
         private boolean isCovered;
         private boolean isThere;
         private boolean isDisplaced;
         private boolean hasLater;
+        private boolean hasUnseen;
 
-        private Row(SourceRecord own) {
+        private Row(SourceRecord own, Predicate<byte @Nullable []> isUnseen) {
             this.own = own;
+            this.isUnseen = isUnseen;
         }
 
         /** Compaction removes a record only for a later one, though that may have been a delete and have gone too. */
@@ -84,9 +97,10 @@ final class LaterRecords {
             if (isDisplaced) {
                 return Standing.UNKNOWN;
             }
-            return hasLater || (isCovered && !isThere)
-                    ? Standing.SUPERSEDED
-                    : isThere ? Standing.CURRENT : Standing.UNKNOWN;
+            if (hasLater || (isCovered && !isThere && !isUnseen.test(null))) {
+                return Standing.SUPERSEDED;
+            }
+            return isThere && !hasUnseen ? Standing.CURRENT : Standing.UNKNOWN;
         }
 
         private void findInItsPlace(ConsumerRecord<byte[], byte[]> record) {
@@ -95,9 +109,13 @@ final class LaterRecords {
         }
 
         private void compareWith(ConsumerRecord<byte[], byte[]> record) {
-            hasLater |= record.partition() == own.partition()
-                    ? record.offset() > own.offset()
-                    : record.timestamp() > own.timestamp();
+            if (!hasLater
+                    && (record.partition() == own.partition()
+                            ? record.offset() > own.offset()
+                            : record.timestamp() > own.timestamp())) {
+                hasUnseen = isUnseen.test(record.value());
+                hasLater = !hasUnseen;
+            }
         }
     }
 }

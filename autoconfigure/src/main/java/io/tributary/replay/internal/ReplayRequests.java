@@ -8,11 +8,14 @@ import io.tributary.deadletter.internal.Replay;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.storage.FrameWriter;
+import io.tributary.plan.internal.Flow;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.runtime.internal.ReplayRoutes;
+import io.tributary.serde.internal.RowCodec;
 import io.tributary.topology.internal.StepNode;
 import io.tributary.topology.internal.StepWiring;
 import java.util.List;
+import java.util.function.Predicate;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +41,12 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
                         from.value(),
                         from.headers())
                 : fetch(from);
-        boolean isRow = resumeAt == null && node.flow().isRows() && source != null && source.key() != null;
+        Flow flow = node.flow();
+        boolean isRow = resumeAt == null
+                && flow.isRows()
+                && (flow.takesDeletes() || flow.eventTopics().isEmpty())
+                && source != null
+                && source.key() != null;
         // A step that is given the current total or row gets nothing that could be out of date.
         boolean getsCurrent = resumeAt != null && (resumeAt.step().needsRows() || resumeAt.equals(step));
         String risk = step.step().replayRisk() == null && node.followers().keepRows() && !getsCurrent && !isRow
@@ -66,7 +74,26 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
                                 closing.key(),
                                 value),
                         null,
-                        isRow ? source : null);
+                        isRow ? new LaterRecords.Version(source, unseenBy(node)) : null);
+    }
+
+    /** Tells the deletes that a step is not given, and which so cannot stand in for a record that it has missed. */
+    private static Predicate<byte @Nullable []> unseenBy(StepNode node) {
+        if (node.followers().takeDeletes()) {
+            return value -> false;
+        }
+        PlannedStep first = node.planned();
+        while (first.previous() != null) {
+            first = first.previous();
+        }
+        RowCodec rows = node.codecs().rows(first.sourceTopic(), first.valueType());
+        return value -> {
+            try {
+                return rows.decode(value, null) == null;
+            } catch (RuntimeException unreadable) {
+                return false;
+            }
+        };
     }
 
     /** Closes a letter with no replay. */
@@ -99,7 +126,7 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
     record Outcome(
             @Nullable ProducerRecord<byte[], byte[]> request,
             @Nullable String skipped,
-            @Nullable SourceRecord row) {
+            LaterRecords.@Nullable Version row) {
         static Outcome skip(String reason) {
             return new Outcome(null, reason, null);
         }

@@ -4,7 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.deadletter.ReplayOptions;
 import io.tributary.deadletter.ReplayReport;
-import io.tributary.deadletter.internal.SourceRecord;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -22,8 +21,7 @@ import org.jspecify.annotations.Nullable;
 final class ReplayRun implements OpenLetters.Watcher {
 
     private static final String CLOSED = "someone else has closed it";
-    private static final String UNKNOWN =
-            "its topic no longer tells whether the row has a newer version, so it must be forced";
+    private static final String UNKNOWN = "its row has since expired or been deleted, so it must be forced";
 
     /** Letters of rows are gathered up to this size, so that a source is not read once for each page. */
     private static final int GATHERED_BYTES = 32 << 20;
@@ -92,7 +90,7 @@ final class ReplayRun implements OpenLetters.Watcher {
                         new Closing(chosen.topicId(), letter, id),
                         options.isForced());
         ProducerRecord<byte[], byte[]> request = outcome.request();
-        SourceRecord row = outcome.row();
+        LaterRecords.Version row = outcome.row();
         if (request == null) {
             skip(requireNonNull(outcome.skipped()));
             return;
@@ -102,7 +100,8 @@ final class ReplayRun implements OpenLetters.Watcher {
                 request,
                 row == null
                         ? null
-                        : sources.computeIfAbsent(row.topic(), topic -> new LaterRecords(requests.topics(), topic))
+                        : sources.computeIfAbsent(
+                                        row.record().topic(), topic -> new LaterRecords(requests.topics(), topic))
                                 .add(row)));
         gatheredBytes += 2L * request.value().length + 1_000;
     }

@@ -1,6 +1,7 @@
 package io.tributary.runtime.internal;
 
 import io.tributary.deadletter.internal.SourceRecord;
+import io.tributary.plan.internal.Flow;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.runtime.internal.records.StepCodecs;
 import io.tributary.runtime.internal.records.StepRecord;
@@ -21,6 +22,7 @@ public record ProcessorDefinition(
         String name,
         boolean isMain,
         PlannedStep step,
+        Flow flow,
         StepCodecs codecs,
         StepStats stats,
         String input,

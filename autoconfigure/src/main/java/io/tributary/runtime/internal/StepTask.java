@@ -5,6 +5,7 @@ import io.tributary.deadletter.internal.Replay;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.hook.internal.TaskBeans;
 import io.tributary.internal.lifecycle.Deadline;
+import io.tributary.plan.internal.Flow;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.runtime.internal.records.CheckedRecord;
@@ -61,6 +62,10 @@ public final class StepTask {
 
     public StepSpec spec() {
         return definition.step().spec();
+    }
+
+    public Flow flow() {
+        return definition.flow();
     }
 
     public StepCodecs codecs() {

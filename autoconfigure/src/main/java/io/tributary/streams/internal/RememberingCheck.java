@@ -16,9 +16,8 @@ import java.util.Properties;
 import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.Node;
-import org.apache.kafka.common.errors.AuthorizationException;
-import org.apache.kafka.common.errors.InvalidReplicationFactorException;
-import org.apache.kafka.common.errors.PolicyViolationException;
+import org.apache.kafka.common.errors.ApiException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.streams.StreamsConfig;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +29,7 @@ import org.springframework.util.StringUtils;
  * Deletes pass a split or a new key only with changelogs and transactions, which a program that ran without them may not get.
  * The topology depends on the answer, so the broker is asked before it is built.
  */
-public record RememberingCheck(Plan<?> plan, Duration timeout, boolean startsAtOnce)
-        implements StreamsDefaultsCustomizer {
+public record RememberingCheck(Plan<?> plan, Duration timeout) implements StreamsDefaultsCustomizer {
 
     private static final Logger log = LoggerFactory.getLogger(RememberingCheck.class);
 
@@ -45,7 +43,7 @@ public record RememberingCheck(Plan<?> plan, Duration timeout, boolean startsAtO
         String unwanted = guarantee != null && StringUtils.startsWithIgnoreCase(guarantee, "at")
                 ? "processing.guarantee is at_least_once"
                 : null;
-        String obstacle = startsAtOnce ? askBroker(defaults, steps, unwanted) : unwanted;
+        String obstacle = askBroker(defaults, steps, unwanted);
         if (obstacle != null) {
             plan.rememberNothing();
             steps.forEach(step -> log.warn(
@@ -88,7 +86,13 @@ public record RememberingCheck(Plan<?> plan, Duration timeout, boolean startsAtO
             return null;
         } catch (StartupException unreachable) {
             return unwanted; // the start says so, if there is one
-        } catch (AuthorizationException | PolicyViolationException | InvalidReplicationFactorException refused) {
+        } catch (RetriableException ex) {
+            throw new StartupException(
+                    "The broker did not tell whether '" + changelogs.get(0) + "' can be created: " + Text.cause(ex)
+                            + ".",
+                    "Start again, or raise tributary.startup-timeout.",
+                    ex);
+        } catch (ApiException refused) {
             return "its changelog '" + changelogs.get(0) + "' cannot be created (" + Text.cause(refused) + ")";
         }
     }

@@ -37,7 +37,7 @@ record DslStep(StepSpec spec) implements Step {
     public void wire(StepNode node) {
         node.process(task -> record -> {
             StepRecord decoded = task.codecs().decode(record);
-            if (decoded.value() == null && task.codecs().whyNull(decoded) == DropReason.FILTERED) {
+            if (decoded.value() == null && task.codecs().isSibling(decoded)) {
                 task.drop(DropReason.FILTERED);
             } else {
                 task.passed();

@@ -278,6 +278,7 @@ public final class StepNode {
                 name,
                 isMain,
                 planned,
+                flow(),
                 new StepCodecs(planned, codecs()),
                 stats(),
                 from.topic(),

@@ -7,10 +7,12 @@ import io.tributary.plan.internal.PlannedStep;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
 import java.util.concurrent.Future;
+import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.Assert;
+import tools.jackson.core.JacksonException;
 
 /**
  * Encodes a step's results for one topic.
@@ -47,9 +49,20 @@ public record ResultWriter(
                 !mayBeFuture || !(result.value() instanceof Future),
                 "The result is a future. Declare the step's result as a CompletableFuture, so that it is waited for");
         Headers headers = HeaderSets.copyOf(result.headers());
-        Object decoded = undeclaredKeys == null ? result.key() : undeclaredKeys.decode(result.keyBytes(), headers);
-        byte[] key = keys != null ? keys.encode(decoded, headers) : result.keyBytes();
+        Object decoded = undeclaredKeys == null ? result.key() : decodeIfPossible(undeclaredKeys, result.keyBytes());
+        byte[] key = keys != null && (decoded != null || undeclaredKeys == null)
+                ? keys.encode(decoded, headers)
+                : result.keyBytes();
         return new CheckedRecord(
                 sink, sink.record(key, values.encode(result.value(), headers), result.timestamp(), headers));
+    }
+
+    /** A reader that takes a key of several columns as text has its use for those very bytes. */
+    private static @Nullable Object decodeIfPossible(Codec codec, byte @Nullable [] key) {
+        try {
+            return codec.decode(key);
+        } catch (JacksonException | SerializationException ofAnotherType) {
+            return null;
+        }
     }
 }

@@ -6,7 +6,6 @@ import io.tributary.internal.HeaderSets;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.path.KeySelector;
 import io.tributary.plan.internal.path.UndeclaredKey;
-import io.tributary.runtime.internal.DropReason;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
 import java.util.function.Supplier;
@@ -47,11 +46,9 @@ public final class StepCodecs {
         return new StepRecord(record.source(), record.keyBytes(), key, value, record.timestamp(), headers);
     }
 
-    /** For a decoded record that has no value. */
-    public DropReason whyNull(StepRecord record) {
-        return values != null && values.isSibling(record.source().value())
-                ? DropReason.FILTERED
-                : DropReason.NULL_VALUE;
+    /** Whether a decoded record has no value because it is another record of a sealed type. */
+    public boolean isSibling(StepRecord record) {
+        return values != null && values.isSibling(record.source().value());
     }
 
     /** The key alone, for a step that reads values in a way of its own. Null if the step declares no key type. */

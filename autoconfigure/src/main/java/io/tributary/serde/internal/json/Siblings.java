@@ -1,5 +1,6 @@
 package io.tributary.serde.internal.json;
 
+import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import com.fasterxml.jackson.annotation.JsonTypeName;
 import io.tributary.internal.Text;
@@ -23,7 +24,7 @@ record Siblings(JsonMapper mapper, Set<String> own, Set<String> others) {
         Set<String> own = namesIn(Stream.of(type));
         Set<String> others = namesIn(sealedParents(type));
         others.removeAll(own);
-        return others.isEmpty() || !SealedTypes.leaves(type).allMatch(Class::isRecord)
+        return others.isEmpty() || !SealedTypes.leaves(type).allMatch(leaf -> leaf.isRecord() && !hasOwnTypeField(leaf))
                 ? null
                 : new Siblings(mapper, own, others);
     }
@@ -51,14 +52,22 @@ record Siblings(JsonMapper mapper, Set<String> own, Set<String> others) {
 
     /** A name that none of them has may be that of a record which only the writer knows so far. */
     private boolean include(String name) {
-        String simple = name.substring(Math.max(name.lastIndexOf('.'), name.lastIndexOf('$')) + 1)
-                .strip();
+        String simple = own.contains(name) || others.contains(name)
+                ? name
+                : name.substring(Math.max(name.lastIndexOf('.'), name.lastIndexOf('$')) + 1)
+                        .strip();
         if (!own.contains(simple) && !others.contains(simple)) {
             throw DatabindException.from(
                     (JsonParser) null,
                     "Its @type is \"" + Text.line(name) + "\", which is neither " + own + " nor one of " + others);
         }
         return others.contains(simple);
+    }
+
+    private static boolean hasOwnTypeField(Class<?> record) {
+        return Stream.of(record.getDeclaredFields())
+                .flatMap(field -> Stream.ofNullable(field.getAnnotation(JsonProperty.class)))
+                .anyMatch(named -> named.value().equals(SealedTypes.TYPE));
     }
 
     private static Stream<Class<?>> sealedParents(Class<?> type) {

@@ -3,12 +3,15 @@ package io.tributary.streams.internal.deploy;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.cluster.Cluster;
+import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.topology.internal.StepNode;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.SortedSet;
+import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.OffsetSpec;
@@ -31,6 +34,7 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
         rejectMorePartitions(spec, step);
         step.inputs().forEach(topic -> rejectMerge(spec, step, topic));
         rejectLateAggregate(spec, step);
+        rejectOtherRowIds(node, step);
         change.before()
                 .step(step.id())
                 .filter(former -> !former.source().isEmpty())
@@ -74,6 +78,38 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
                     .warn(
                             "{} passes deletes from now on. Its topics still have the rows whose deletes it has dropped, and a table or an aggregate on them will too. To mend that, run its chain anew into other topics.",
                             spec);
+        }
+    }
+
+    /** An aggregate stores each row under an id that all remembering steps before it have a part in. */
+    private void rejectOtherRowIds(StepNode node, DeployedStep step) {
+        if (!step.needsAllRows() || change.before().step(step.id()).isEmpty()) {
+            return;
+        }
+        Set<String> before = new TreeSet<>();
+        Set<String> now = new TreeSet<>();
+        for (PlannedStep earlier = node.planned().previous();
+                earlier != null && earlier.step().canRunAgain();
+                earlier = earlier.previous()) {
+            change.before()
+                    .step(earlier.spec().id())
+                    .filter(former -> former.has(State.PRODUCED))
+                    .ifPresent(former -> before.add(former.id()));
+            if (node.flow().hasClaims() && node.flows().of(earlier).remembers()) {
+                now.add(earlier.spec().id());
+            }
+        }
+        change.gone().stream()
+                .filter(gone ->
+                        gone.has(State.PRODUCED) && gone.source().equals(step.source()) && !isDropped.test(gone.id()))
+                .forEach(gone -> before.add(gone.id()));
+        if (!before.isEmpty() && !before.equals(now)) {
+            throw node.spec()
+                    .invalid(
+                            "has counted rows as " + before
+                                    + " split or re-keyed them, and would now count them once more.",
+                            "Keep those steps remembering their rows as they did. Or start afresh: give it a new state-name and a new pipeline, and add "
+                                    + step.id() + " to tributary.dropped-steps.");
         }
     }
 

@@ -42,11 +42,11 @@ final class Claims {
         store.put(key, claim);
     }
 
-    /** Returns whether it was the current claim. */
+    /** Returns whether the key's row changes by that. A key that nothing claims may still have one from before claims were kept. */
     boolean remove(byte[] id, byte[] row) {
         Head head = head(id);
         if (head == null || store.delete(keyOf(id, row)) == null) {
-            return false;
+            return head == null;
         }
         boolean wasCurrent = Arrays.equals(head.row(), row);
         if (head.count() == 1) {

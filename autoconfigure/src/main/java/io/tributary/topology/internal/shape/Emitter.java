@@ -86,14 +86,14 @@ public final class Emitter {
         }
     }
 
-    /** Ends a record that has no value. */
+    /** Ends a record that has no value. A sibling of a sealed type replaces a row, but is nothing to an event. */
     public Outcome delete(StepRecord record) {
-        boolean withdrawn = withdraw(record);
-        DropReason reason = task.codecs().whyNull(record);
-        if (withdrawn && reason == DropReason.NULL_VALUE) {
+        if (task.codecs().isSibling(record)) {
+            drop(record, DropReason.FILTERED, task.flow().isRows() && withdraw(record));
+        } else if (withdraw(record)) {
             task.passed();
         } else {
-            drop(record, reason, withdrawn);
+            drop(record, DropReason.NULL_VALUE, false);
         }
         return Outcome.Ended.NOT_CALLED;
     }

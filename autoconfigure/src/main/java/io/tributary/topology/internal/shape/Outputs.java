@@ -10,7 +10,6 @@ import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.topology.internal.rows.ClaimedTopics;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +23,7 @@ record Outputs(
         StepTask task,
         List<ResultWriter> writers,
         @Nullable Function<Object, String> routing,
-        Set<String> eventTopics,
+
         @Nullable ClaimedTopics claimed) {
 
     /**
@@ -44,7 +43,7 @@ record Outputs(
         List<CheckedRecord> records = new ArrayList<>(writers.size());
         for (ResultWriter writer : writers) {
             String topic = writer.sink().topic();
-            boolean takesRows = !eventTopics.contains(topic);
+            boolean takesRows = !task.flow().eventTopics().contains(topic);
             if (value != null && (chosen == null || chosen.equals(topic))) {
                 records.add(claim(writer.encode(result), result, takesRows));
             } else if (takesRows && (value == null || isRow)) {

@@ -103,12 +103,7 @@ public record ResultShape(
                 newKey == null
                         ? null
                         : new Emitter.Rekeying(newKey.factory().create(task::bean, codecs), requireNonNull(keys)),
-                new Outputs(
-                        task,
-                        writers.get(),
-                        routes == null ? null : routes.chooser(task, codecs),
-                        flow.eventTopics(),
-                        claimed),
+                new Outputs(task, writers.get(), routes == null ? null : routes.chooser(task, codecs), claimed),
                 produced == null ? null : new ProducedKeys(produced, task));
     }
 

@@ -101,7 +101,7 @@ const topology = (() => {
       const dead = openLetters ? openLetters.get(step.name) || 0 : Object.values(step.deadLetters).reduce((sum, count) => sum + count, 0);
       const condition = step.outageMillis ? `outage ${span(step.outageMillis)}` : step.restored !== null && step.restored !== undefined
         ? `restoring ${step.restored}%` : state.condition === 'standby' && 'standby';
-      paint(nodes.get('step ' + step.name), [step.kind.replace('Command h', 'H'), rate, step.pipeline].filter(Boolean).join(' · '),
+      paint(nodes.get('step ' + step.name), [step.kind.replace('Command h', 'H'), step.takes, rate, step.pipeline].filter(Boolean).join(' · '),
         [condition, step.waiting && `${number(step.waiting)} held`, dead && `${number(dead)} dead`].filter(Boolean).join(' · '),
         dead ? 'bad' : condition ? 'warn' : '');
     });

@@ -65,6 +65,8 @@ final class ScenarioCustomizerFactory implements ContextCustomizerFactory {
                                     // waits.
                                     "tributary.health.stall-limit",
                                     "2s",
+                                    "tributary.startup-timeout",
+                                    "1ms",
                                     "spring.kafka.admin.auto-create",
                                     "false",
                                     "spring.kafka.listener.auto-startup",
