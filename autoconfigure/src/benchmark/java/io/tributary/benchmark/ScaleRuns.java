@@ -110,13 +110,19 @@ record ScaleRuns(Arena arena) {
                     String id = "spring.kafka.streams.application-id=" + Kafka.unique("killed");
                     // An index is kept only if the settings stay the same.
                     String topic = Kafka.unique("same");
-                    arena.kafka.create(Arena.PARTITIONS, topic, topic + "-commands");
+
                     for (String name : List.of(stem + ".killed", stem + ".resumed")) {
                         arena.with(
                                 new Arena.Entry(
                                         name,
                                         entry.beans(),
-                                        Stream.concat(entry.settings().stream(), Stream.of(state, id, "out=" + topic))
+                                        Stream.concat(
+                                                        entry.settings().stream(),
+                                                        Stream.of(
+                                                                state,
+                                                                id,
+                                                                "out=" + topic,
+                                                                "tributary.create-topics=all"))
                                                 .toList()),
                                 (jvm, out) -> {
                                     jvm.awaitOutput("Contender is done");
