@@ -54,6 +54,7 @@ public final class Flows {
             grew = rowTopics.addAll(steps.stream()
                     .filter(step -> resultKind(step) == Kind.ROWS)
                     .flatMap(step -> step.step().resultTopics())
+                    .filter(topic -> !takesNoDeletes(topic))
                     .toList());
         }
     }
@@ -73,7 +74,7 @@ public final class Flows {
                                 && previous != null
                                 && previous.step().canRunAgain()
                                 && of(previous).givesClaims(),
-                        step.step().resultTopics().filter(this::isEvents).collect(Collectors.toSet()));
+                        step.step().resultTopics().filter(this::takesNoDeletes).collect(Collectors.toSet()));
     }
 
     public List<PlannedStep> remembering() {
@@ -142,7 +143,7 @@ public final class Flows {
         if (!step.step().canRunAgain()) {
             return step.step().needsRows()
                     ? Kind.ROWS
-                    : step.step().resultTopics().anyMatch(this::isEvents) ? Kind.EVENTS : null;
+                    : step.step().resultTopics().anyMatch(topic -> declared(topic) == Kind.EVENTS) ? Kind.EVENTS : null;
         }
         Kind kind = kindOf(step);
         return (kind == Kind.ROWS ? reshapes(step) && !mayRemember : step.step().newKeys() != null) ? null : kind;
@@ -157,7 +158,7 @@ public final class Flows {
         return rule == DeleteRule.ALWAYS
                 || (rule.appliesToRows()
                         && (step.spec().resultType() == null
-                                || !step.step().resultTopics().allMatch(this::isEvents)
+                                || !step.step().resultTopics().allMatch(this::takesNoDeletes)
                                 || graph.after(step).anyMatch(next -> next.previous() != null && deletesMatter(next))));
     }
 
@@ -169,15 +170,14 @@ public final class Flows {
                         : !earlier.step().needsRows());
     }
 
-    /** Commands are events, whatever writes them. */
     @Nullable
     Kind declared(String topic) {
-        Kind set = settings.apply(topic).kind();
-        return set == null && commandTopics.contains(topic) ? Kind.EVENTS : set;
+        return settings.apply(topic).kind();
     }
 
-    private boolean isEvents(String topic) {
-        return declared(topic) == Kind.EVENTS;
+    /** A handler must not be sent a delete, nor an earlier command again. */
+    private boolean takesNoDeletes(String topic) {
+        return declared(topic) == null ? commandTopics.contains(topic) : declared(topic) == Kind.EVENTS;
     }
 
     private static boolean hasKeysOfSource(PlannedStep step) {
