@@ -1,6 +1,6 @@
 /** Draws the steps and topics from top to bottom, and keeps their figures current. */
 const topology = (() => {
-  const WIDTH = 152, HEIGHT = 56, GAP = 12, PITCH = 78;
+  const WIDTH = 184, HEIGHT = 56, GAP = 12, PITCH = 78;
   let shape = '', nodes = new Map(), earlier = null;
 
   function graphOf(state) {
