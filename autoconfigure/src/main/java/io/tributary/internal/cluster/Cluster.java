@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
@@ -169,6 +170,23 @@ public final class Cluster implements AutoCloseable {
                 .forEach(one -> result.partitionResult(one)
                         .toCompletionStage()
                         .thenAccept(end -> listener.accept(one.partition(), end.offset())));
+    }
+
+    /** Where each partition's committed records end. It does not wait. */
+    public CompletableFuture<Map<Integer, Long>> committedEnds(String topic) {
+        return admin.describeTopics(List.of(topic))
+                .allTopicNames()
+                .toCompletionStage()
+                .thenCompose(found -> admin.listOffsets(
+                                forEachPartition(requireNonNull(found.get(topic)), OffsetSpec.latest()),
+                                new ListOffsetsOptions(IsolationLevel.READ_COMMITTED))
+                        .all()
+                        .toCompletionStage())
+                .thenApply(ends -> ends.entrySet().stream()
+                        .collect(Collectors.toMap(
+                                end -> end.getKey().partition(),
+                                end -> end.getValue().offset())))
+                .toCompletableFuture();
     }
 
     /** Where each partition ends, open transactions included. */

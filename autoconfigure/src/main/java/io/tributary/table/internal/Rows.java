@@ -3,6 +3,7 @@ package io.tributary.table.internal;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import io.tributary.internal.Digests;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
 import io.tributary.internal.lifecycle.Deadline;
@@ -93,9 +94,10 @@ public final class Rows implements IndexedRows {
     }
 
     @Override
-    public @Nullable Object read(byte[] key) {
+    public @Nullable Decoded read(byte[] key) {
         byte[] stored = table.read(Bytes.wrap(key));
-        return stored == null ? null : decodeOrFail(stored);
+        Object row = stored == null ? null : decodeOrFail(shared ? stored : stored.clone());
+        return row == null ? null : new Decoded(row, Digests.of(stored));
     }
 
     @Override
@@ -129,6 +131,10 @@ public final class Rows implements IndexedRows {
         return decodeOrFail(stored);
     }
 
+    RowCache.@Nullable Entry cached(byte[] key) {
+        return cache.find(key);
+    }
+
     void invalidate(Bytes key) {
         cache.invalidate(key.get());
     }
@@ -139,10 +145,12 @@ public final class Rows implements IndexedRows {
 
     private @Nullable Object find(Bytes key, boolean keepMiss) {
         beginLookup();
-        Object row = cache.get(key.get());
-        if (row == null) {
+        RowCache.Entry cached = cache.find(key.get());
+        if (cached == null) {
             return load(key, keepMiss);
         }
+        table.note(key, cached.digest());
+        Object row = cached.value();
         return row == ABSENT
                 ? null
                 : row instanceof Unshared unshared
@@ -155,11 +163,14 @@ public final class Rows implements IndexedRows {
         countLoad();
         long stamp = cache.stamp();
         byte[] stored = table.read(key);
+        long digest = Digests.of(stored);
+        table.note(key, digest);
         Object row = stored == null ? null : decodeOrFail(shared ? stored : stored.clone());
         if (row != null || keepMiss) {
             cache.offer(
                     key.get(),
                     row == null ? ABSENT : shared ? row : new Unshared(requireNonNull(stored)),
+                    digest,
                     key.get().length + (stored == null ? 0 : stored.length),
                     stamp);
         }

@@ -1,5 +1,6 @@
 package io.tributary.table.internal;
 
+import io.tributary.internal.Digests;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
@@ -8,6 +9,10 @@ import io.tributary.serde.internal.RowCodec;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.TableNotReadyException;
 import io.tributary.table.internal.cache.CacheBudget;
+import io.tributary.table.internal.cache.RowCache;
+import io.tributary.table.internal.follow.FollowedTables;
+import io.tributary.table.internal.follow.LookupSource;
+import io.tributary.table.internal.follow.NotedLookups;
 import io.tributary.table.internal.index.Index;
 import io.tributary.table.internal.index.Indexes;
 import io.tributary.table.internal.index.RowKeys;
@@ -31,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 
 /** One topic's rows, and the typed views of them. */
-public final class Table {
+public final class Table implements LookupSource {
 
     private final TopicUse use;
     private final TopicSettings.Table settings;
@@ -39,25 +44,52 @@ public final class Table {
     private final RowReading reading;
     private final CacheBudget caches;
     private final Indexes indexes;
+    private final FollowedTables followed;
+    private final int id;
     private final KafkaView kafkaView = new KafkaView(this);
     private final Map<String, Rows> views = new ConcurrentHashMap<>();
     private final List<Consumer<Bytes>> watchers = new CopyOnWriteArrayList<>();
     private volatile @Nullable RowStore loaded;
     private @Nullable ResolvableType keyType;
 
-    Table(TopicUse use, TopicSettings.Table settings, RowReading reading, CacheBudget caches, Supplier<String> code) {
+    Table(
+            TopicUse use,
+            TopicSettings.Table settings,
+            RowReading reading,
+            CacheBudget caches,
+            Supplier<String> code,
+            FollowedTables followed) {
+        this.followed = followed;
+        this.id = (int) Digests.of(use.topic());
         this.caches = caches;
 
         this.use = use;
         this.settings = settings;
         this.reading = reading;
         this.progress = new TableProgress(use.topic());
-        this.indexes =
-                new Indexes(use.topic(), reading, () -> caches.newCache(settings.cacheSize()), code, progress::working);
+        this.indexes = new Indexes(
+                use.topic(), reading, () -> caches.newCache(settings.cacheSize()), code, progress::working, followed);
     }
 
+    @Override
     public String topic() {
         return use.topic();
+    }
+
+    @Override
+    public int id() {
+        return id;
+    }
+
+    @Override
+    public long answer(byte[] key) {
+        for (Rows view : views.values()) {
+            RowCache.Entry cached = view.cached(key);
+            if (cached != null) {
+                return cached.digest();
+            }
+        }
+        return Digests.of(read(Bytes.wrap(key)));
     }
 
     public boolean isLoaded() {
@@ -139,6 +171,7 @@ public final class Table {
         views.values().forEach(Rows::clear);
         loaded = store;
         progress.changed();
+        followed.reloaded();
     }
 
     /** It waits for no one, as the thread that writes may be stuck. */
@@ -199,6 +232,7 @@ public final class Table {
                     store.rekey(() -> reading.useKeys(typed));
                     views.values().forEach(Rows::clear);
                 });
+                followed.reloaded();
             }
         } else if (keyType != null && type.toClass() != byte[].class && !Types.same(keyType, type)) {
             throw new StartupException(
@@ -217,6 +251,14 @@ public final class Table {
         }
     }
 
+    /** Tells the step that this thread works for, if that follows its lookups. */
+    void note(Bytes key, long digest) {
+        NotedLookups noted = followed.current();
+        if (noted != null) {
+            noted.add(this, key.get().clone(), digest);
+        }
+    }
+
     RowStore requireLoaded() {
         RowStore store = loaded;
         if (store == null) {
@@ -232,6 +274,7 @@ public final class Table {
         for (Consumer<Bytes> watcher : watchers) {
             watcher.accept(key);
         }
+        followed.changed(this, key.get());
     }
 
     private TableNotReadyException notReady(@Nullable Throwable cause) {

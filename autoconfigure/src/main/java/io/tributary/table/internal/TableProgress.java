@@ -7,11 +7,14 @@ import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.lifecycle.Signal;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.TableNotReadyException;
+import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.KafkaException;
@@ -132,6 +135,28 @@ public final class TableProgress {
     /** Looks again after each write. */
     boolean await(Deadline deadline, BooleanSupplier condition) {
         return advanced.await(deadline, condition);
+    }
+
+    boolean isOnBroker() {
+        return cluster != null;
+    }
+
+    /** Tells, without ever waiting, whether the table has all that its topic had when this was called. It is for one thread. */
+    public BooleanSupplier whenCurrent() {
+        Cluster connection = cluster;
+        if (connection == null) {
+            return () -> true;
+        }
+        AtomicReference<CompletableFuture<Map<Integer, Long>>> asked =
+                new AtomicReference<>(connection.committedEnds(topic));
+        return () -> {
+            CompletableFuture<Map<Integer, Long>> ends = requireNonNull(asked.get());
+            if (ends.isCompletedExceptionally()) {
+                asked.set(connection.committedEnds(topic));
+                return false;
+            }
+            return ends.isDone() && hasReached(ends.join());
+        };
     }
 
     /** Does what {@link GlobalTable#awaitCurrent} states. */

@@ -6,9 +6,12 @@ import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TopicSettings;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.table.internal.cache.CacheBudget;
+import io.tributary.table.internal.follow.FollowedTables;
 import io.tributary.table.internal.store.RowReading;
 import java.util.Collection;
 import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -25,6 +28,8 @@ public final class Tables {
     private final Predicate<Throwable> outages;
     private final CacheBudget caches;
     private final Supplier<String> code;
+    private final FollowedTables followed = new FollowedTables();
+    private final Map<String, Set<String>> askedForIn = new ConcurrentHashMap<>();
     private volatile boolean complete;
 
     public Tables(
@@ -44,14 +49,15 @@ public final class Tables {
                     "Ask GlobalTables for it in a constructor or a @Bean method. Or, of the tables there are: "
                             + StartupException.oneOf(tables.keySet()));
         }
-        Table table = tables.computeIfAbsent(
-                use.topic(),
-                topic -> new Table(
-                        use,
-                        TopicSettings.of(settings, topic).table(),
-                        new RowReading(codecs.warnings(topic), codecs.keylessRows(topic), outages),
-                        caches,
-                        code));
+        Table table = tables.computeIfAbsent(use.topic(), topic -> newTable(use));
+        if (!complete) {
+            StackWalker.getInstance()
+                    .forEach(frame -> askedForIn
+                            .computeIfAbsent(
+                                    frame.getClassName() + "." + frame.getMethodName(),
+                                    unused -> ConcurrentHashMap.newKeySet())
+                            .add(use.topic()));
+        }
         if (keyType != null) {
             table.expectKeys(keyType, codecs.tableKeys(use.topic(), keyType), use.user());
         }
@@ -62,8 +68,35 @@ public final class Tables {
         return tables.values();
     }
 
+    public FollowedTables followed() {
+        return followed;
+    }
+
+    /** The tables that were asked for at startup while that method ran. A constructor is named {@code <init>}. */
+    public Set<String> askedForIn(Class<?> type, String method) {
+        return askedForIn.getOrDefault(type.getName() + "." + method, Set.of());
+    }
+
+    /** Changes whenever the application's code may have. A test driver's state never outlives its code, so there it is empty. */
+    public String code() {
+        return all().stream().anyMatch(table -> table.progress().isOnBroker()) ? code.get() : "";
+    }
+
     /** Takes no more tables, since the topology is being built. */
     public void complete() {
         complete = true;
+    }
+
+    private Table newTable(TopicUse use) {
+        String topic = use.topic();
+        Table table = new Table(
+                use,
+                TopicSettings.of(settings, topic).table(),
+                new RowReading(codecs.warnings(topic), codecs.keylessRows(topic), outages),
+                caches,
+                code,
+                followed);
+        followed.add(table);
+        return table;
     }
 }

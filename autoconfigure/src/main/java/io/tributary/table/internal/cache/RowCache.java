@@ -36,6 +36,11 @@ public final class RowCache {
     }
 
     public @Nullable Object get(byte[] key) {
+        Entry entry = find(key);
+        return entry == null ? null : entry.value;
+    }
+
+    public @Nullable Entry find(byte[] key) {
         long head = head(key);
         long tail = tail(key);
         AtomicReferenceArray<@Nullable Entry> table = slots;
@@ -46,7 +51,7 @@ public final class RowCache {
                 return null;
             }
             if (entry.has(head, tail, key)) {
-                return entry.value;
+                return entry;
             }
         }
         return null;
@@ -61,13 +66,17 @@ public final class RowCache {
      * Keeps the value, unless anything was invalidated since the stamp. An eviction costs about what a hit saves, so a full cache
      * admits one value in sixteen. One that is asked for often still gets in soon.
      *
+     * @param digest that of the row as it is stored
      * @param bytes the size of the key and the row as they are stored
      */
-    public void offer(byte[] key, Object value, int bytes, long stamp) {
+    public void offer(byte[] key, Object value, long digest, int bytes, long stamp) {
         boolean isFull = weight + weightOf(bytes) > maxWeight || budget.isSpent();
         if (weightOf(bytes) <= maxWeight
                 && (!isFull || ThreadLocalRandom.current().nextInt(ADMIT_ONE_IN) == 0)) {
-            add(new Entry(head(key), tail(key), key.length > INLINE ? key.clone() : null, value, bytes), key, stamp);
+            add(
+                    new Entry(head(key), tail(key), key.length > INLINE ? key.clone() : null, value, digest, bytes),
+                    key,
+                    stamp);
             budget.makeRoom();
         }
     }
@@ -161,7 +170,7 @@ public final class RowCache {
     /** Only under the lock. A decoded row takes about three times its JSON, beside its entry. */
     @SuppressWarnings("NonAtomicVolatileUpdate")
     private void count(Entry entry, int sign) {
-        long estimate = sign * (64 + 3L * entry.bytes);
+        long estimate = sign * (72 + 3L * entry.bytes);
         size += sign;
         weight += (long) sign * weightOf(entry.bytes);
         heap += estimate;
@@ -212,8 +221,12 @@ public final class RowCache {
         return (int) (((mixed ^ (mixed >>> 32)) * 0xD6E8FEB86659FD93L) >>> 33);
     }
 
-    /** @param whole null for a key that the two numbers hold */
-    private record Entry(long head, long tail, byte @Nullable [] whole, Object value, int bytes) {
+    /**
+     * What the cache has for one key.
+     *
+     * @param whole null for a key that the two numbers hold
+     */
+    public record Entry(long head, long tail, byte @Nullable [] whole, Object value, long digest, int bytes) {
         boolean has(long otherHead, long otherTail, byte @Nullable [] key) {
             return head == otherHead && tail == otherTail && (whole == null || Arrays.equals(whole, key));
         }

@@ -1,22 +1,23 @@
 package io.tributary.table.internal.index;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import io.tributary.internal.Digests;
 import io.tributary.table.TableNotReadyException;
 import io.tributary.table.internal.cache.RowCache;
+import io.tributary.table.internal.follow.FollowedTables;
+import io.tributary.table.internal.follow.LookupSource;
+import io.tributary.table.internal.follow.NotedLookups;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.StampedLock;
-import java.util.function.BiPredicate;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
@@ -34,6 +35,9 @@ public final class Index {
     private final IndexedRows rows;
     private final RowCache cache;
     private final StampedLock lock;
+    private final StoredVersions stored;
+    private final FollowedTables followed;
+    private final IndexQuestions questions;
     private final List<Consumer<Bytes>> watchers = new CopyOnWriteArrayList<>();
     /** Made for the first lookup by prefix. */
     private volatile @Nullable KeyFilter filter;
@@ -44,7 +48,10 @@ public final class Index {
     private volatile long patienceMillis;
     private volatile boolean takesPrefixes;
 
-    Index(IndexEntries entries, RowCache cache, StampedLock lock) {
+    Index(String topic, String name, IndexEntries entries, RowCache cache, StampedLock lock, FollowedTables followed) {
+        this.stored = new StoredVersions(this::store, entries.reading());
+        this.followed = followed;
+        this.questions = new IndexQuestions((int) Digests.of(topic + name), topic, this::match);
         this.entries = entries;
         this.rows = entries.rows();
         this.cache = cache;
@@ -53,12 +60,30 @@ public final class Index {
 
     /** The rows that match, in the order of the table's keys. Throws as a lookup by key does. */
     public List<Object> find(Query query) {
+        NotedLookups noted = followed.current();
+        long answer = LookupSource.NO_ANSWER;
+        try {
+            Matches found = match(query);
+            answer = found.digest();
+            return found.rows();
+        } finally {
+            if (noted != null) {
+                noted.add(questions, IndexQuestions.toBytes(query), answer);
+            }
+        }
+    }
+
+    LookupSource questions() {
+        return questions;
+    }
+
+    private Matches match(Query query) {
         rows.beginLookup();
         if (query.longestPrefix() && filter == null) {
             makeFilter();
         }
         long stamp = lock.tryOptimisticRead();
-        List<Object> found = search(query, false);
+        Matches found = search(query, false);
         if (found != null && lock.validate(stamp)) {
             return found;
         }
@@ -142,6 +167,7 @@ public final class Index {
     /** A row that goes can end an ambiguity or bring an earlier version back, so that is told too. */
     void announce(List<byte[]> keys) {
         watchers.forEach(watcher -> keys.forEach(key -> watcher.accept(Bytes.wrap(key))));
+        keys.forEach(key -> followed.changed(questions, key));
     }
 
     /** The read lock keeps the entries still, and lets other lookups go on. */
@@ -150,7 +176,7 @@ public final class Index {
         try {
             if (filter == null) {
                 KeyFilter keys = new KeyFilter(requireNonNull(store).rows.size());
-                scan(Version.ALWAYS, (position, value) -> {
+                stored.scan(Version.ALWAYS, (position, value) -> {
                     keys.add(Version.keyIn(position));
                     return true;
                 });
@@ -162,7 +188,7 @@ public final class Index {
     }
 
     /** Null if it would have to read a store, and may not. */
-    private @Nullable List<Object> search(Query query, boolean mayLoad) {
+    private @Nullable Matches search(Query query, boolean mayLoad) {
         byte[] key = query.key();
         if (!query.longestPrefix()) {
             return searchKey(key, query, mayLoad);
@@ -177,65 +203,49 @@ public final class Index {
             hashes[length] = KeyFilter.extend(hashes[length - 1], key[length - 1]);
         }
         for (int length = hashes.length - 1; length >= 0; length--) {
-            List<Object> found =
-                    keys.mayHave(hashes[length]) ? searchKey(Arrays.copyOf(key, length), query, mayLoad) : List.of();
-            if (found == null || !found.isEmpty()) {
+            Matches found =
+                    keys.mayHave(hashes[length]) ? searchKey(Arrays.copyOf(key, length), query, mayLoad) : Matches.NONE;
+            if (found == null || !found.rows().isEmpty()) {
                 return found;
             }
         }
-        return List.of();
+        return Matches.NONE;
     }
 
-    private @Nullable List<Object> searchKey(byte[] key, Query query, boolean mayLoad) {
+    private @Nullable Matches searchKey(byte[] key, Query query, boolean mayLoad) {
         Object cached = cache.get(key);
-        if (cached instanceof Only only) {
-            return only.rows();
+        if (cached instanceof Matches only) {
+            return only;
         }
         if (!mayLoad && (cached == null || cached == TOO_MANY)) {
             return null;
         }
         Version[] versions = cached != null ? (Version[]) cached : load(key);
         byte[] latest = Ordering.inverted(query.at());
-        List<Version> candidates = versions == TOO_MANY ? seek(key, latest, query) : startingLast(versions, latest);
+        List<Version> candidates =
+                versions == TOO_MANY ? stored.seek(key, latest, query) : StoredVersions.startingLast(versions, latest);
         List<Object> found = new ArrayList<>(1);
+        long digest = 0;
         for (Version version : candidates) {
             if (found.size() <= query.limit() && version.lastsPast(query.at())) {
-                Object row = version.row != null || !mayLoad ? version.row : rowOf(version);
+                IndexedRows.Decoded row = version.row != null || !mayLoad ? version.row : rowOf(version);
                 if (row == null) {
                     return null;
                 }
-                found.add(row);
+                found.add(row.row());
+                digest = Digests.then(digest, row.digest());
             }
         }
-        return found;
-    }
-
-    private static List<Version> startingLast(Version[] versions, byte[] latest) {
-        int low = 0;
-        for (int high = versions.length; low < high; ) {
-            int middle = (low + high) >>> 1;
-            if (Arrays.compareUnsigned(versions[middle].from, latest) < 0) {
-                low = middle + 1;
-            } else {
-                high = middle;
-            }
-        }
-        int end = Math.min(low + 1, versions.length);
-        while (end < versions.length && Arrays.equals(versions[end].from, versions[low].from)) {
-            end++;
-        }
-        return Arrays.asList(versions).subList(low, end);
+        return new Matches(found, digest);
     }
 
     private Version[] load(byte[] key) {
-        List<Version> all = new ArrayList<>();
-        scan(key, Version.ALWAYS, version -> all.add(version) && all.size() <= MAX_CACHED);
-        Version[] versions =
-                all.size() > MAX_CACHED ? TOO_MANY : inKeyOrder(all).toArray(Version[]::new);
+        Version[] versions = requireNonNullElse(stored.upTo(MAX_CACHED, key), TOO_MANY);
         boolean isOnly = versions.length == 1 && entries.validity() == null && rows.areShared();
         cache.offer(
                 key,
-                isOnly ? new Only(rowOf(versions[0])) : versions,
+                isOnly ? Matches.of(rowOf(versions[0])) : versions,
+                0,
                 key.length
                         + Stream.of(versions)
                                 .mapToInt(version -> Math.min(version.rowBytes, 500_000) + (isOnly ? 0 : 32))
@@ -244,55 +254,8 @@ public final class Index {
         return versions;
     }
 
-    private List<Version> seek(byte[] key, byte[] latest, Query query) {
-        List<Version> found = new ArrayList<>();
-        scan(key, latest, version -> {
-            boolean startsAsFirst = found.isEmpty() || Arrays.equals(version.from, found.get(0).from);
-            if (startsAsFirst && (found.isEmpty() || version.lastsPast(query.at()))) {
-                found.add(version);
-            }
-            return startsAsFirst && found.size() <= query.limit() + 1L;
-        });
-        return inKeyOrder(found);
-    }
-
-    private void scan(byte[] key, byte[] from, Predicate<Version> goOn) {
-
-        byte[] prefix = Version.position(key, Version.ALWAYS, Version.ALWAYS);
-        scan(
-                Version.position(key, from, Version.ALWAYS),
-                (stored, value) -> stored.length >= prefix.length
-                        && Arrays.equals(stored, 0, prefix.length, prefix, 0, prefix.length)
-                        && goOn.test(Version.read(stored, value, prefix.length)));
-    }
-
-    private void scan(byte[] from, BiPredicate<byte[], byte[]> visitor) {
-        IndexStore open = store;
-        try {
-            if (open == null) {
-                throw new InvalidStateStoreException("The index is not open");
-            }
-            open.storage.scan(open.entries, from, visitor);
-        } catch (InvalidStateStoreException ex) {
-            throw new TableNotReadyException("The table has not loaded yet, or Streams has stopped", ex);
-        }
-    }
-
-    private List<Version> inKeyOrder(List<Version> versions) {
-        versions.sort(Comparator.<Version, byte[]>comparing(version -> version.from, Arrays::compareUnsigned)
-                .thenComparing(
-                        version -> entries.reading().sortableKey(version.tableKey, Index::sortable),
-                        Arrays::compareUnsigned));
-        return versions;
-    }
-
-    private static byte @Nullable [] sortable(Object key) {
-        Ordering ordering = Ordering.of(key.getClass());
-        return ordering == null ? null : ordering.encode(key);
-    }
-
-    private Object rowOf(Version version) {
-        Object row = version.row;
+    private IndexedRows.Decoded rowOf(Version version) {
+        IndexedRows.Decoded row = version.row;
         if (row == null) {
             row = rows.read(version.tableKey);
             Assert.state(
@@ -301,12 +264,5 @@ public final class Index {
             version.row = rows.areShared() ? row : null;
         }
         return row;
-    }
-
-    /** The one row of a key, with no version between it and the cache. */
-    private record Only(Object row) {
-        List<Object> rows() {
-            return List.of(row);
-        }
     }
 }

@@ -15,9 +15,12 @@ public interface IndexedRows {
 
     /** The row for a canonical key, straight from the store. */
     @Nullable
-    Object read(byte[] key);
+    Decoded read(byte[] key);
 
     /** Null if what is stored stands for a delete. */
     @Nullable
     Object decode(byte[] stored);
+
+    /** A row, and the digest of its stored bytes. */
+    record Decoded(Object row, long digest) {}
 }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.table.internal.cache.RowCache;
+import io.tributary.table.internal.follow.FollowedTables;
 import io.tributary.table.internal.store.Batch;
 import io.tributary.table.internal.store.MemoryStorage;
 import io.tributary.table.internal.store.RowReading;
@@ -47,6 +48,7 @@ public final class Indexes {
     private final Supplier<RowCache> caches;
     private final Supplier<String> code;
     private final Runnable beforeRow;
+    private final FollowedTables followed;
     private final StampedLock lock = new StampedLock();
     private final Map<String, Index> all = new ConcurrentHashMap<>();
     private volatile @Nullable RowStore rows;
@@ -54,7 +56,13 @@ public final class Indexes {
 
     /** @param code changes whenever the code of a mapper or a row type may have */
     public Indexes(
-            String topic, RowReading reading, Supplier<RowCache> caches, Supplier<String> code, Runnable beforeRow) {
+            String topic,
+            RowReading reading,
+            Supplier<RowCache> caches,
+            Supplier<String> code,
+            Runnable beforeRow,
+            FollowedTables followed) {
+        this.followed = followed;
         this.topic = topic;
         this.reading = reading;
         this.caches = caches;
@@ -66,8 +74,12 @@ public final class Indexes {
     public Index of(ResolvableType rowType, IndexedRows view, RowKeys keys, @Nullable Validity validity) {
         String name = List.of(rowType, keys.name(), keys.type(), validity == null ? "" : validity.name())
                 .toString();
-        Index index = all.computeIfAbsent(
-                name, unused -> new Index(new IndexEntries(keys, validity, view, reading), caches.get(), lock));
+        Index index = all.computeIfAbsent(name, unused -> {
+            Index created = new Index(
+                    topic, name, new IndexEntries(keys, validity, view, reading), caches.get(), lock, followed);
+            followed.add(created.questions());
+            return created;
+        });
         RowStore store = rows;
         if (store != null && loaded && index.store() == null) {
             synchronized (store) {

@@ -16,7 +16,7 @@ final class Version {
     final int rowBytes;
 
     /** Set by the first lookup that needs it. Any change to the row takes this object out of use. */
-    volatile @Nullable Object row;
+    volatile IndexedRows.@Nullable Decoded row;
 
     Version(byte[] from, byte @Nullable [] until, byte[] tableKey, int rowBytes) {
         this.from = from;

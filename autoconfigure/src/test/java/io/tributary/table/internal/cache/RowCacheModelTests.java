@@ -35,7 +35,7 @@ class RowCacheModelTests {
             cache.invalidate(key);
             model.remove(Bytes.wrap(key));
             if (random.nextInt(4) > 0) {
-                cache.offer(key, step, 1, cache.stamp());
+                cache.offer(key, step, 0, 1, cache.stamp());
                 model.put(Bytes.wrap(key), step);
             }
             byte[] asked = keys.get(random.nextInt(keys.size()));
@@ -53,7 +53,7 @@ class RowCacheModelTests {
         RowCache cache = new CacheBudget(1 << 20).newCache(10);
         long stamp = cache.stamp();
         cache.invalidate(new byte[1]);
-        cache.offer(new byte[1], "stale", 1, stamp);
+        cache.offer(new byte[1], "stale", 0, 1, stamp);
 
         assertThat(cache.get(new byte[1])).isNull();
     }
@@ -63,7 +63,7 @@ class RowCacheModelTests {
         CacheBudget budget = new CacheBudget(100_000);
         List<RowCache> caches = List.of(budget.newCache(1_000_000), budget.newCache(1_000_000));
         caches.forEach(cache -> IntStream.range(0, 20_000)
-                .forEach(key -> cache.offer(Message.bytes("k" + key), key, 100, cache.stamp())));
+                .forEach(key -> cache.offer(Message.bytes("k" + key), key, 0, 100, cache.stamp())));
 
         assertThat(caches).allSatisfy(cache -> assertThat(cache.heap()).isBetween(45_000L, 50_500L));
     }
