@@ -53,7 +53,8 @@ class ArchitectureTests {
                         "io.tributary.function..",
                         "io.tributary.aggregate..",
                         "io.tributary.command..",
-                        "io.tributary.table..")
+                        "io.tributary.table..",
+                        "io.tributary.view..")
                 .check(CLASSES);
     }
 

@@ -3,6 +3,7 @@ package io.tributary.autoconfigure;
 import io.tributary.deadletter.DeadLetters;
 import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.internal.cluster.TopicRecords;
+import io.tributary.plan.internal.Plan;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.replay.internal.BrokerRecords;
 import io.tributary.replay.internal.DefaultDeadLetters;
@@ -29,8 +30,9 @@ class ReplayConfiguration {
             ConfiguredStreams streams,
             LoggedStores stores,
             ReplayRoutes routes,
-            StepThreads threads) {
-        return new ReplayTopics(errors, streams, stores, routes, threads);
+            StepThreads threads,
+            Plan<?> plan) {
+        return new ReplayTopics(errors, streams, stores, routes, threads, plan);
     }
 
     @Bean

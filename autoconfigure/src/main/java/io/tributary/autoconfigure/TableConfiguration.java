@@ -19,10 +19,12 @@ import io.tributary.table.internal.cache.CacheBudget;
 import io.tributary.table.internal.index.CodeDigest;
 import io.tributary.table.internal.loading.TableFeature;
 import io.tributary.topology.internal.StepWiring;
+import io.tributary.view.internal.Views;
 import java.time.Duration;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.streams.StreamsConfig;
 import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -68,5 +70,10 @@ class TableConfiguration {
     TableFeature tributaryTableFeature(
             Tables tables, DslJoins joins, StepWiring steps, ConfiguredStreams streams, StallWatch stalls) {
         return new TableFeature(tables, joins, steps, streams, stalls);
+    }
+
+    @Bean
+    Views tributaryViews(Tables tables, ConfigurableListableBeanFactory beans) {
+        return new Views(tables, beans);
     }
 }

@@ -42,6 +42,7 @@ import io.tributary.topology.internal.ReplayInputs;
 import io.tributary.topology.internal.Step;
 import io.tributary.topology.internal.StepWiring;
 import io.tributary.topology.internal.WiringContext;
+import io.tributary.view.internal.Views;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
@@ -91,13 +92,13 @@ public final class TributaryStreamsAutoConfiguration {
     }
 
     @Bean
-    StepKind<Step> tributaryJoins(Tables tables, Codecs codecs) {
-        return JoinStep.kind(tables, codecs);
+    StepKind<Step> tributaryJoins(Tables tables, Views views, Codecs codecs) {
+        return JoinStep.kind(tables, views, codecs);
     }
 
     @Bean
-    StepKind<Step> tributaryFunctions() {
-        return FunctionStep.kind();
+    StepKind<Step> tributaryFunctions(Views views) {
+        return FunctionStep.kind(views);
     }
 
     @Bean

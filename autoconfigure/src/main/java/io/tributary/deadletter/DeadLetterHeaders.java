@@ -24,5 +24,8 @@ public final class DeadLetterHeaders {
     /** For a replay: which of the source record's results failed, if an earlier step gave several. */
     public static final String TRAIL = "tributary_trail";
 
+    /** A number by which a view closes the letter, once its row has a later result or failure. */
+    public static final String TOKEN = "tributary_token";
+
     private DeadLetterHeaders() {}
 }

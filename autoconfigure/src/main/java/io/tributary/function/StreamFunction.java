@@ -50,6 +50,15 @@ public @interface StreamFunction {
     /** What becomes of a record with a null value. */
     OnDelete onDelete() default OnDelete.AUTO;
 
+    /**
+     * Makes the step a view of its input rows. It keeps them, notes each lookup in a table that is made for one on the calling
+     * thread, and runs again when the answer changes. A result equal to the last one is not written again.
+     */
+    boolean follow() default false;
+
+    /** With {@link #follow}: holds a key's result until its inputs have been quiet this long, and for at most ten times that. */
+    String settle() default "";
+
     /** How many calls may be in flight in one instance. Any number but 0 takes them off the stream thread. Records with one key
      * are still called, and come out, in order.
      */

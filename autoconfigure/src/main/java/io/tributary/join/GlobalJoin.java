@@ -12,7 +12,7 @@ import java.lang.annotation.Target;
  * {@code ValueJoiner} or a {@code ValueJoinerWithKey}, with all type arguments written out.
  *
  * <p>Key, timestamp and headers pass through. A null stream key joins, a null mapped key is a miss, a null stream value follows {@link #onDelete}, a null result is passed on as a tombstone, and an empty {@code Optional} filters
- * the record. A result is not computed again when its row changes later.
+ * the record. With {@link #follow}, a result changes when its row does.
  *
  * <p>Text attributes take {@code ${placeholders}}. Each can be overridden under {@code tributary.joins.<bean-name>}.
  */
@@ -68,6 +68,15 @@ public @interface GlobalJoin {
 
     /** What an inner join does with a record that finds no row. */
     OnMiss onMiss() default OnMiss.DEAD_LETTER;
+
+    /**
+     * Makes the step a view of its input rows. It keeps them, notes each lookup in a table that is made for one on the calling
+     * thread, and runs again when the answer changes. An inner miss is then a delete, and the result comes when the row does.
+     */
+    boolean follow() default false;
+
+    /** With {@link #follow}: holds a key's result until its inputs have been quiet this long, and for at most ten times that. */
+    String settle() default "";
 
     /**
      * How long a record waits for a missing or unreadable row, such as {@code 5s}. Later records with the same stream

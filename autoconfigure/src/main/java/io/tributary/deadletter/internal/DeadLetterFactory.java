@@ -124,6 +124,7 @@ public final class DeadLetterFactory {
                         ? null
                         : Base64.getEncoder().encodeToString(source.origin().toBytes()));
         HeaderSets.set(headers, DeadLetterHeaders.STEP, step);
+        HeaderSets.set(headers, DeadLetterHeaders.TOKEN, failure.token());
         HeaderSets.set(headers, DeadLetterHeaders.REASON, failure.reason().headerValue());
         HeaderSets.set(headers, DeadLetterHeaders.MAPPED_KEY, failure.mappedKey());
         HeaderSets.set(headers, DeadLetterHeaders.TRUNCATED, null);

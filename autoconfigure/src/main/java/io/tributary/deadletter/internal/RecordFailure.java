@@ -1,5 +1,7 @@
 package io.tributary.deadletter.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.internal.Text;
 import java.util.function.Supplier;
@@ -13,6 +15,7 @@ public final class RecordFailure extends RuntimeException {
 
     private final DeadLetterReason reason;
     private final @Nullable String mappedKey;
+    private long token;
 
     public RecordFailure(DeadLetterReason reason, Throwable cause) {
         this(reason, Text.cause(cause), cause, null);
@@ -52,6 +55,18 @@ public final class RecordFailure extends RuntimeException {
     /** The same failure, told of another step than the one that it happened in. */
     public RecordFailure in(String step) {
         return new RecordFailure(reason, "In the earlier step '" + step + "': " + getMessage(), getCause(), mappedKey);
+    }
+
+    /** The same failure, for a letter that can be closed by this positive number. */
+    public RecordFailure withToken(long number) {
+        RecordFailure marked = new RecordFailure(reason, requireNonNull(getMessage()), getCause(), mappedKey);
+        marked.token = number;
+        return marked;
+    }
+
+    @Nullable
+    String token() {
+        return token == 0 ? null : String.valueOf(token);
     }
 
     public DeadLetterReason reason() {

@@ -23,6 +23,8 @@ public record FunctionSettings(
         @Nullable String routeBy,
         @DefaultValue List<String> routes,
         @DefaultValue("auto") OnDelete onDelete,
+        @DefaultValue("false") boolean follow,
+        @Nullable Duration settle,
         @DefaultValue("0") int concurrency,
         @DefaultValue("" + StepSettings.MAX_WAITING) int maxWaiting,
         @Nullable Duration timeout,
@@ -33,5 +35,6 @@ public record FunctionSettings(
         implements ShapeSettings {
     public FunctionSettings {
         Require.atLeast("max-waiting", 1, maxWaiting);
+        Require.notNegative("settle", settle);
     }
 }

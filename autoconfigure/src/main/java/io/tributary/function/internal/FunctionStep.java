@@ -6,7 +6,6 @@ import io.tributary.plan.internal.StepKind;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.runtime.internal.DropReason;
 import io.tributary.runtime.internal.Outcome;
-import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.topology.internal.Step;
 import io.tributary.topology.internal.StepNode;
@@ -15,34 +14,35 @@ import io.tributary.topology.internal.shape.ResultShape;
 import io.tributary.topology.internal.shape.ShapeSettings;
 import io.tributary.topology.internal.shape.ShapedStep;
 import io.tributary.topology.internal.shape.Unwrapping;
+import io.tributary.view.internal.Views;
 import java.util.List;
-import java.util.function.Function;
 
 /** A declared function or filter. */
 public final class FunctionStep implements ShapedStep {
     private final StepSpec spec;
     private final Signature signature;
     private final ResultShape results;
+    private final Views views;
 
-    private FunctionStep(StepSpec spec, Signature signature, ResultShape results) {
+    private FunctionStep(StepSpec spec, Signature signature, ResultShape results, Views views) {
+        this.views = views;
         this.spec = spec;
         this.signature = signature;
         this.results = results;
     }
 
-    public static StepKind<Step> kind() {
+    public static StepKind<Step> kind(Views views) {
         return new StepKind<>(
-                "Function",
-                "functions",
-                StreamFunction.class,
-                ShapeSettings.ALTERNATIVES,
-                List.of(),
-                FunctionStep::declare);
+                "Function", "functions", StreamFunction.class, ShapeSettings.ALTERNATIVES, List.of(), bean -> {
+                    FunctionSettings settings = bean.settings(FunctionSettings.class);
+                    Step step = declare(bean, settings, views);
+                    Views.check(step.spec(), settings.onDelete());
+                    return step;
+                });
     }
 
-    private static Step declare(StepBean bean) {
+    private static Step declare(StepBean bean, FunctionSettings settings, Views views) {
         Signature signature = Signature.of(bean);
-        FunctionSettings settings = bean.settings(FunctionSettings.class);
         if (SinkStep.fits(signature, bean, settings)) {
             return SinkStep.declare(bean, signature, settings);
         }
@@ -57,7 +57,8 @@ public final class FunctionStep implements ShapedStep {
         return new FunctionStep(
                 bean.spec(settings, results.keyType(signature.key()), signature.value(), results.type()),
                 signature,
-                results);
+                results,
+                views);
     }
 
     @Override
@@ -77,11 +78,11 @@ public final class FunctionStep implements ShapedStep {
 
     @Override
     public void wire(StepNode node) {
-        Function<StepTask, Emitter> emitters = results.wire(node);
-        node.process(task -> {
-            Emitter emitter = emitters.apply(task);
-            return arrived -> process(task.codecs().decode(arrived), emitter);
-        });
+        views.process(
+                node,
+                results,
+                signature.takesRecord(),
+                (task, emitter) -> arrived -> process(task.codecs().decode(arrived), emitter));
     }
 
     private Outcome process(StepRecord record, Emitter emitter) {

@@ -65,7 +65,7 @@ public record TopicLimit(int maxBytes, boolean compacted, long maxPastMillis, lo
         }
     }
 
-    public static long size(byte @Nullable [] key, byte @Nullable [] value, Headers headers) {
+    public static long size(byte @Nullable [] key, byte @Nullable [] value, Iterable<Header> headers) {
         long size = RECORD_OVERHEAD + length(key) + length(value);
         for (Header header : headers) {
             size += HEADER_OVERHEAD + length(header.key().getBytes(UTF_8)) + length(header.value());

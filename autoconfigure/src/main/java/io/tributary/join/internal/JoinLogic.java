@@ -31,7 +31,7 @@ record JoinLogic<Q>(StepTask task, JoinSettings settings, Lookup<Q> lookup, Join
     public void giveUp(StepTask same, StepRecord record, RecordFailure failure) {
         if (task.flow().isRows() && failure.reason() == DeadLetterReason.MISS && !task.isRebuilding(record)) {
             try {
-                emitter.withdraw(task.codecs().decode(record));
+                emitter.withdraw(task.codecs().decode(record), DropReason.MISS);
             } catch (RecordFailure unwritable) {
                 failure.addSuppressed(unwritable);
             }
@@ -103,7 +103,8 @@ record JoinLogic<Q>(StepTask task, JoinSettings settings, Lookup<Q> lookup, Join
                     joiner -> emitter.collect(shape.apply(joiner, record.key(), mapped.key(), record.value(), found)),
                     result -> emitter.emit(record, result, StepRecord::withValue));
         }
-        if (settings.onMiss() == OnMiss.DROP
+        if (settings.follow()
+                || settings.onMiss() == OnMiss.DROP
                 || (task.flow().isRows() && mapped.key() == null && emitter.passes(record))) {
             emitter.discard(record, DropReason.MISS);
             return Outcome.Ended.NOT_CALLED;

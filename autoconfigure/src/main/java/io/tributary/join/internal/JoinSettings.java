@@ -34,6 +34,8 @@ public record JoinSettings(
         @DefaultValue("10000") int maxMatches,
         @DefaultValue("inner") JoinType type,
         @DefaultValue("dead-letter") OnMiss onMiss,
+        @DefaultValue("false") boolean follow,
+        @Nullable Duration settle,
         @Nullable Duration waitFor,
         @DefaultValue("" + StepSettings.MAX_WAITING) int maxWaiting,
         @Nullable String to,
@@ -53,6 +55,7 @@ public record JoinSettings(
 
     public JoinSettings {
         Require.notNegative("wait-for", waitFor);
+        Require.notNegative("settle", settle);
         Require.atLeast("max-waiting", 1, maxWaiting);
         Require.atLeast("max-matches", 1, maxMatches);
         rowKey = Text.orNull(rowKey);

@@ -18,11 +18,11 @@ import io.tributary.table.internal.Tables;
 import io.tributary.table.internal.index.Index;
 import io.tributary.topology.internal.Step;
 import io.tributary.topology.internal.StepNode;
-import io.tributary.topology.internal.shape.Emitter;
 import io.tributary.topology.internal.shape.ResultShape;
 import io.tributary.topology.internal.shape.ShapeSettings;
 import io.tributary.topology.internal.shape.ShapedStep;
 import io.tributary.topology.internal.shape.Unwrapping;
+import io.tributary.view.internal.Views;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -55,12 +55,13 @@ public record JoinStep(
         ResolvableType rowType,
         @Nullable IndexedJoin indexed,
         ResultShape results,
-        Tables declaredTables)
+        Tables declaredTables,
+        Views views)
         implements ShapedStep {
 
     private static final Logger log = LoggerFactory.getLogger(JoinStep.class);
 
-    public static StepKind<Step> kind(Tables tables, Codecs codecs) {
+    public static StepKind<Step> kind(Tables tables, Views views, Codecs codecs) {
         return new StepKind<>(
                 "Join",
                 "joins",
@@ -70,10 +71,10 @@ public record JoinStep(
                                 Stream.of(Set.of("mapped-key", "key-mapper"), Set.of("row-key", "row-key-mapper")))
                         .toList(),
                 List.of(),
-                bean -> declare(bean, tables, codecs));
+                bean -> declare(bean, tables, views, codecs));
     }
 
-    private static JoinStep declare(StepBean bean, Tables tables, Codecs codecs) {
+    private static JoinStep declare(StepBean bean, Tables tables, Views views, Codecs codecs) {
         ResolvableType joiner = bean.as(KotlinFunctions.and(
                 2, 4, ValueJoinerWithStreamAndMappedKey.class, ValueJoinerWithKey.class, ValueJoiner.class));
         JoinSettings settings = bean.settings(JoinSettings.class);
@@ -116,9 +117,15 @@ public record JoinStep(
         Unwrapping unwrapping = Unwrapping.of(bean, settings, types[last]);
         ResultShape results = ResultShape.of(bean, settings, key, unwrapping, unwrapping.element());
         StepSpec spec = bean.spec(settings, results.keyType(key), types[last - 2], results.type());
+        Views.check(spec, settings.onDelete());
+        if (settings.follow() && settings.waitFor() != null) {
+            throw spec.invalid(
+                    "has follow and waitFor, but a view needs no wait: the result comes when the row does.",
+                    "Remove waitFor.");
+        }
         TopicUse table = spec.use(bean.required("table", settings.table()), TopicUse.Role.TABLE);
         return new JoinStep(
-                spec, settings, table, shape, selector, tableKey, types[last - 1], indexed, results, tables);
+                spec, settings, table, shape, selector, tableKey, types[last - 1], indexed, results, tables, views);
     }
 
     @Override
@@ -153,9 +160,8 @@ public record JoinStep(
     }
 
     private <Q> void wire(StepNode node, Function<StepTask, Lookup<Q>> lookups) {
-        Function<StepTask, Emitter> emitters = results.wire(node);
-        node.process(task -> {
-            JoinLogic<Q> join = new JoinLogic<>(task, settings, lookups.apply(task), shape, emitters.apply(task));
+        views.process(node, results, false, (task, emitter) -> {
+            JoinLogic<Q> join = new JoinLogic<>(task, settings, lookups.apply(task), shape, emitter);
             return settings.waitFor() == null ? join : new WaitingJoinLogic<>(task, join, settings);
         });
     }

@@ -88,6 +88,11 @@ public final class Flows {
                 .toList();
     }
 
+    /** The step, and all that it leads to by {@code after} or through topics. */
+    public List<PlannedStep> reachedFrom(PlannedStep step) {
+        return graph.from(step);
+    }
+
     /** The topic, and those to which steps pass its keys on. */
     public List<String> withKeysOf(String topic) {
         List<String> found = new ArrayList<>(List.of(topic));
@@ -111,6 +116,18 @@ public final class Flows {
                         .invalid(
                                 "takes events, but totals rows: of the records with one key, only the last would count.",
                                 "If a record does replace the one before with its key, set the topic's kind to rows. If each is to count, give each a key of its own with newKey.");
+            }
+            if (step.spec().follows() && kindOf(step) != Kind.ROWS) {
+                throw looping.contains(step.name())
+                        ? step.spec()
+                                .invalid(
+                                        "has follow, but its results lead back to its source, so it would feed itself.",
+                                        "Write them to another topic.")
+                        : step.spec()
+                                .invalid(
+                                        "has follow, but does not take rows: a later record must replace the one before with its key.",
+                                        "Set kind: rows on '" + step.sourceTopic()
+                                                + "' if that is what it has, and take onDelete = DROP off the steps before. Events are joined without follow.");
             }
             if (rule == DeleteRule.ALWAYS && reshapes(step) && kindOf(step) != Kind.ROWS) {
                 throw step.spec()

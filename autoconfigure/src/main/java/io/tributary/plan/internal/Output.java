@@ -8,6 +8,9 @@ public sealed interface Output {
     /** The name of the output that a step's {@code to} gives. */
     String RESULTS = "output";
 
+    /** Where dead letters are closed. A view closes its own. */
+    Output CLOSED_LETTERS = new OfApplication("closed-letters");
+
     /** What the step calls the output. Its sink node is {@code <step>.<name>}. */
     String name();
 

@@ -26,6 +26,9 @@ public record State(String suffix, Medium medium, Content content) {
     /** The result of each row that has produced a key. */
     public static final State CLAIMS = new State("claims", Medium.DISK, Content.BY_KEY);
 
+    /** The input rows of a view, each with what its steps have looked up and written for it. */
+    public static final State VIEW = new State("view", Medium.DISK, Content.ALL_ROWS);
+
     /** How the name of its internal topic ends. */
     public String topicSuffix() {
         return "." + suffix + (medium == Medium.REPARTITION ? "-repartition" : "-changelog");

@@ -48,7 +48,7 @@ public interface StepDeclaration {
 
     /** Whether all records with one key must come to one task. */
     default boolean needsKeysTogether() {
-        return spec().calls().isOffThread();
+        return spec().calls().isOffThread() || spec().follows();
     }
 
     /** The store that the step holds records in, or null if it holds none. */
@@ -92,7 +92,7 @@ public interface StepDeclaration {
 
     /** What the step could suffer in a crash under at-least-once, or null if no more than duplicates. */
     default @Nullable String atLeastOnceRisk() {
-        return heldIn() != null ? "can lose held records" : null;
+        return heldIn() != null ? "can lose held records" : spec().follows() ? "can keep an outdated result" : null;
     }
 
     /** Upper bounds for Streams settings such as {@code poll.ms}. They are defaults; the lowest among the steps applies. */

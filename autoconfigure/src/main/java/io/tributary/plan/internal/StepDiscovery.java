@@ -33,7 +33,13 @@ public record StepDiscovery<S extends StepDeclaration>(
         return new Plan<>(
                 byId.values(),
                 Stream.concat(
-                                Stream.of(State.HELD, State.INPUT, State.PRODUCED, State.CLAIMED, State.CLAIMS),
+                                Stream.of(
+                                        State.HELD,
+                                        State.INPUT,
+                                        State.PRODUCED,
+                                        State.CLAIMED,
+                                        State.CLAIMS,
+                                        State.VIEW),
                                 kinds.stream().flatMap(kind -> kind.states().stream()))
                         .toList(),
                 new ConcurrentLruCache<String, TopicSettings>(1_000, topic -> TopicSettings.of(settings, topic))::get);

@@ -42,6 +42,15 @@ public interface StepSettings {
         return MAX_WAITING;
     }
 
+    /** Whether the step runs again when a row that it has looked up changes. */
+    default boolean follow() {
+        return false;
+    }
+
+    default @Nullable Duration settle() {
+        return null;
+    }
+
     default @Nullable String pipeline() {
         return null;
     }

@@ -37,6 +37,10 @@ public record StepSpec(
         return Text.orNull(settings.to());
     }
 
+    public boolean follows() {
+        return settings.follow();
+    }
+
     /** The stem of the step's processor, store and internal topic names. */
     public String id() {
         return Text.dashed(Objects.requireNonNullElse(Text.orNull(settings.stateName()), name));

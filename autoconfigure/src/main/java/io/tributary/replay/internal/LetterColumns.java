@@ -10,12 +10,13 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.LongPredicate;
 import java.util.function.UnaryOperator;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.DigestUtils;
 
-/** What is kept in memory of the letters in one partition: 28 bytes for each open one, and a bit for each closed one. */
+/** What is kept in memory of the letters in one partition: 36 bytes for each open one, and a bit for each closed one. */
 final class LetterColumns {
     private static final int PAGE_BITS = 14;
 
@@ -24,6 +25,7 @@ final class LetterColumns {
     private long[] offsets = new long[16];
     private long[] times = new long[16];
     private long[] keyHashes = new long[16];
+    private long[] tokens = new long[16];
     private Letters.Cause[] causes = new Letters.Cause[16];
     private int size;
 
@@ -57,6 +59,7 @@ final class LetterColumns {
 
     void add(ConsumerRecord<byte[], byte[]> letter, Letters.Cause cause) {
         add(letter.offset(), letter.timestamp(), hash(letter.key()), cause);
+        tokens[size - 1] = Letters.tokenOf(letter.headers());
     }
 
     void writeTo(FrameWriter frame, int from, int to) {
@@ -69,6 +72,7 @@ final class LetterColumns {
         for (int row = from; row < to; row++) {
             frame.int64(offsets[row]).int64(times[row]).int64(keyHashes[row]).int32(distinct.indexOf(causes[row]));
         }
+        Arrays.stream(tokens, from, to).forEach(frame::int64);
     }
 
     void readFrom(FrameReader frame, UnaryOperator<Letters.Cause> intern) {
@@ -77,8 +81,12 @@ final class LetterColumns {
             distinct.add(intern.apply(
                     new Letters.Cause(frame.text(), DeadLetterReason.valueOf(frame.text()), frame.text())));
         }
+        int first = size;
         for (int left = frame.int32(); left > 0; left--) {
             add(frame.int64(), frame.int64(), frame.int64(), distinct.get(frame.int32()));
+        }
+        for (int row = first; row < size; row++) {
+            tokens[row] = frame.hasMore() ? frame.int64() : 0;
         }
     }
 
@@ -88,6 +96,7 @@ final class LetterColumns {
             offsets = Arrays.copyOf(offsets, larger);
             times = Arrays.copyOf(times, larger);
             keyHashes = Arrays.copyOf(keyHashes, larger);
+            tokens = Arrays.copyOf(tokens, larger);
             causes = Arrays.copyOf(causes, larger);
         }
         offsets[size] = offset;
@@ -98,6 +107,14 @@ final class LetterColumns {
 
     void close(long offset) {
         closed.computeIfAbsent(offset >> PAGE_BITS, unused -> new BitSet()).set(inPage(offset));
+    }
+
+    void closeByToken(LongPredicate isClosed) {
+        for (int row = 0; row < size; row++) {
+            if (isClosed.test(tokens[row])) {
+                close(offsets[row]);
+            }
+        }
     }
 
     boolean isClosed(long offset) {
@@ -113,6 +130,7 @@ final class LetterColumns {
                 offsets[kept] = offsets[row];
                 times[kept] = times[row];
                 keyHashes[kept] = keyHashes[row];
+                tokens[kept] = tokens[row];
                 causes[kept++] = causes[row];
             }
         }

@@ -28,7 +28,8 @@ final class Letters {
             DeadLetterHeaders.MAPPED_KEY,
             DeadLetterHeaders.TRUNCATED,
             DeadLetterHeaders.ATTEMPTS,
-            DeadLetterHeaders.TRAIL);
+            DeadLetterHeaders.TRAIL,
+            DeadLetterHeaders.TOKEN);
 
     private Letters() {}
 
@@ -84,6 +85,11 @@ final class Letters {
                         HeaderSets.text(headers, KafkaHeaders.DLT_EXCEPTION_MESSAGE),
                         HeaderSets.text(headers, KafkaHeaders.DLT_EXCEPTION_STACKTRACE),
                         HeaderSets.text(headers, DeadLetterHeaders.MAPPED_KEY)));
+    }
+
+    /** Zero unless a view can close the letter. */
+    static long tokenOf(Headers headers) {
+        return Math.max(0, HeaderSets.number(headers, DeadLetterHeaders.TOKEN));
     }
 
     /** Null if it cannot be read. */

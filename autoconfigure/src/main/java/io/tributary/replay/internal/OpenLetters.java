@@ -54,6 +54,7 @@ public final class OpenLetters {
 
     private final Map<Letters.Cause, Letters.Cause> causes = new HashMap<>();
     private final List<Watcher> watchers = new CopyOnWriteArrayList<>();
+    private final Supersessions superseded = new Supersessions();
     private String topicId = "";
     private LetterCheckpoint open = LetterCheckpoint.empty();
     private long size;
@@ -139,12 +140,13 @@ public final class OpenLetters {
         String identity = requireNonNullElse(topics.identity(names.deadLetters()), "");
         if (!identity.equals(topicId)) {
             causes.clear();
-            open = names.isOn()
+            open = names.hasClosings()
                     ? LetterCheckpoint.find(topics, names.closings(), identity, this::intern)
                     : LetterCheckpoint.empty();
             topicId = identity;
         }
         readClosings();
+        superseded.closeIn(open.partitions().values());
         topics.starts(names.deadLetters())
                 .forEach((partition, start) -> open.columns(partition).keepOpenFrom(start));
         size = open.partitions().values().stream()
@@ -153,7 +155,10 @@ public final class OpenLetters {
         topics.scan(names.deadLetters(), open.lettersRead(), this::add);
         // A list that is full has not read all letters, and a checkpoint would forget which of the later ones are
         // closed.
-        if (names.isOn() && size < CAPACITY && sinceCheckpoint >= Math.max(WORTH_A_CHECKPOINT, size)) {
+        if (names.hasClosings()
+                && size < CAPACITY
+                && superseded.areSettled()
+                && sinceCheckpoint >= Math.max(WORTH_A_CHECKPOINT, size)) {
             sinceCheckpoint = 0;
             try {
                 open.write(topics, names.closings(), topicId);
@@ -167,7 +172,7 @@ public final class OpenLetters {
     }
 
     private synchronized void readClosings() {
-        if (names.isOn()) {
+        if (names.hasClosings()) {
             topics.scan(names.closings(), open.closingsRead(), record -> {
                 FrameReader frame = Closing.reader(record.value());
                 Closing closing = Closing.readFrom(frame);
@@ -176,6 +181,8 @@ public final class OpenLetters {
                     open.columns(closing.letter().partition())
                             .close(closing.letter().offset());
                     watchers.forEach(watcher -> watcher.answered(closing, null));
+                } else if (closing.topicId().equals(Supersessions.ID)) {
+                    superseded.add(closing);
                 } else if (closing.topicId().equals(Closing.refusals(topicId))) {
                     String reason = frame.text();
                     watchers.forEach(watcher -> watcher.answered(closing, reason));
@@ -194,7 +201,9 @@ public final class OpenLetters {
             return false;
         }
         Letters.Cause cause = Letters.causeOf(record.headers(), names.applicationId());
-        if (cause != null && !open.columns(record.partition()).isClosed(record.offset())) {
+        if (cause != null
+                && !superseded.take(Letters.tokenOf(record.headers()))
+                && !open.columns(record.partition()).isClosed(record.offset())) {
             open.columns(record.partition()).add(record, intern(cause));
             size++;
         } else {

@@ -10,6 +10,8 @@ import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.plan.internal.Output;
+import io.tributary.plan.internal.Plan;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.config.ConfiguredStreams;
@@ -53,6 +55,7 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
     private final LoggedStores stores;
     private final ReplayRoutes routes;
     private final StepThreads threads;
+    private final boolean hasViews;
     private final List<Requests> requests = new CopyOnWriteArrayList<>();
     private volatile Map<String, Integer> partitions = Map.of();
 
@@ -61,7 +64,9 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
             ConfiguredStreams streams,
             LoggedStores stores,
             ReplayRoutes routes,
-            StepThreads threads) {
+            StepThreads threads,
+            Plan<?> plan) {
+        this.hasViews = plan.writes(Output.CLOSED_LETTERS);
         this.properties = properties;
         this.streams = streams;
         this.stores = stores;
@@ -103,7 +108,7 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
 
     @Override
     public List<TopicUse> topics() {
-        return requests.isEmpty()
+        return requests.isEmpty() && !hasViews
                 ? List.of()
                 : Stream.concat(
                                 Stream.of(new TopicUse(
@@ -146,6 +151,11 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
         return properties.replay();
     }
 
+    /** A view closes its letters even where no one else can. */
+    boolean hasClosings() {
+        return isOn() || hasViews;
+    }
+
     String applicationId() {
         return streams.applicationId();
     }
@@ -155,7 +165,7 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
     }
 
     String closings() {
-        return applicationId() + ".closed-letters";
+        return Output.CLOSED_LETTERS.topic(applicationId());
     }
 
     String requestsFor(String pipeline, String source) {

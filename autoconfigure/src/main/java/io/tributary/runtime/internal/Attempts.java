@@ -3,7 +3,6 @@ package io.tributary.runtime.internal;
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.runtime.internal.records.StepRecord;
-import java.util.function.Consumer;
 import org.apache.kafka.common.errors.InterruptException;
 
 /** Runs one step's logic on records in one task, and turns whatever happens into an {@link Outcome}. */
@@ -21,24 +20,6 @@ final class Attempts {
 
     StepLogic logic() {
         return logic;
-    }
-
-    /** Puts the logic's admission, if it has one, before the runner. */
-    Consumer<StepRecord> admitting(Consumer<StepRecord> runner) {
-        if (!(logic instanceof AdmittingLogic gate)) {
-            return runner;
-        }
-        return record -> {
-            StepRecord admitted = null;
-            try {
-                admitted = gate.admit(record);
-            } catch (RecordFailure failure) {
-                giveUp(record, failure);
-            }
-            if (admitted != null) {
-                runner.accept(admitted);
-            }
-        };
     }
 
     /** One attempt. It gives a {@link Outcome.Call} only if calls are made on other threads. */

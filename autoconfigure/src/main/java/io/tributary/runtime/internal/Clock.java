@@ -19,4 +19,9 @@ public interface Clock {
     default long retryPause(long millis) {
         return millis;
     }
+
+    /** How often a view that has nothing to do looks whether a table has changed. Each look costs Streams a commit. */
+    default Duration idleTick() {
+        return Duration.ofMillis(200);
+    }
 }

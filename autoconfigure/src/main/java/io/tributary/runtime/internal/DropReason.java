@@ -6,5 +6,9 @@ public enum DropReason {
     NULL_KEY,
     MISS,
     FILTERED,
-    NULL_GROUP_KEY
+    NULL_GROUP_KEY,
+    /** A view has already written this very result. */
+    UNCHANGED,
+    /** A view gives the row's result later, once its inputs have settled or its tables have caught up. */
+    POSTPONED
 }

@@ -19,6 +19,10 @@ public final class Followers {
         all.add(follower);
     }
 
+    public List<Follower> all() {
+        return List.copyOf(all);
+    }
+
     public boolean exist() {
         return !all.isEmpty();
     }
@@ -48,11 +52,7 @@ public final class Followers {
 
     void forward(StepRecord result, ProcessorContext<byte[], Object> context) {
         for (Follower follower : all) {
-            follower.forward(
-                    follower.takesOptional() && result.value() != null
-                            ? result.withValue(Optional.of(result.value()))
-                            : result,
-                    context);
+            follower.give(result, context);
         }
     }
 
@@ -71,7 +71,14 @@ public final class Followers {
      * @param expectsDeletes false for hand-written DSL that has not asked for them, and that one would stop
      */
     public record Follower(String processor, PlannedStep step, boolean takesOptional, boolean expectsDeletes) {
-        void forward(StepRecord record, ProcessorContext<byte[], Object> context) {
+        /** Takes a result or a delete. */
+        public void give(StepRecord record, ProcessorContext<byte[], Object> context) {
+            forward(
+                    takesOptional && record.value() != null ? record.withValue(Optional.of(record.value())) : record,
+                    context);
+        }
+
+        private void forward(StepRecord record, ProcessorContext<byte[], Object> context) {
             context.forward(new Record<>(record.keyBytes(), record, record.timestamp(), record.headers()), processor);
         }
     }

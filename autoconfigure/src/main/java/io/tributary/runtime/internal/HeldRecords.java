@@ -100,7 +100,7 @@ final class HeldRecords {
     /** The record as it arrived at the step, before the step decoded it. One that the step can no longer read fails when it does. */
     StepRecord read(HeldRecord held) {
         StoredRecord stored = StoredRecord.fromBytes(store.get(bytes(held.storeKey)));
-        Codec values = holding.values;
+        Codec values = holding.records.values();
         SourceRecord source = sources.complete(stored.source(), held.source);
         return values == null ? StepRecord.of(source) : stored.toRecord(values).withSource(source);
     }
@@ -129,7 +129,7 @@ final class HeldRecords {
                                         shared == null
                                                 ? record
                                                 : record.withSource(SharedSources.stub(record.source())),
-                                        holding.values,
+                                        holding.records.values(),
                                         deadline,
                                         awaited,
                                         storeKey < 0 ? number : -1,

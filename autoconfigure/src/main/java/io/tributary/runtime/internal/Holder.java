@@ -84,6 +84,18 @@ final class Holder {
         return order.isFull() || (holding.memory.isFull() && order.size() - order.waiting() > FEW);
     }
 
+    boolean isHalfFull() {
+        return order.isHalfFull() || isFull();
+    }
+
+    boolean holds(byte[] key) {
+        return order.hasKey(key);
+    }
+
+    boolean isOf(PlannedStep step) {
+        return task.step().name().equals(step.name());
+    }
+
     boolean follows(PlannedStep earlier) {
         return task.step().follows(earlier);
     }

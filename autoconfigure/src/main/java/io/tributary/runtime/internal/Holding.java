@@ -4,7 +4,6 @@ import io.tributary.internal.MemoryBudget;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.runtime.internal.records.LoggedStore;
-import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
 import org.jspecify.annotations.Nullable;
 
@@ -15,8 +14,7 @@ public final class Holding {
 
     final LoggedStore store;
 
-    /** Null if the step reads a topic, so that the source record's bytes are all that must be stored. */
-    final @Nullable Codec values;
+    final StoredRecords records;
 
     final Outage outage;
     final @Nullable CallExecutor executor;
@@ -26,9 +24,7 @@ public final class Holding {
     public Holding(PlannedStep step, StepStats stats, LoggedStore store, Codecs codecs, StepThreads threads) {
         StepSpec spec = step.spec();
         this.store = store;
-        this.values = step.previous() == null
-                ? null
-                : codecs.state().stored(spec.toString(), store.changelog(), step.valueType());
+        this.records = StoredRecords.of(step, store.changelog(), codecs);
         this.outage = new Outage(spec, stats);
         this.executor = spec.calls().isOffThread() ? threads.newExecutor(spec, stats) : null;
         this.memory = threads.memory().newShare();

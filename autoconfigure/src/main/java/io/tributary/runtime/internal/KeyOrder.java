@@ -53,6 +53,10 @@ final class KeyOrder {
         return backlog >= full || inHotLines >= maxWaiting;
     }
 
+    boolean isHalfFull() {
+        return 2 * backlog >= full || 2L * inHotLines >= maxWaiting;
+    }
+
     StepStats.@Nullable HotKey hottest() {
         return hot.stream()
                 .filter(line -> line.key != null && line.size >= Math.min(WORTH_NAMING, maxWaiting))

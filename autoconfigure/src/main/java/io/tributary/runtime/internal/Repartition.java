@@ -11,11 +11,10 @@ import io.tributary.internal.HeaderSets;
 import io.tributary.runtime.internal.records.CheckedRecord;
 import io.tributary.runtime.internal.records.Sink;
 import io.tributary.runtime.internal.records.StepRecord;
-import io.tributary.serde.internal.Codec;
 import org.apache.kafka.common.header.Headers;
 
 /** Takes the results of one step to the task of their key, through a topic, in the form of held records. */
-public record Repartition(Sink sink, Codec values) {
+public record Repartition(Sink sink, StoredRecords records) {
 
     /** The logic before the topic. A record is counted on the far side, unless it fails here. */
     public StepLogic sender(StepTask task) {
@@ -35,12 +34,11 @@ public record Repartition(Sink sink, Codec values) {
     }
 
     public StepRecord receive(SourceRecord transferred) {
-        return StoredRecord.fromBytes(requireNonNull(transferred.value())).toRecord(values);
+        return records.fromBytes(requireNonNull(transferred.value()));
     }
 
     private byte[] toBytes(StepRecord record, SourceRecord source) {
-        return StoredRecord.of(record.withSource(source), values, 0, null, -1, null)
-                .toBytes();
+        return records.toBytes(record.withSource(source));
     }
 
     private CheckedRecord encode(StepRecord arrived, long now) {

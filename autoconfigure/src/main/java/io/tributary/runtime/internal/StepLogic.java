@@ -2,6 +2,7 @@ package io.tributary.runtime.internal;
 
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.runtime.internal.records.StepRecord;
+import java.util.function.Consumer;
 
 /** What a step does in one stream task. */
 public interface StepLogic {
@@ -11,6 +12,11 @@ public interface StepLogic {
      * logic must have no effect before its last chance to fail.
      */
     Outcome process(StepRecord record);
+
+    /** Stands before the runner, and so sees each record once, as it arrives and before any is held. */
+    default Consumer<StepRecord> intake(Consumer<StepRecord> runner) {
+        return runner;
+    }
 
     /** Gives a result once more, for the replay of a later step's dead letter, and writes nothing. */
     default Outcome rebuild(StepRecord record) {

@@ -45,8 +45,8 @@ final class StepProcessor implements Processor<byte[], Object, byte[], Object> {
             }
             Attempts attempts = new Attempts(opened, createLogic.apply(opened), callsHere);
             Holding holding = definition.holding().get();
-            runner = attempts.admitting(
-                    holding == null ? attempts::makeUntilEnded : new Holder(opened, attempts, holding)::accept);
+            runner = attempts.logic()
+                    .intake(holding == null ? attempts::makeUntilEnded : new Holder(opened, attempts, holding)::accept);
         } catch (RuntimeException | Error ex) {
             hooks.abandon(context.taskId());
             throw ex;

@@ -124,6 +124,37 @@ public final class StepTask {
                 && holdersOfTask.stream().noneMatch(later -> later.follows(definition.step()) && later.isFull());
     }
 
+    /** Whether Streams is about to stop, so that nothing new may begin. */
+    public boolean isStopping() {
+        return thread.isDraining();
+    }
+
+    /** Whether this step and the later ones have room to spare, so that work from a timer leaves some for the source. */
+    public boolean hasSpareRoom() {
+        for (Holder holder : holdersOfTask) {
+            if (holder.isHalfFull() && (holder.isOf(step()) || holder.follows(step()))) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+    /** Whether this step holds a record with that key. */
+    public boolean holds(byte[] key) {
+        for (Holder holder : holdersOfTask) {
+            if (holder.holds(key) && holder.isOf(step())) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** For a record that a timer's work gives to its own step. */
+    public void takeIn(StepRecord record) {
+        thread.setWork(newWork(record.source(), null));
+        stats().events().add(StepStats.Event.IN);
+    }
+
     /** Gives a result to the following steps. */
     public void forward(StepRecord result) {
         if (replayRole(result) == ReplayRoutes.Role.NONE) {

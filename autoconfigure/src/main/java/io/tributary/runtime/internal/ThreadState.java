@@ -48,7 +48,7 @@ public final class ThreadState {
         pausedWith.put(topic, other);
     }
 
-    Clock clock() {
+    public Clock clock() {
         return clock;
     }
 

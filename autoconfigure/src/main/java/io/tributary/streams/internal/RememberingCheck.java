@@ -36,7 +36,10 @@ public record RememberingCheck(Plan<?> plan, Duration timeout) implements Stream
     @Override
     public void customize(StreamsDefaults defaults) {
         List<PlannedStep> steps = plan.flows().remembering();
-        if (steps.isEmpty() || !defaults.pipeline().equals(PlannedStep.DEFAULT_PIPELINE)) {
+        // A view needs both anyway.
+        if (steps.isEmpty()
+                || plan.steps().stream().anyMatch(step -> step.spec().follows())
+                || !defaults.pipeline().equals(PlannedStep.DEFAULT_PIPELINE)) {
             return;
         }
         String guarantee = defaults.get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG);

@@ -1,5 +1,7 @@
 package io.tributary.table.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.lifecycle.Activity;
@@ -7,7 +9,6 @@ import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.lifecycle.Signal;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.TableNotReadyException;
-import static java.util.Objects.requireNonNull;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

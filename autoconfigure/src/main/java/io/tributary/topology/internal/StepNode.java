@@ -18,6 +18,7 @@ import io.tributary.runtime.internal.Repartition;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.runtime.internal.StepTask;
+import io.tributary.runtime.internal.StoredRecords;
 import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.runtime.internal.records.PartitionedValue;
 import io.tributary.runtime.internal.records.Sink;
@@ -86,8 +87,7 @@ public final class StepNode {
                 shared,
                 context);
         Sink sink = before.repartitionSink(State.INPUT);
-        Repartition repartition = new Repartition(
-                sink, context.codecs().state().stored(planned.spec().toString(), sink.topic(), planned.valueType()));
+        Repartition repartition = new Repartition(sink, StoredRecords.of(planned, sink.topic(), context.codecs()));
         KStream<byte[], Object> sent = before.addProcessor(repartition::sender, false);
         Supplier<Input> received = SingletonSupplier.of(
                 () -> new Input(repartition(sent, before.nameOf(State.INPUT)), sink.topic(), repartition::receive));

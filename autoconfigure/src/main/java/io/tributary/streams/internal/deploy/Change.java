@@ -1,6 +1,7 @@
 package io.tributary.streams.internal.deploy;
 
 import io.tributary.plan.internal.PlannedStep;
+import io.tributary.plan.internal.State;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -89,7 +90,14 @@ final class Change {
     }
 
     boolean isNewAndNeedsAllRows(DeployedStep step) {
-        return step.needsAllRows() && before.step(step.id()).isEmpty();
+        return step.needsAllRows() && !hasAllRows(step);
+    }
+
+    /** Whether the step was there before, and in the way that it must have been to go on from its offsets. */
+    private boolean hasAllRows(DeployedStep step) {
+        return before.step(step.id())
+                .filter(former -> former.needsAllRows() || !step.has(State.VIEW))
+                .isPresent();
     }
 
     private Optional<String> formerPipeline(DeployedStep step, String topic) {
@@ -107,12 +115,12 @@ final class Change {
                             .anyMatch(other -> other.pipeline().equals(step.pipeline())
                                     && other.source().equals(topic)
                                     && isNewAndNeedsAllRows(other));
-            return startsAfresh && before.step(step.id()).isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(PlannedStep.DEFAULT_PIPELINE);
+            return startsAfresh && !hasAllRows(step) ? Optional.empty() : Optional.of(PlannedStep.DEFAULT_PIPELINE);
         }
-        List<DeployedStep> candidates =
-                before.step(step.id()).map(List::of).orElse(step.needsAllRows() ? List.of() : gone);
+        List<DeployedStep> candidates = before.step(step.id())
+                .filter(former -> hasAllRows(step))
+                .map(List::of)
+                .orElse(step.needsAllRows() ? List.of() : gone);
         return candidates.stream()
                 .filter(former -> former.inputs().anyMatch(topic::equals))
                 .map(DeployedStep::pipeline)

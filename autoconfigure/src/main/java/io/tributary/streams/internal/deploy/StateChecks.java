@@ -68,12 +68,20 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
     private static void compare(StepSpec spec, DeployedStep former, DeployedStep step) {
         if (step.needsAllRows() && former.needsAllRows() && !former.source().equals(step.source())) {
             throw spec.invalid(
-                    "has counted the rows of '" + former.source()
-                            + "', which would stay in its totals beside those of '" + step.source() + "'.",
+                    (step.has(State.VIEW) ? "has kept" : "has counted") + " the rows of '" + former.source()
+                            + "', which would stay in its " + resultsOf(step) + " beside those of '" + step.source()
+                            + "'.",
                     "Start afresh: give it a new state-name and a new pipeline, and add " + step.id()
                             + " to tributary.dropped-steps.");
         }
-        if (step.writesDeletes() && !former.writesDeletes()) {
+        if (step.has(State.VIEW) && former.has(State.VIEW) && step.isFirst() != former.isFirst()) {
+            throw spec.invalid(
+                    "has kept the rows that it took " + (former.isFirst() ? "from its topic" : "from the step before")
+                            + ", and now takes others.",
+                    "Start afresh: give it a new state-name and a new pipeline, and add " + step.id()
+                            + " to tributary.dropped-steps.");
+        }
+        if (step.writesDeletes() && !former.writesDeletes() && !step.has(State.VIEW)) {
             LoggerFactory.getLogger(StateChecks.class)
                     .warn(
                             "{} passes deletes from now on. Its topics still have the rows whose deletes it has dropped, and a table or an aggregate on them will too. To mend that, run its chain anew into other topics.",
@@ -81,9 +89,9 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
         }
     }
 
-    /** An aggregate stores each row under an id that all remembering steps before it have a part in. */
+    /** An aggregate or a view stores each row under an id that all remembering steps before it have a part in. */
     private void rejectOtherRowIds(StepNode node, DeployedStep step) {
-        if (!step.needsAllRows() || change.before().step(step.id()).isEmpty()) {
+        if (!step.needsAllRows() || change.isNewAndNeedsAllRows(step)) {
             return;
         }
         Set<String> before = new TreeSet<>();
@@ -154,6 +162,14 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
         if (!change.isNewAndNeedsAllRows(step)) {
             return;
         }
+        if (change.before().step(step.id()).isPresent()
+                && step.internalTopics().stream()
+                        .anyMatch(topic -> topic.endsWith(State.VIEW.topicSuffix()) && topics.containsKey(topic))) {
+            throw spec.invalid(
+                    "has follow again, but the rows that it kept are as they were when that was taken off.",
+                    "Start afresh: give it a new state-name and a new pipeline, and add " + step.id()
+                            + " to tributary.dropped-steps.");
+        }
         SortedSet<String> readers = change.formerReaders(step.pipeline(), step.source());
         // With state but no former reader, it was taken out together with its offsets, and goes on from them.
         boolean resumes = readers.isEmpty()
@@ -163,8 +179,9 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
                 && step.internalTopics().stream().anyMatch(topics::containsKey);
         if (!resumes && hasRead(readers.isEmpty() ? step.pipeline() : readers.first(), step.source())) {
             throw spec.invalid(
-                    "is new, but its pipeline has already read rows of '" + step.source()
-                            + "', which its totals would miss.",
+                    (step.has(State.VIEW) ? "has follow for the first time" : "is new")
+                            + ", but its pipeline has already read rows of '" + step.source() + "', which its "
+                            + resultsOf(step) + " would miss.",
                     "Give it a new pipeline, which reads the topic from its start: set pipeline = \"" + step.id()
                             + "\" "
                             + (step.isFirst() ? "on it." : "on a chain of its own, from the same source."));
@@ -185,6 +202,10 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
                             + " writing to '" + step.source()
                             + "', let the step catch up, and stop all instances before this deploy.");
         }
+    }
+
+    private static String resultsOf(DeployedStep step) {
+        return step.has(State.VIEW) ? "view" : "totals";
     }
 
     private boolean hasRead(String pipeline, String topic) {

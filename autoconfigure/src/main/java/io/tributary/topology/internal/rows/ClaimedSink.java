@@ -8,7 +8,6 @@ import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.deadletter.internal.Replay;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.plan.internal.State;
-import io.tributary.runtime.internal.AdmittingLogic;
 import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepTask;
@@ -17,11 +16,12 @@ import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.runtime.internal.records.Undecoded;
 import io.tributary.serde.internal.Codec;
 import io.tributary.topology.internal.StepNode;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Stands before a sink whose rows may share their keys, and gives it each key's current row. A replay gets that too. */
-public final class ClaimedSink implements AdmittingLogic {
+public final class ClaimedSink implements StepLogic {
 
     private final StepTask task;
     private final StepLogic sink;
@@ -54,7 +54,22 @@ public final class ClaimedSink implements AdmittingLogic {
     }
 
     @Override
-    public @Nullable StepRecord admit(StepRecord record) {
+    public Consumer<StepRecord> intake(Consumer<StepRecord> runner) {
+        return record -> {
+            StepRecord admitted = null;
+            try {
+                admitted = admit(record);
+            } catch (RecordFailure failure) {
+                task.deadLetter(record, failure);
+            }
+            if (admitted != null) {
+                runner.accept(admitted);
+            }
+        };
+    }
+
+    /** The record to go on with, or null if it has ended. */
+    private @Nullable StepRecord admit(StepRecord record) {
         Replay replay = record.source().replay();
         if (replay != null && replay.resumesAtItsStep()) {
             return current(record.withKey(null, replay.wanted().input(), record.headers()));

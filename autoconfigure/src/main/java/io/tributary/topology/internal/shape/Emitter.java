@@ -29,6 +29,7 @@ public final class Emitter {
     private final @Nullable Rekeying rekeying;
     private final Outputs outputs;
     private final @Nullable ProducedKeys produced;
+    private final @Nullable Publisher publisher;
     private final boolean passesDeletes;
 
     Emitter(
@@ -36,13 +37,24 @@ public final class Emitter {
             Unwrapping unwrapping,
             @Nullable Rekeying rekeying,
             Outputs outputs,
-            @Nullable ProducedKeys produced) {
+            @Nullable ProducedKeys produced,
+            @Nullable Publisher publisher) {
+        this.publisher = publisher;
         this.task = task;
         this.unwrapping = unwrapping;
         this.rekeying = rekeying;
         this.outputs = outputs;
         this.produced = produced;
         this.passesDeletes = task.followers().takeDeletes();
+    }
+
+    /** One that leaves the last word to a publisher, but for a record that it only rebuilds. */
+    public Emitter through(Publisher other) {
+        return new Emitter(task, unwrapping, rekeying, outputs, produced, other);
+    }
+
+    public Outputs outputs() {
+        return outputs;
     }
 
     /** See {@link Unwrapping#collect}. */
@@ -68,14 +80,17 @@ public final class Emitter {
         Object result = returned;
         if (returned instanceof Optional<?> maybe) {
             if (maybe.isEmpty()) {
-                boolean withdrawn = withdraw(input);
-                drop(input, DropReason.FILTERED, task.forwardEmpty(input) || withdrawn);
+                boolean withdrawn = withdraw(input, DropReason.FILTERED);
+                boolean taken = (publisher == null || task.isRebuilding(input))
+                        ? task.forwardEmpty(input)
+                        : publisher.publishEmpty(input);
+                drop(input, DropReason.FILTERED, taken || withdrawn);
                 return;
             }
             result = unwrapping.optional() ? maybe.get() : returned;
         }
         StepRecord record = toRecord.apply(input, result);
-        if (rekeying == null) {
+        if (rekeying == null && publisher == null) {
             write(record);
             task.forward(record);
             task.passed();
@@ -89,8 +104,8 @@ public final class Emitter {
     /** Ends a record that has no value. A sibling of a sealed type replaces a row, but is nothing to an event. */
     public Outcome delete(StepRecord record) {
         if (task.codecs().isSibling(record)) {
-            drop(record, DropReason.FILTERED, task.flow().isRows() && withdraw(record));
-        } else if (withdraw(record)) {
+            drop(record, DropReason.FILTERED, task.flow().isRows() && withdraw(record, DropReason.FILTERED));
+        } else if (withdraw(record, null)) {
             task.passed();
         } else {
             drop(record, DropReason.NULL_VALUE, false);
@@ -100,7 +115,7 @@ public final class Emitter {
 
     /** Ends a record that has no result. */
     public void discard(StepRecord record, DropReason reason) {
-        drop(record, reason, withdraw(record));
+        drop(record, reason, withdraw(record, reason));
     }
 
     /** Whether a delete with this record's key would go on. */
@@ -109,12 +124,14 @@ public final class Emitter {
     }
 
     /** Where deletes pass, the results of the record's earlier version must go. Returns whether they do. */
-    public boolean withdraw(StepRecord record) {
+    public boolean withdraw(StepRecord record, @Nullable DropReason why) {
         if (!passes(record) || (produced != null && task.isRebuilding(record))) {
             return false;
         }
         if (produced != null) {
-            publish(record, produced.change(record, List.of(), false));
+            publish(record, produced.change(record, List.of(), false), why);
+        } else if (publisher != null && !task.isRebuilding(record)) {
+            publish(record, new ProducedKeys.Change(List.of(), List.of(record.withValue(null)), () -> {}), why);
         } else {
             write(record.withValue(null));
             task.forwardDelete(record.withValue(null));
@@ -139,10 +156,13 @@ public final class Emitter {
             discard(input, DropReason.FILTERED);
             return;
         }
-        List<StepRecord> results = elements.stream().map(this::rekeyed).toList();
+        List<StepRecord> results = rekeying == null
+                ? elements
+                : elements.stream().map(this::rekeyed).toList();
         ProducedKeys.Change change = produced != null && passes(input)
                 ? produced.change(input, results, isRebuilding)
                 : new ProducedKeys.Change(results, List.of(), () -> {});
+        DropReason withheld = null;
         if (isRebuilding) {
             // The other elements did not fail, or are dead letters of their own.
             StepRecord wanted = unwrapping.flatten()
@@ -151,29 +171,48 @@ public final class Emitter {
             change.remember().run();
             task.forward(wanted);
         } else {
-            publish(input, change);
+            withheld = publish(input, change, null);
         }
-        task.passed();
+        if (withheld == null) {
+            task.passed();
+        } else {
+            task.drop(withheld);
+        }
+    }
+
+    /** Returns why nothing went on, or null. */
+    private @Nullable DropReason publish(StepRecord input, ProducedKeys.Change change, @Nullable DropReason dropped) {
+        List<StepRecord> deletes = change.deletes().isEmpty()
+                ? List.of()
+                : change.deletes().stream()
+                        .map(delete -> withDecodedKey(delete, input))
+                        .toList();
+        boolean numbers = unwrapping.flatten() && task.followers().exist();
+        ProducedKeys.Change ready = new ProducedKeys.Change(
+                numbers ? Elements.numbered(change.results()) : change.results(),
+                numbers ? Elements.withdrawn(deletes) : deletes,
+                change.remember());
+        DropReason withheld = null;
+        if (publisher != null) {
+            withheld = publisher.publish(input, ready, dropped);
+        } else {
+            publishAll(ready);
+        }
+        if (unwrapping.flatten() && withheld == null) {
+            task.stats().events().add(StepStats.Event.PUBLISHED, ready.results().size());
+        }
+        return withheld;
     }
 
     /** The deletes come last, so that a key which passes from one element to another is never missing. */
-    private void publish(StepRecord input, ProducedKeys.Change change) {
-        List<StepRecord> results = change.results();
-        List<StepRecord> deletes = change.deletes().stream()
-                .map(delete -> withDecodedKey(delete, input))
-                .toList();
-        List<CheckedRecord> records = Stream.concat(results.stream(), deletes.stream())
+    private void publishAll(ProducedKeys.Change change) {
+        List<CheckedRecord> records = Stream.concat(change.results().stream(), change.deletes().stream())
                 .flatMap(result -> outputs.encode(result, passes(result)).stream())
                 .toList();
         change.remember().run();
         records.forEach(task::send);
-        if (task.followers().exist()) {
-            (unwrapping.flatten() ? Elements.numbered(results) : results).forEach(task::forward);
-            (unwrapping.flatten() ? Elements.withdrawn(deletes) : deletes).forEach(task::forwardDelete);
-        }
-        if (unwrapping.flatten()) {
-            task.stats().events().add(StepStats.Event.PUBLISHED, results.size());
-        }
+        change.results().forEach(task::forward);
+        change.deletes().forEach(task::forwardDelete);
     }
 
     private void write(StepRecord result) {

@@ -6,6 +6,7 @@ import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.CheckedRecord;
 import io.tributary.runtime.internal.records.ResultWriter;
+import io.tributary.runtime.internal.records.Sink;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.topology.internal.rows.ClaimedTopics;
 import java.util.ArrayList;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param routing gives the topic for a result; null if there is only one
  * @param claimed null unless several rows can claim one key
  */
-record Outputs(
+public record Outputs(
         StepTask task,
         List<ResultWriter> writers,
         @Nullable Function<Object, String> routing,
@@ -32,9 +33,30 @@ record Outputs(
      * @param isRow whether it may have been on another route before, so that each of the others gets a delete
      */
     List<CheckedRecord> encode(StepRecord result, boolean isRow) {
+        return claiming(forTopics(result, isRow), result);
+    }
+
+    /** The records as their topics will have them. */
+    public List<CheckedRecord> forTopics(StepRecord result, boolean isRow) {
         return writers.isEmpty()
                 ? List.of()
                 : RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, () -> encodeAll(result, isRow));
+    }
+
+    /** What must be sent for the topics to get those records. */
+    public List<CheckedRecord> claiming(List<CheckedRecord> records, StepRecord result) {
+        Origin origin = result.source().origin();
+        ClaimedTopics topics = claimed;
+        return topics == null || !origin.hasRow()
+                ? records
+                : RecordFailure.guard(
+                        DeadLetterReason.UNWRITABLE_OUTPUT,
+                        () -> records.stream()
+                                .map(record -> takesRows(record.sink())
+                                                && record.record().key() != null
+                                        ? topics.claim(record, origin.row(), task.now())
+                                        : record)
+                                .toList());
     }
 
     private List<CheckedRecord> encodeAll(StepRecord result, boolean isRow) {
@@ -42,24 +64,16 @@ record Outputs(
         String chosen = value == null || routing == null ? null : routing.apply(value);
         List<CheckedRecord> records = new ArrayList<>(writers.size());
         for (ResultWriter writer : writers) {
-            String topic = writer.sink().topic();
-            boolean takesRows = !task.flow().eventTopics().contains(topic);
-            if (value != null && (chosen == null || chosen.equals(topic))) {
-                records.add(claim(writer.encode(result), result, takesRows));
-            } else if (takesRows && (value == null || isRow)) {
-                records.add(claim(writer.encode(result.withValue(null)), result, true));
+            if (value != null && (chosen == null || chosen.equals(writer.sink().topic()))) {
+                records.add(writer.encode(result));
+            } else if ((value == null || isRow) && takesRows(writer.sink())) {
+                records.add(writer.encode(result.withValue(null)));
             }
         }
         return records;
     }
 
-    private CheckedRecord claim(CheckedRecord record, StepRecord result, boolean takesRows) {
-        Origin origin = result.source().origin();
-        return claimed != null
-                        && takesRows
-                        && origin.hasRow()
-                        && record.record().key() != null
-                ? claimed.claim(record, origin.row(), task.now())
-                : record;
+    private boolean takesRows(Sink sink) {
+        return !task.flow().eventTopics().contains(sink.topic());
     }
 }

@@ -6,6 +6,7 @@ import io.tributary.internal.Text;
 import io.tributary.plan.internal.DeleteRule;
 import io.tributary.plan.internal.Flow;
 import io.tributary.plan.internal.NewKeys;
+import io.tributary.plan.internal.Output;
 import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.path.KeySelector;
@@ -72,11 +73,13 @@ public record ResultShape(
                                 to != null && bean.hasKeySerde(to) ? to : bean.unwrittenTopic(settings),
                                 false),
                 Routes.of(bean, settings, type),
-                switch (settings.onDelete()) {
-                    case PASS -> DeleteRule.ALWAYS;
-                    case DROP -> DeleteRule.NEVER;
-                    case AUTO -> DeleteRule.IF_WANTED;
-                });
+                settings.follow()
+                        ? DeleteRule.ALWAYS
+                        : switch (settings.onDelete()) {
+                            case PASS -> DeleteRule.ALWAYS;
+                            case DROP -> DeleteRule.NEVER;
+                            case AUTO -> DeleteRule.IF_WANTED;
+                        });
     }
 
     /** The type of the input's key, which a mapper may declare where the step's own bean does not. */
@@ -88,6 +91,7 @@ public record ResultShape(
     public Function<StepTask, Emitter> wire(StepNode node) {
         Codecs codecs = node.codecs();
         List<ResultWriter> declared = node.planned().step().outputs().stream()
+                .filter(Output.Named.class::isInstance)
                 .map(output -> ResultWriter.of(node.planned(), node.sink(output.name()), codecs))
                 .toList();
         Supplier<List<ResultWriter>> writers = node.onceAllTypesAreKnown(
@@ -104,7 +108,8 @@ public record ResultShape(
                         ? null
                         : new Emitter.Rekeying(newKey.factory().create(task::bean, codecs), requireNonNull(keys)),
                 new Outputs(task, writers.get(), routes == null ? null : routes.chooser(task, codecs), claimed),
-                produced == null ? null : new ProducedKeys(produced, task));
+                produced == null ? null : new ProducedKeys(produced, task),
+                null);
     }
 
     /** A key of no declared type passes as its bytes, unless this application would then fail to read it. */

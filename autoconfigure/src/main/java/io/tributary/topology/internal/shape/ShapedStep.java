@@ -23,6 +23,9 @@ public interface ShapedStep extends Step {
                     .filter(topic -> !topic.equals(spec().to()))
                     .forEach(topic -> outputs.add(spec().output("route-" + topic, topic, TopicUse.Role.OUTPUT)));
         }
+        if (spec().follows()) {
+            outputs.add(Output.CLOSED_LETTERS);
+        }
         return outputs;
     }
 

@@ -1,5 +1,7 @@
 package io.tributary.test.internal;
 
+import io.tributary.view.internal.Views;
+
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.streams.internal.TributaryStreamsFactoryBean;
@@ -67,8 +69,8 @@ record Application(ApplicationContext context) {
                 .toList();
     }
 
-    boolean holdsRecords() {
-        return bean(StepWiring.class).nodes().stream()
+    /** Whether a step may have work that only a timer does. */
+boolean needsTimers() { return bean(Views.class).exist() || bean(StepWiring.class).nodes().stream()
                 .anyMatch(node -> node.stats().held().sum() > 0);
     }
 

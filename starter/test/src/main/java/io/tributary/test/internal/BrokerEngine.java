@@ -1,5 +1,7 @@
 package io.tributary.test.internal;
 
+import io.tributary.view.internal.Views;
+
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.cluster.Cluster;
@@ -88,8 +90,7 @@ final class BrokerEngine implements Engine {
                 .failFast(
                         "Streams has died",
                         () -> !application.bean(StreamsStatus.class).condition().isAlive())
-                .until(() -> hasReadAll()
-                        && !application.bean(StepThreads.class).hasCallsInFlight()
+                .until(() -> hasReadAll() && application.bean(Views.class).areCurrent() && !application.bean(StepThreads.class).hasCallsInFlight()
                         && last.getAndSet(application.activity()).equals(last.get()));
         for (String topic : application.topics()) {
             application

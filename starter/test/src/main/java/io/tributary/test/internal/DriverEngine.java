@@ -153,7 +153,7 @@ final class DriverEngine implements Engine {
                                 requireNonNullElse(record.timestamp(), now.toEpochMilli())),
                         null);
             }
-            if (application.holdsRecords()) {
+            if (application.needsTimers()) {
                 Duration nudge = application.bean(ScenarioClock.class).nudge();
                 drivers.forEach(driver -> driver.kafkas().advanceWallClockTime(nudge));
             }

@@ -36,4 +36,6 @@ final class ScenarioClock implements Clock {
     public long retryPause(long millis) {
         return 0;
     }
+
+@Override public Duration idleTick() { return NUDGE; }
 }
