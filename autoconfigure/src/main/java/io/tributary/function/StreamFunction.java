@@ -59,6 +59,16 @@ public @interface StreamFunction {
     /** With {@link #follow}: holds a key's result until its inputs have been quiet this long, and for at most ten times that. */
     String settle() default "";
 
+    /**
+     * The most records in one call, which is made off the stream thread. The bean is then a {@code Consumer<List<V>>}, a
+     * {@code Consumer<Map<K, @Nullable V>>} with the latest value of each key and null for a delete, or a
+     * {@code Function<List<V>, List<R>>} with a result for each value in order. A call that fails is split until the bad records are alone.
+     */
+    int batch() default 0;
+
+    /** How long a {@link #batch} waits to fill. By default {@code 50ms}. */
+    String linger() default "";
+
     /** How many calls may be in flight in one instance. Any number but 0 takes them off the stream thread. Records with one key
      * are still called, and come out, in order.
      */

@@ -1,5 +1,6 @@
 package io.tributary.internal;
 
+import java.lang.reflect.WildcardType;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.FactoryBean;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
@@ -47,5 +48,11 @@ public final class Types {
     @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals", "NullAway"})
     public static <T> T checked(@Nullable Object value) {
         return (T) value;
+    }
+
+    public static ResolvableType withoutWildcard(ResolvableType type) {
+        return type.getType() instanceof WildcardType wildcard
+                ? ResolvableType.forType(wildcard.getUpperBounds()[0], type)
+                : type;
     }
 }

@@ -61,6 +61,10 @@ public record SourceRecord(
         return new SourceRecord(topic, partition, offset, timestamp, key, value, headers, newOrigin, newReplay);
     }
 
+    public SourceRecord asDelete() {
+        return new SourceRecord(topic, partition, offset, timestamp, key, null, headers, origin, replay);
+    }
+
     /** For a result of an aggregate or a handler. */
     public SourceRecord resumingAt(String step, byte[] input) {
         return with(new Origin(step, input, List.of()), replay);

@@ -25,6 +25,8 @@ public record FunctionSettings(
         @DefaultValue("auto") OnDelete onDelete,
         @DefaultValue("false") boolean follow,
         @Nullable Duration settle,
+        @DefaultValue("0") int batch,
+        @Nullable Duration linger,
         @DefaultValue("0") int concurrency,
         @DefaultValue("" + StepSettings.MAX_WAITING) int maxWaiting,
         @Nullable Duration timeout,

@@ -42,7 +42,7 @@ public final class FunctionStep implements ShapedStep {
     }
 
     private static Step declare(StepBean bean, FunctionSettings settings, Views views) {
-        Signature signature = Signature.of(bean);
+        Signature signature = Signature.of(bean, settings);
         if (SinkStep.fits(signature, bean, settings)) {
             return SinkStep.declare(bean, signature, settings);
         }
@@ -87,20 +87,14 @@ public final class FunctionStep implements ShapedStep {
 
     private Outcome process(StepRecord record, Emitter emitter) {
         if (record.value() == null) {
-            return emitter.delete(record);
+            return signature.withoutCall(record, () -> emitter.delete(record));
         }
-        return new Outcome.Call(
-                record,
-                function -> {
-                    Object returned = signature.call(function, record);
-                    return returned == null ? null : emitter.collect(returned);
-                },
-                returned -> {
-                    if (returned == null) {
-                        emitter.discard(record, DropReason.FILTERED);
-                    } else {
-                        emitter.emit(record, returned, signature::toRecord);
-                    }
-                });
+        return signature.outcome(record, emitter::collect, returned -> {
+            if (returned == null) {
+                emitter.discard(record, DropReason.FILTERED);
+            } else {
+                emitter.emit(record, returned, signature::toRecord);
+            }
+        });
     }
 }

@@ -8,7 +8,12 @@ import io.tributary.internal.KotlinFunctions;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Types;
 import io.tributary.plan.internal.StepBean;
+import io.tributary.runtime.internal.BulkCode;
+import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.records.StepRecord;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
 import java.util.Objects;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -16,12 +21,14 @@ import java.util.function.BiPredicate;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.apache.kafka.streams.processor.api.Record;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.Assert;
 
 /**
- * What a function bean takes and returns.
+ * What a function bean takes and returns, for one record.
  *
  * @param key null if it does not take the key
  */
@@ -31,9 +38,11 @@ record Signature(
         boolean takesRecord,
         @Nullable ResolvableType key,
         ResolvableType value,
-        ResolvableType returned) {
+        ResolvableType returned,
+        Bulk bulk)
+        implements BulkCode {
 
-    static Signature of(StepBean bean) {
+    static Signature of(StepBean bean, FunctionSettings settings) {
         ResolvableType type = bean.as(KotlinFunctions.and(
                 1,
                 2,
@@ -54,9 +63,18 @@ record Signature(
         if (takesKey && isRecord(value)) {
             throw misusesRecord(bean);
         }
+        Bulk bulk = Bulk.of(bean, settings, form, value);
+        ResolvableType key = takesKey ? types[0] : bulk == Bulk.MAP ? Types.withoutWildcard(value.getGeneric(0)) : null;
+        if (bulk != Bulk.NONE) {
+            value = Types.withoutWildcard(value.getGeneric(bulk == Bulk.MAP ? 1 : 0));
+            returned = bulk.oneOf(bean, returned);
+        }
+        if (bulk == Bulk.MAP && isRecord(value)) {
+            throw misusesRecord(bean);
+        }
         return isRecord(value)
-                ? new Signature(form, isKotlin, true, value.getGeneric(0), value.getGeneric(1), returned)
-                : new Signature(form, isKotlin, false, takesKey ? types[0] : null, value, returned);
+                ? new Signature(form, isKotlin, true, value.getGeneric(0), value.getGeneric(1), returned, bulk)
+                : new Signature(form, isKotlin, false, key, value, returned, bulk);
     }
 
     boolean isFilter() {
@@ -65,7 +83,11 @@ record Signature(
 
     /** Whether a bean that takes the key has declared the value as {@code @Nullable}. */
     boolean takesNull(StepBean bean) {
-        return takesRecord ? bean.isNullable(form, 0, 1) : bean.isNullable(form, 1);
+        return switch (bulk) {
+            case MAP -> true;
+            case LIST -> bean.isNullable(form, 0, 0, 1);
+            case NONE -> takesRecord ? bean.isNullable(form, 0, 1) : bean.isNullable(form, 1);
+        };
     }
 
     /** The type of a result's value, given the type of one result. */
@@ -77,12 +99,71 @@ record Signature(
         return takesRecord ? result.getGeneric(1) : result;
     }
 
-    /** Calls the bean. A filter gives the value or null, and a consumer null. */
-    @Nullable
-    Object call(Object bean, StepRecord record) {
-        Object argument = takesRecord
+    /**
+     * Has the bean called for a record.
+     *
+     * @param collect is given what the bean has returned for this record alone, on the same thread
+     */
+    Outcome outcome(StepRecord record, Function<Object, @Nullable Object> collect, Consumer<@Nullable Object> end) {
+        if (bulk == Bulk.NONE) {
+            return new Outcome.Call(
+                    record,
+                    bean -> {
+                        Object result = call(bean, record, argumentFor(record));
+                        return result == null ? null : collect.apply(result);
+                    },
+                    end);
+        }
+        if (bulk == Bulk.MAP && record.key() == null) {
+            throw new RecordFailure(
+                    DeadLetterReason.UNREADABLE_RECORD,
+                    "The record has no key, so it has no place in the step's Map",
+                    null,
+                    null);
+        }
+        return new Outcome.Part(record, this, end);
+    }
+
+    /** Ends a record without the bean, in its turn. */
+    Outcome withoutCall(StepRecord record, Runnable end) {
+        if (bulk != Bulk.NONE) {
+            return new Outcome.Part(record, null, nothing -> end.run());
+        }
+        end.run();
+        return Outcome.Ended.NOT_CALLED;
+    }
+
+    @Override
+    public @Nullable Object call(Object bean, List<StepRecord> records) {
+        return call(
+                bean,
+                records.get(0),
+                bulk == Bulk.MAP
+                        ? Bulk.latestOf(records)
+                        : records.stream().map(this::argumentFor).collect(Collectors.toCollection(ArrayList::new)));
+    }
+
+    @Override
+    public List<?> split(@Nullable Object results, int records) {
+        if (Types.isVoid(returned)) {
+            return Collections.nCopies(records, null);
+        }
+        List<?> each = results == null ? List.of() : new ArrayList<>((List<?>) results);
+        Assert.state(
+                each.size() == records,
+                () -> "The function gave " + each.size() + " results for " + records
+                        + " records. It must give one for each, and null to filter one");
+        return each;
+    }
+
+    private @Nullable Object argumentFor(StepRecord record) {
+        return takesRecord
                 ? new Record<>(record.key(), record.value(), record.timestamp(), record.headers())
                 : record.value();
+    }
+
+    /** A filter gives the value or null, and a consumer null. */
+    private @Nullable Object call(Object bean, StepRecord record, @Nullable Object argument) {
         if (isKotlin) {
             return form == Function.class
                     ? KotlinFunctions.call(bean, argument)

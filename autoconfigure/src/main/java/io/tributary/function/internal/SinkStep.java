@@ -6,7 +6,6 @@ import io.tributary.plan.internal.DeleteRule;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.runtime.internal.DropReason;
-import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.StepRecord;
@@ -77,10 +76,11 @@ record SinkStep(StepSpec spec, Signature signature, DeleteRule deletes) implemen
         return arrived -> {
             StepRecord record = task.codecs().decode(arrived);
             if (record.value() == null && !isDeleteFor(task, record)) {
-                task.drop(task.codecs().isSibling(record) ? DropReason.FILTERED : DropReason.NULL_VALUE);
-                return Outcome.Ended.NOT_CALLED;
+                return signature.withoutCall(
+                        record,
+                        () -> task.drop(task.codecs().isSibling(record) ? DropReason.FILTERED : DropReason.NULL_VALUE));
             }
-            return new Outcome.Call(record, sink -> signature.call(sink, record), nothing -> task.passed());
+            return signature.outcome(record, returned -> returned, nothing -> task.passed());
         };
     }
 }

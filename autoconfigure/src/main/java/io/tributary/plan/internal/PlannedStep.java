@@ -53,6 +53,13 @@ public record PlannedStep(
         return previous == null || !previous.step().canRunAgain() ? previous : previous.resumeAt();
     }
 
+    /** Whether its records come from a step with {@code follow}, with no aggregate or handler between. */
+    public boolean isBehindView() {
+        return previous != null
+                && previous.step().canRunAgain()
+                && (previous.spec().follows() || previous.isBehindView());
+    }
+
     /** Whether its records are elements of one that an earlier step has split. */
     public boolean takesElements() {
         return previous != null

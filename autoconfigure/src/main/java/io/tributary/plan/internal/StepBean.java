@@ -141,8 +141,9 @@ public final class StepBean {
 
     /** What the bean's code gives in the end: its declared result, or what that completes with. */
     public ResolvableType awaited(ResolvableType result) {
-        returnsStage = CompletionStage.class.isAssignableFrom(result.toClass());
-        ResolvableType awaited = returnsStage ? result.as(CompletionStage.class).getGeneric(0) : result;
+        boolean isStage = CompletionStage.class.isAssignableFrom(result.toClass());
+        returnsStage |= isStage;
+        ResolvableType awaited = isStage ? result.as(CompletionStage.class).getGeneric(0) : result;
         rejectFuture(awaited, "Return a CompletableFuture of the value itself, or wait for it and set concurrency.");
         return awaited;
     }
@@ -199,7 +200,12 @@ public final class StepBean {
                 : settings.bind(ErrorProperties.class).maxOutage();
         try {
             return new CallPolicy(
-                    bound.concurrency(), bound.timeout(), returnsStage, requireNonNullElse(maxOutage, Duration.ZERO));
+                    bound.concurrency(),
+                    bound.timeout(),
+                    returnsStage,
+                    requireNonNullElse(maxOutage, Duration.ZERO),
+                    bound.batch(),
+                    requireNonNullElse(bound.linger(), CallPolicy.LINGER));
         } catch (IllegalArgumentException ex) {
             throw invalid(
                     "has a setting that is not valid: " + ex.getMessage() + ".",

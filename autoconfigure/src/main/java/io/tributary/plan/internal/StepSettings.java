@@ -32,6 +32,15 @@ public interface StepSettings {
         return null;
     }
 
+    /** Zero if it is not set. */
+    default int batch() {
+        return 0;
+    }
+
+    default @Nullable Duration linger() {
+        return null;
+    }
+
     /** Null to follow {@code tributary.errors.max-outage}. */
     default @Nullable Duration maxOutage() {
         return null;

@@ -43,12 +43,14 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
                 : fetch(from);
         Flow flow = node.flow();
         boolean isRow = resumeAt == null
+                && !step.isBehindView()
                 && flow.isRows()
                 && (flow.takesDeletes() || flow.eventTopics().isEmpty())
                 && source != null
                 && source.key() != null;
         // A step that is given the current total or row gets nothing that could be out of date.
-        boolean getsCurrent = resumeAt != null && (resumeAt.step().needsRows() || resumeAt.equals(step));
+        boolean getsCurrent =
+                step.isBehindView() || (resumeAt != null && (resumeAt.step().needsRows() || resumeAt.equals(step)));
         String risk = step.step().replayRisk() == null && node.followers().keepRows() && !getsCurrent && !isRow
                 ? "it could overwrite a newer version of its row"
                 : step.step().replayRisk();

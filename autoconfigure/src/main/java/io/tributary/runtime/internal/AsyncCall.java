@@ -23,13 +23,15 @@ import org.springframework.util.ClassUtils;
  */
 public final class AsyncCall {
 
-    final HeldRecord held;
+    /** More than one only in a step with a batch. */
+    final List<HeldRecord> held;
+
     final Outcome.Call call;
     final boolean isProbe;
     final CallsInFlight owner;
 
-    /** Calls with equal keys never run at once. */
-    final Object key;
+    /** Calls that share a key never run at once. */
+    final List<Object> keys = new ArrayList<>(1);
 
     /** The calls for the same key that wait for this one to end. Guarded by the executor. */
     final List<AsyncCall> behind = new ArrayList<>(0);
@@ -43,14 +45,18 @@ public final class AsyncCall {
     private @Nullable Thread thread;
     private @Nullable CompletableFuture<?> future;
 
-    AsyncCall(HeldRecord held, Outcome.Call call, boolean isProbe, CallsInFlight owner, Work work) {
+    AsyncCall(List<HeldRecord> held, Outcome.Call call, boolean isProbe, CallsInFlight owner, Work work) {
         this.held = held;
         this.call = call;
         this.isProbe = isProbe;
         this.owner = owner;
         this.work = work;
-        byte[] keyBytes = call.record().keyBytes();
-        this.key = keyBytes == null ? new Object() : List.of(owner.partition(), Bytes.wrap(keyBytes));
+        for (HeldRecord one : held) {
+            Bytes key = one.line.key();
+            if (key != null && one.line.beginsWith(one)) {
+                keys.add(List.of(owner.partition(), key));
+            }
+        }
     }
 
     public Work work() {

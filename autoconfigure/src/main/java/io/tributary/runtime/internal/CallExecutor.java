@@ -7,8 +7,10 @@ import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadFactory;
@@ -30,7 +32,8 @@ final class CallExecutor {
     private final Duration stallLimit;
     private final StepStats stats;
     private final ThreadFactory threads;
-    private final Map<Object, AsyncCall> running = new HashMap<>();
+    private final Set<AsyncCall> running = new HashSet<>();
+    private final Map<Object, AsyncCall> runningByKey = new HashMap<>();
     private final Deque<AsyncCall> queued = new ArrayDeque<>();
     private @Nullable ThreadPoolExecutor pool;
     private int tasks;
@@ -45,6 +48,10 @@ final class CallExecutor {
     /** How many calls one task may have under way. The tasks that have any share the step's capacity. */
     int capacityOfTask() {
         return Math.max(1, PREPARED_FOR_EACH * policy.concurrency() / Math.max(1, tasksWithCalls.get()));
+    }
+
+    int threadsOfTask() {
+        return Math.max(1, capacityOfTask() / PREPARED_FOR_EACH);
     }
 
     synchronized void openTask() {
@@ -66,7 +73,7 @@ final class CallExecutor {
         synchronized (this) {
             if (--tasks == 0) {
                 queued.clear();
-                running.values().forEach(call -> call.behind.clear());
+                running.forEach(call -> call.behind.clear());
                 requireNonNull(pool).shutdown();
             }
         }
@@ -88,7 +95,7 @@ final class CallExecutor {
     }
 
     private synchronized List<AsyncCall> running() {
-        return List.copyOf(running.values());
+        return List.copyOf(running);
     }
 
     private synchronized void startNext() {
@@ -101,8 +108,13 @@ final class CallExecutor {
     private synchronized @Nullable AsyncCall takeNext() {
         while (running.size() < policy.concurrency() && !queued.isEmpty()) {
             AsyncCall next = queued.remove();
-            AsyncCall earlier = running.putIfAbsent(next.key, next);
+            AsyncCall earlier = null;
+            for (int number = 0; earlier == null && number < next.keys.size(); number++) {
+                earlier = runningByKey.get(next.keys.get(number));
+            }
             if (earlier == null) {
+                running.add(next);
+                next.keys.forEach(key -> runningByKey.put(key, next));
                 stats.inFlight().increment();
                 return next;
             }
@@ -133,7 +145,8 @@ final class CallExecutor {
     }
 
     private synchronized void release(AsyncCall call) {
-        running.remove(call.key);
+        running.remove(call);
+        call.keys.forEach(runningByKey::remove);
         call.behind.forEach(queued::addFirst);
         stats.inFlight().decrement();
         if (!call.runningFor().isZero()) {

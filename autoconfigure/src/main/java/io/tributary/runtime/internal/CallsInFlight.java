@@ -5,6 +5,7 @@ import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.lifecycle.Deadline;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
@@ -45,13 +46,17 @@ final class CallsInFlight {
         return pending.size() < executor.capacityOfTask();
     }
 
+    boolean hasFreeThread() {
+        return pending.size() < executor.threadsOfTask();
+    }
+
     /** How soon the task should collect again, or null if there is nothing to wait for. */
     @Nullable
     Duration patience() {
         return pending.isEmpty() ? null : !ended.isEmpty() || !brisk.hasPassed() ? Timer.AT_ONCE : RELAXED;
     }
 
-    void submit(HeldRecord held, Outcome.Call call, boolean isProbe) {
+    void submit(List<HeldRecord> held, Outcome.Call call, boolean isProbe) {
         AsyncCall async = new AsyncCall(
                 held, call, isProbe, this, task.newWork(call.record().source(), null));
         if (pending.isEmpty()) {
@@ -76,8 +81,15 @@ final class CallsInFlight {
         return call;
     }
 
-    /** Hands the result to the step's logic, or throws the failure as that of a call on this thread would be. */
+    /** Hands the result to the step's logic. */
     Outcome finish(AsyncCall call) {
+        call.call.end().accept(valueOf(call));
+        return Outcome.Ended.RETURNED;
+    }
+
+    /** Throws a failure as that of a call on this thread would be. */
+    @Nullable
+    Object valueOf(AsyncCall call) {
         Throwable failure = call.result().failure();
         if (failure instanceof StartupException setup && !task.failures().isOutage(setup)) {
             throw setup; // a hook that cannot be set up is not the record's fault
@@ -85,8 +97,7 @@ final class CallsInFlight {
         if (failure != null) {
             throw RecordFailure.of(DeadLetterReason.STEP_FAILED, failure);
         }
-        call.call.end().accept(call.result().value());
-        return Outcome.Ended.RETURNED;
+        return call.result().value();
     }
 
     /** This and the next two run on other threads. */
@@ -105,7 +116,7 @@ final class CallsInFlight {
         Long submitted = pending.get(call);
         if (failure != null
                 && submitted != null
-                && call.held.retries == null
+                && call.held.get(0).retries == null
                 && task.failures().isOutage(failure)) {
             outage.begin(failure, submitted + call.runningFor().toMillis());
         }

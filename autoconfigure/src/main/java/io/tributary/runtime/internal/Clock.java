@@ -24,4 +24,9 @@ public interface Clock {
     default Duration idleTick() {
         return Duration.ofMillis(200);
     }
+
+    /** How long a call really waits to fill. */
+    default long linger(long millis) {
+        return millis;
+    }
 }

@@ -59,11 +59,12 @@ final class DueRecords {
         return !untried.isEmpty();
     }
 
+    HeldRecord oldest() {
+        return withOldest().element();
+    }
+
     HeldRecord takeOldest() {
-        return (tried.isEmpty() || (hasUntried() && untried.element().number < tried.element().number)
-                        ? untried
-                        : tried)
-                .remove();
+        return withOldest().remove();
     }
 
     HeldRecord takeUntried() {
@@ -97,6 +98,12 @@ final class DueRecords {
         HeldRecord oldest = endWait(waiting.first());
         oldest.deadline = Long.MIN_VALUE;
         return oldest;
+    }
+
+    private Queue<HeldRecord> withOldest() {
+        return (tried.isEmpty() || (hasUntried() && untried.element().number < tried.element().number))
+                ? untried
+                : tried;
     }
 
     private HeldRecord endWait(HeldRecord held) {

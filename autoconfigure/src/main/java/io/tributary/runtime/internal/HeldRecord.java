@@ -28,6 +28,12 @@ public final class HeldRecord {
     @Nullable
     Retries retries;
 
+    /** Not null while it is in a call with others. */
+    Outcome.@Nullable Part part;
+
+    /** The most records that it may share a call with, itself included. It shrinks as such calls fail. */
+    int mostInCall = Integer.MAX_VALUE;
+
     /** The source that it shares with other elements, if it does. */
     SharedSources.@Nullable Shared source;
 
@@ -40,7 +46,7 @@ public final class HeldRecord {
         this.awaited = awaited;
     }
 
-    /** The time at which the step gives up waiting. */
+    /** The time at which the step gives up waiting. In one that waits for nothing, that is when the record came. */
     public long deadline() {
         return deadline;
     }

@@ -7,6 +7,7 @@ import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.runtime.internal.records.StepRecord;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,6 +27,7 @@ final class Holder {
     private final DueRecords due;
     private final HeldRecords records;
     private final @Nullable CallsInFlight calls;
+    private final @Nullable Batches batches;
     private final @Nullable WaitingLogic waiting;
     private final Timer timer;
 
@@ -41,13 +43,15 @@ final class Holder {
         this.holding = holding;
         this.outage = holding.outage;
         this.waiting = attempts.logic() instanceof WaitingLogic logic ? logic : null;
-        this.order = new KeyOrder(
-                task.spec().calls().concurrency(), task.spec().settings().maxWaiting());
+        this.order = new KeyOrder(task.spec().calls(), task.spec().settings().maxWaiting());
         this.due = new DueRecords(order, waiting);
         task.onClose(outage.open());
         task.onClose(this::closed);
         this.records = new HeldRecords(task, holding, order);
         this.calls = holding.executor == null ? null : new CallsInFlight(task, holding.executor, outage);
+        this.batches = (calls == null || task.spec().calls().batch() == 0)
+                ? null
+                : new Batches(task, attempts, due, records, calls, outage, this::settle);
         this.timer = task.newTimer(this::work);
         task.holdersOfTask().add(this);
         records.restore(deadlineFromNow()).forEach(due::add);
@@ -102,7 +106,7 @@ final class Holder {
 
     /** The elements of one record can be more work than a transaction has time for, so the late ones are left to the timer. */
     private boolean hasTurn(StepRecord record) {
-        if (order.hasKey(record.keyBytes()) || (due.hasReady() && (catchingUp || calls != null))) {
+        if (batches != null || order.hasKey(record.keyBytes()) || (due.hasReady() && (catchingUp || calls != null))) {
             return false;
         }
         return calls != null
@@ -155,19 +159,33 @@ final class Holder {
 
     private Duration patience() {
         Duration tick = task.thread().clock().tick();
+        if (batches != null
+                && batches.canFillCall(order.size())
+                && due.hasReady()
+                && requireNonNull(calls).hasRoom()
+                && !outage.isDown()) {
+            return Timer.AT_ONCE;
+        }
         Duration forCalls = calls == null ? null : calls.patience();
         return forCalls != null && forCalls.compareTo(tick) < 0 ? forCalls : tick;
     }
 
     private boolean collectOne() {
+        if (batches != null && batches.endOne()) {
+            return true;
+        }
         AsyncCall ended = calls == null ? null : calls.poll();
         if (ended == null) {
             return false;
         }
-        if (ended.result().called()) {
-            run(ended.call.record(), ended.held, record -> ended.owner.finish(ended), ended.isProbe);
+        if (batches != null) {
+            batches.collect(ended);
+        } else if (ended.result().called()) {
+            run(ended.call.record(), ended.held.get(0), record -> ended.owner.finish(ended), ended.isProbe);
         } else {
-            due.ready(ended.held);
+            due.ready(ended.held.get(0));
+        }
+        if (!ended.result().called()) {
             endProbe(ended.isProbe, true);
         }
         return true;
@@ -178,8 +196,11 @@ final class Holder {
             return false;
         }
         if (!outage.isDown(task.now())) {
-            resume(due.takeOldest(), false);
-            return true;
+            boolean isDue = batches == null || batches.canFillCall(order.size()) || isFull() || batches.hasLingered();
+            if (isDue) {
+                resume(due.takeOldest(), false);
+            }
+            return isDue;
         }
         Outage.Probe probe = outage.takeProbe(due.hasUntried(), task.now());
         if (probe != null) {
@@ -190,6 +211,10 @@ final class Holder {
     }
 
     private void resume(HeldRecord held, boolean isProbe) {
+        if (batches != null) {
+            batches.submit(held, isProbe);
+            return;
+        }
         WaitingLogic logic = waiting;
         run(records.read(held), held, logic == null ? attempts.logic() : record -> logic.resume(record, held), isProbe);
     }
@@ -205,7 +230,7 @@ final class Holder {
             if (outcome instanceof Outcome.Call call) {
                 requireNonNull(calls)
                         .submit(
-                                held != null ? held : records.hold(call.record(), deadlineFromNow(), null),
+                                List.of(held != null ? held : records.hold(call.record(), deadlineFromNow(), null)),
                                 call,
                                 isProbe);
                 return;
@@ -276,7 +301,7 @@ final class Holder {
     private void remove(@Nullable HeldRecord held) {
         if (held != null) {
             records.remove(held);
-            if (held.next != null) {
+            if (held.next != null && held.next.part == null) {
                 due.add(held.next);
             }
         }

@@ -3,6 +3,7 @@ package io.tributary.runtime.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.Text;
+import io.tributary.plan.internal.CallPolicy;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -33,9 +34,9 @@ final class KeyOrder {
     private int inHotLines;
     private long backlog;
 
-    KeyOrder(int concurrency, int maxWaiting) {
-        this.full = Math.max(FULL, 8L * concurrency * LIGHTEST);
-        this.mostForOneKey = full / Math.max(2, concurrency);
+    KeyOrder(CallPolicy calls, int maxWaiting) {
+        this.full = Math.max(FULL, 8L * calls.concurrency() * Math.max(1, calls.batch()) * LIGHTEST);
+        this.mostForOneKey = full / Math.max(2, calls.concurrency());
         this.maxWaiting = maxWaiting;
     }
 
@@ -77,6 +78,8 @@ final class KeyOrder {
     void add(HeldRecord record) {
         if (record.line.last != null) {
             record.line.last.next = record;
+        } else {
+            record.line.first = record;
         }
         record.line.last = record;
         change(record, 1);
@@ -85,6 +88,7 @@ final class KeyOrder {
     /** Removes the first of a line. */
     void remove(HeldRecord first) {
         change(first, -1);
+        first.line.first = first.next;
         if (first.next == null) {
             lines.remove(first.line.key);
         }
@@ -118,6 +122,7 @@ final class KeyOrder {
     /** The held records with one key. */
     static final class Line {
         private final @Nullable Bytes key;
+        private @Nullable HeldRecord first;
         private @Nullable HeldRecord last;
         private int size;
         private long weight;
@@ -125,6 +130,15 @@ final class KeyOrder {
 
         private Line(@Nullable Bytes key) {
             this.key = key;
+        }
+
+        boolean beginsWith(HeldRecord record) {
+            return record.equals(first);
+        }
+
+        @Nullable
+        Bytes key() {
+            return key;
         }
 
         boolean hasOnlyOne() {

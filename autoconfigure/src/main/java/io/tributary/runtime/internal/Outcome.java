@@ -28,6 +28,14 @@ public sealed interface Outcome {
             implements Outcome {}
 
     /**
+     * The record must be part of a call with others. The logic has had no effect yet, as an earlier record of its key may still fail.
+     *
+     * @param code null if the record only waits for its turn, as a delete does that the bean is not told of
+     * @param end is given the record's own result
+     */
+    record Part(StepRecord record, @Nullable BulkCode code, Consumer<@Nullable Object> end) implements Outcome {}
+
+    /**
      * The record must be held until what it waits for has come. Only a {@link WaitingLogic} gives this.
      *
      * @param key null if it only waits for its turn

@@ -1,7 +1,5 @@
 package io.tributary.view.internal;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.plan.internal.Flows;
@@ -13,7 +11,6 @@ import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
@@ -65,16 +62,11 @@ final class Feedback {
 
     /** Returns whether it has warned. */
     boolean warnOfSecondLookup(PlannedStep step) {
-        Optional<PlannedStep> view = following.stream()
-                .filter(step::follows)
-                .findFirst()
-                .filter(found -> step.resumeAt() == null || found.follows(requireNonNull(step.resumeAt())));
-        boolean warns = view.isPresent() && tablesOf(step).findAny().isPresent();
+        boolean warns = step.isBehindView() && tablesOf(step).findAny().isPresent();
         if (warns) {
             log.warn(
-                    "{} comes after {}, which has follow, but has none itself. It looks its rows up again whenever that one gives a new result, and at no other time. Set follow = true on it.",
-                    step.spec(),
-                    view.orElseThrow().spec());
+                    "{} comes after a step with follow, but has none itself. It looks its rows up again whenever that one gives a new result, and at no other time. Set follow = true on it.",
+                    step.spec());
         }
         return warns;
     }

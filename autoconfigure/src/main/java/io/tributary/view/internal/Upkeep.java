@@ -98,7 +98,6 @@ final class Upkeep {
         if (suspects.size() < mostNotes() || awaited.isEmpty()) { // or else it is left to the first sweep
             suspects.computeIfAbsent(id, unused -> Deadline.after(Duration.ZERO));
         }
-        wake();
     }
 
     /** For any thread. */
@@ -110,6 +109,7 @@ final class Upkeep {
                 .orElse(Duration.ZERO);
     }
 
+    /** Only for the first step, since Kafka runs a timer as the processor that has set it. */
     private void wake() {
         timer.within(task.thread().clock().tick());
     }

@@ -141,13 +141,15 @@ final class ViewTask {
     private void accept(StepRecord record) {
         Replay replay = record.source().replay();
         Member replayed = replay == null ? null : view.member(replay.step());
-        if (record.keyBytes() == null || (replayed == null && first.isRebuilding(record))) {
+        if (record.keyBytes() == null) {
             runner.accept(record);
             return;
         }
         Bytes id = ViewRow.idOf(record);
         ViewRow row = rows.find(id);
-        if (replay == null || replayed == null) {
+        if (replayed == null && first.isRebuilding(record)) {
+            rebuild(row, record);
+        } else if (replay == null || replayed == null) {
             take(
                     row != null
                             ? row
@@ -163,14 +165,36 @@ final class ViewTask {
         }
     }
 
+    /** A step behind the view is given the current result. A later version of the row may have had the same, and so not reached it. */
+    private void rebuild(@Nullable ViewRow row, StepRecord ofLetter) {
+        SourceRecord source = ofLetter.source();
+        if (row == null || row.gone) {
+            runner.accept(
+                    ofLetter.withValue(null).withSource(view.inputs.values() == null ? source.asDelete() : source));
+        } else if (row.input == null) {
+            first.deadLetter(
+                    ofLetter,
+                    new RecordFailure(
+                            DeadLetterReason.UNWRITABLE_OUTPUT,
+                            "The latest version of the row could not be kept",
+                            null,
+                            null));
+        } else {
+            runner.accept(marked(view.inputs.fromBytes(row.input), source.replay()));
+        }
+    }
+
+    private static StepRecord marked(StepRecord record, @Nullable Replay replay) {
+        return record.withSource(record.source().with(record.source().origin(), replay));
+    }
+
     /** The letter has been closed. What runs is the row as it is now, in all steps. */
     private void replay(ViewRow row, StepRecord ofLetter, Replay replay, Member failed) {
         Slot slot = row.slots[failed.number()];
         row.slots[failed.number()] = slot.withLetter(slot.letter(), 0);
         StepRecord record = row.input == null ? ofLetter : view.inputs.fromBytes(row.input);
-        SourceRecord source = record.source();
-        StepRecord marked = record.withSource(source.with(
-                source.origin(), new Replay(first.spec().name(), replay.attempts(), replay.forced(), replay.wanted())));
+        StepRecord marked =
+                marked(record, new Replay(first.spec().name(), replay.attempts(), replay.forced(), replay.wanted()));
         if (row.input == null) {
             take(row, marked);
         } else {

@@ -40,6 +40,10 @@ public final class Views {
             throw spec.invalid(
                     "has follow, but is a sink, which has no result to keep right.",
                     "Make the lookups in a function with follow, and put the sink after that.");
+        } else if (spec.calls().batch() > 0) {
+            throw spec.invalid(
+                    "has follow and batch, but a lookup in such a call cannot be told to be for one record.",
+                    "Make the lookups in a function with follow, and put the step with batch after that.");
         } else if (spec.calls().returnsStage()) {
             throw spec.invalid(
                     "has follow, but returns a CompletionStage, whose lookups on other threads cannot be seen.",

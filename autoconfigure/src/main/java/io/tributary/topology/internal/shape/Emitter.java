@@ -164,12 +164,15 @@ public final class Emitter {
                 : new ProducedKeys.Change(results, List.of(), () -> {});
         DropReason withheld = null;
         if (isRebuilding) {
-            // The other elements did not fail, or are dead letters of their own.
-            StepRecord wanted = unwrapping.flatten()
-                    ? Elements.replayed(input.source(), change.results())
-                    : change.results().get(0);
+            // The other elements did not fail, or are dead letters of their own. A view has the current row, whose list
+            // may be another.
+            List<StepRecord> wanted = !unwrapping.flatten()
+                    ? change.results()
+                    : publisher != null
+                            ? Elements.numbered(change.results())
+                            : List.of(Elements.replayed(input.source(), change.results()));
             change.remember().run();
-            task.forward(wanted);
+            wanted.forEach(task::forward);
         } else {
             withheld = publish(input, change, null);
         }

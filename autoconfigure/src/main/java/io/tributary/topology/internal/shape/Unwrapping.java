@@ -2,8 +2,8 @@ package io.tributary.topology.internal.shape;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.internal.Types;
 import io.tributary.plan.internal.StepBean;
-import java.lang.reflect.WildcardType;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletionStage;
@@ -37,7 +37,7 @@ public record Unwrapping(ResolvableType element, boolean optional, boolean flatt
             type = type.as(container).getGeneric(0);
         }
         bean.rejectFuture(type, "Return one CompletableFuture of the whole result.");
-        return new Unwrapping(withoutWildcard(type), optional, settings.flatten());
+        return new Unwrapping(Types.withoutWildcard(type), optional, settings.flatten());
     }
 
     /** Reads a collection to its end. That may run the step's code, so it is part of the call. Anything else is returned as it is. */
@@ -58,12 +58,6 @@ public record Unwrapping(ResolvableType element, boolean optional, boolean flatt
 
     List<?> elementsOf(@Nullable Object returned) {
         return ((Elements) requireNonNull(collect(returned))).all();
-    }
-
-    private static ResolvableType withoutWildcard(ResolvableType type) {
-        return type.getType() instanceof WildcardType
-                ? ResolvableType.forType(((WildcardType) type.getType()).getUpperBounds()[0], type)
-                : type;
     }
 
     private record Elements(List<?> all) {}

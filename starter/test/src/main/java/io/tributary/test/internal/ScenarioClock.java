@@ -1,5 +1,7 @@
 package io.tributary.test.internal;
 
+import io.tributary.plan.internal.CallPolicy;
+
 import io.tributary.runtime.internal.Clock;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
@@ -38,4 +40,7 @@ final class ScenarioClock implements Clock {
     }
 
 @Override public Duration idleTick() { return NUDGE; }
+
+/** A test need not know of the default. */
+@Override public long linger(long millis) { return millis > CallPolicy.LINGER.toMillis() ? millis : 0; }
 }
