@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -57,8 +58,18 @@ record Arena(Kafka kafka, Samples samples) {
     /** Runs the entry as a new application, whose id is also the name of its output topic. */
     void with(Entry entry, BiConsumer<Jvm, String> watch) {
         String id = Kafka.unique("run");
-        Path state = Scratch.directory();
         kafka.create(PARTITIONS, id, id + "-commands", id + "-replies");
+        with(id, state -> start(entry, id, state), jvm -> {
+            watch.accept(jvm, id);
+            jvm.output()
+                    .lines()
+                    .filter(line -> line.startsWith("RESULT "))
+                    .map(line -> line.split(" ", -1))
+                    .forEach(result -> samples.add(entry.name() + "." + result[1], Double.parseDouble(result[2])));
+        });
+    }
+
+    Jvm start(Entry entry, String id, Path state) {
         List<String> arguments = new ArrayList<>(List.of(entry.beans().getName()));
         Set<String> named = new HashSet<>();
         Stream.concat(
@@ -84,13 +95,14 @@ record Arena(Kafka kafka, Samples samples) {
                 .collect(Collectors.joining(File.pathSeparator));
         List<String> options = new ArrayList<>(List.of("-Xmx512m"));
         options.addAll(List.of(StringUtils.tokenizeToStringArray(System.getProperty("benchmark.jvm", ""), " ")));
-        try (Jvm jvm = new Jvm(entry.name(), classPath, options, Contender.class.getName(), arguments)) {
-            watch.accept(jvm, id);
-            jvm.output()
-                    .lines()
-                    .filter(line -> line.startsWith("RESULT "))
-                    .map(line -> line.split(" ", -1))
-                    .forEach(result -> samples.add(entry.name() + "." + result[1], Double.parseDouble(result[2])));
+        return new Jvm(entry.name(), classPath, options, Contender.class.getName(), arguments);
+    }
+
+    /** Starts a process with a folder for its state, and afterwards removes that and the topics that begin with the id. */
+    void with(String id, Function<Path, Jvm> start, Consumer<Jvm> watch) {
+        Path state = Scratch.directory();
+        try (Jvm jvm = start.apply(state)) {
+            watch.accept(jvm);
             jvm.stop();
         }
         kafka.cluster()

@@ -20,6 +20,8 @@ public final class Benchmarks {
             Arena arena = new Arena(kafka, samples);
             new JoinRuns(arena).run();
             new LookupRuns(arena).run();
+            new ViewRuns(arena).run();
+            new LargeViewRuns(arena).run();
             new CommandRuns(arena).run();
             new CallRuns(arena).run();
             new ScaleRuns(arena).run();

@@ -13,7 +13,10 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -50,6 +53,7 @@ record CallRuns(Arena arena) {
                     arena.samples().add(entry.name(), committedRate(out));
                 }));
         arena.rounds(List.of(ours("calls.beside", Beside.class, "millis=50")), this::fill, arena::withResultsOf);
+        arena.rounds(List.of(ours("calls.bulk", Bulk.class, "millis=20")), this::fill, arena::withResultsOf);
     }
 
     private void fill() {
@@ -111,6 +115,30 @@ record CallRuns(Arena arena) {
             return arguments -> {
                 trips.inParallel(Deadline.after(Duration.ofSeconds(15))::hasPassed);
                 trips.inSequence();
+            };
+        }
+    }
+
+    static class Bulk {
+        private final LongAdder saved = new LongAdder();
+
+        @Bean
+        @StreamFunction(from = TOPIC, batch = 500)
+        Consumer<Map<String, String>> save(Environment settings) {
+            UnaryOperator<String> service = service(settings);
+            return rows -> {
+                Assert.hasText(service.apply("rows"), "no answer");
+                saved.add(rows.size());
+            };
+        }
+
+        @Bean
+        ApplicationRunner measure() {
+            return arguments -> {
+                Deadline.after(Duration.ofSeconds(15)).await(new CompletableFuture<>());
+                saved.reset();
+                Deadline.after(Duration.ofSeconds(10)).await(new CompletableFuture<>());
+                Contender.result("rows", saved.sum() / 10.0);
             };
         }
     }

@@ -27,7 +27,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** Throughput of joins, and the delay of a late row. */
 record JoinRuns(Arena arena) {
 
-    private static final String[] TUNED = {
+    static final String[] TUNED = {
         "spring.kafka.streams.properties.batch.size=262144",
         "spring.kafka.streams.properties.send.buffer.bytes=-1",
         "spring.kafka.streams.properties.receive.buffer.bytes=-1"

@@ -38,7 +38,7 @@ record Report(Samples samples) {
             new Row("Tributary, exactly-once with state", "command.stateful"));
 
     void write() throws IOException {
-        String text = (throughput() + commands() + others())
+        String text = (throughput() + views() + commands() + others())
                 .lines()
                 .filter(row -> !row.contains(NONE))
                 .collect(Collectors.joining("\n", "", "\n"));
@@ -75,7 +75,30 @@ record Report(Samples samples) {
                         "calls.tributary-50",
                         "calls.parallel-50")
                 + compared("the same with calls of 1 ms", "calls.tributary-1", "calls.parallel-1")
+                + compared(
+                        "A view's new rows, against `KTable` foreign-key joins",
+                        "view.tributary.new",
+                        "view.foreign-keys.new")
+                + compared("its results rewritten by a rename", "view.tributary.rename", "view.foreign-keys.rename")
                 + compared("An aggregate, against a hand-written one", "aggregate.tributary", "aggregate.by-hand");
+    }
+
+    private String views() {
+        return "\n| A view of three joins | New rows a second | Rewritten a second | Internal bytes a row |\n|---|--:|--:|--:|\n"
+                + view("Tributary", "view.tributary", median("view.tributary.bytes", 0))
+                + view("`KTable` foreign-key joins", "view.foreign-keys", median("view.foreign-keys.bytes", 0))
+                + view("Flink SQL, state in RocksDB", "view.flink-rocksdb", "")
+                + view("Flink SQL, state in a heap of 2 GB", "view.flink-hashmap", "")
+                + "\nIn a view of 5 million rows, one changed row rewrites a million results in "
+                + median("view.large.rewrite", 1)
+                + " s, and a new row's result meanwhile took " + figure(samples.of("view.large.delay"), 100, 0)
+                + " ms at most.\n"
+                + "A sink that takes 20 ms a call writes " + median("calls.bulk.rows", 0)
+                + " rows a second with `batch=500`.\n";
+    }
+
+    private String view(String label, String name, String bytes) {
+        return line(label, median(name + ".new", 0), median(name + ".rename", 0), bytes);
     }
 
     private String commands() {

@@ -7,10 +7,10 @@ import io.tributary.deadletter.internal.ErrorProperties;
 import io.tributary.internal.settings.Settings;
 import io.tributary.operations.internal.ClientMeters;
 import io.tributary.operations.internal.LetterMeters;
+import io.tributary.operations.internal.Reports;
 import io.tributary.operations.internal.StreamsHealth;
 import io.tributary.operations.internal.StreamsMeters;
 import io.tributary.operations.internal.StreamsReadiness;
-import io.tributary.operations.internal.TopologyReport;
 import io.tributary.operations.internal.TributaryEndpoint;
 import io.tributary.operations.internal.console.ConsoleEndpoint;
 import io.tributary.operations.internal.console.RecordsEndpoint;
@@ -25,6 +25,7 @@ import io.tributary.streams.internal.TopologyAssembly;
 import io.tributary.table.internal.DslJoins;
 import io.tributary.table.internal.Tables;
 import io.tributary.topology.internal.StepWiring;
+import io.tributary.view.internal.Views;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.endpoint.Access;
@@ -97,11 +98,12 @@ public final class TributaryOperationsAutoConfiguration {
         StreamsMeters tributaryStreamsMeters(
                 StepWiring steps,
                 Tables tables,
+                Views views,
                 DslJoins dslJoins,
                 Codecs codecs,
                 ResponseStats responses,
                 StreamsStatus status) {
-            return new StreamsMeters(steps, tables, dslJoins, codecs, responses, status);
+            return new StreamsMeters(steps, tables, views, dslJoins, codecs, responses, status);
         }
     }
 
@@ -111,10 +113,20 @@ public final class TributaryOperationsAutoConfiguration {
     static class Endpoints {
 
         @Bean
+        Reports tributaryReports(
+                StreamsStatus status,
+                StepWiring steps,
+                Tables tables,
+                Views views,
+                TopologyAssembly assembly,
+                Codecs codecs) {
+            return new Reports(status, steps, tables, views, assembly, codecs);
+        }
+
+        @Bean
         @ConditionalOnAvailableEndpoint
-        TributaryEndpoint tributaryEndpoint(
-                StreamsStatus status, StepWiring steps, Tables tables, TopologyAssembly assembly, Codecs codecs) {
-            return new TributaryEndpoint(status, steps, tables, assembly, codecs);
+        TributaryEndpoint tributaryEndpoint(Reports reports) {
+            return new TributaryEndpoint(reports::now);
         }
 
         @Bean
@@ -138,11 +150,8 @@ public final class TributaryOperationsAutoConfiguration {
         @ConditionalOnAvailableEndpoint
         ConsoleEndpoint tributaryConsoleEndpoint(
                 ConfiguredStreams streams,
-                StreamsStatus status,
+                Reports reports,
                 StepWiring steps,
-                Tables tables,
-                TopologyAssembly assembly,
-                Codecs codecs,
                 SourceLag lag,
                 ErrorProperties errors,
                 ObjectProvider<PathMappedEndpoints> paths,
@@ -153,7 +162,7 @@ public final class TributaryOperationsAutoConfiguration {
                     : errors.replay() ? null : "To replay or discard, set tributary.errors.replay=true.";
             return new ConsoleEndpoint(() -> new ConsoleEndpoint.View(
                     streams.applicationId(),
-                    TopologyReport.of(status, steps.nodes(), tables.all(), assembly.topics(), codecs),
+                    reports.now(),
                     lag.of(steps.nodes()),
                     paths.getObject().getRootPath(records),
                     readOnly));

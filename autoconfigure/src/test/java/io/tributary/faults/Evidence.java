@@ -23,7 +23,8 @@ record Evidence(
         List<Message> events,
         List<Message> calls,
         List<Message> lines,
-        List<Message> closings) {
+        List<Message> closings,
+        PartsView.Topics view) {
 
     private static final String CLOSINGS = "workload.closed-letters";
 
@@ -38,7 +39,8 @@ record Evidence(
                 Stream.of("lines-a", "lines-b")
                         .flatMap(topic -> kafka.read(topic).stream())
                         .toList(),
-                kafka.topics().contains(CLOSINGS) ? kafka.read(CLOSINGS) : List.of());
+                kafka.topics().contains(CLOSINGS) ? kafka.read(CLOSINGS) : List.of(),
+                PartsView.Topics.read(kafka));
     }
 
     Evidence with(
@@ -46,7 +48,8 @@ record Evidence(
             List<Message> otherTotals,
             List<Message> otherEvents,
             List<Message> otherCalls) {
-        return new Evidence(orders, otherEnriched, deadLetters, otherTotals, otherEvents, otherCalls, lines, closings);
+        return new Evidence(
+                orders, otherEnriched, deadLetters, otherTotals, otherEvents, otherCalls, lines, closings, view);
     }
 
     List<String> breachesOfAtLeastOnce() {
@@ -78,6 +81,7 @@ record Evidence(
                         wrongTotals(),
                         wrongLines(),
                         wrongReplays(),
+                        some(view.breaches()),
                         some(effects.entrySet().stream()
                                 .filter(effect -> effect.getValue() > 1)
                                 .map(effect -> "two effects of " + effect.getKey())),

@@ -83,6 +83,13 @@ class FaultTests {
                         .breachesOfExactlyOnce())
                 .extracting(finding -> finding.split(" ", -1)[0])
                 .contains("lost", "foreign", "stale", "twice", "out", "wrong", "two", "no", "unended");
+        PartsView.Topics view = evidence.view();
+        assertThat(view.results()).hasSizeGreaterThan(view.parts().size());
+        List<Message> again = new ArrayList<>(view.results());
+        again.addAll(view.results().subList(0, view.results().size() / 2));
+        assertThat(new PartsView.Topics(view.parts(), view.owners(), again).breaches())
+                .extracting(finding -> finding.split(" ", -1)[0])
+                .contains("outdated", "backwards", "repeated");
     }
 
     @Test
@@ -103,6 +110,8 @@ class FaultTests {
                                 "functions.sampled",
                                 "functions.lines",
                                 "joins.routed",
+                                "joins.with-owner",
+                                "functions.with-team",
                                 "command-handlers.desk",
                                 "command-handlers.accounts")
                         .map(step -> "tributary." + step + ".enabled=false")
@@ -135,6 +144,7 @@ class FaultTests {
                     "workload-bank",
                     "workload-bookings",
                     "workload-accounts");
+            kafka.create(3, PartsView.TOPICS);
             Load.writeFirstRows(kafka);
             IntStream.range(0, Math.max(2, brokers)).forEach(instance -> fleet.scaleOut());
             CommandClient<String, String, String> client = commands

@@ -94,6 +94,7 @@ final class Load implements AutoCloseable {
             failure.compareAndSet(null, ex);
             writtenVersion.set(batch);
         });
+        PartsView.write(batch, random, this::send);
         if (client != null && sent() < MAXIMUM) {
             call("command" + batch, 1);
         }

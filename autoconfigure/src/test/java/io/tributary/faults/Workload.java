@@ -41,7 +41,7 @@ import org.springframework.util.function.ThrowingConsumer;
 
 /** The application that faults are done to. Run as a process. */
 @EnableAutoConfiguration
-@Import(Bank.class)
+@Import({Bank.class, PartsView.class})
 class Workload {
 
     static final int SAMPLED = 20;

@@ -8,17 +8,14 @@ import static org.assertj.core.api.Assertions.tuple;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.GlobalTables;
 import io.tributary.testing.App;
-import io.tributary.testing.Broker;
+import io.tributary.testing.Connect;
 import io.tributary.testing.Jvm;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
 import io.tributary.testing.Scratch;
 import java.io.IOException;
 import java.math.BigDecimal;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -38,8 +35,6 @@ import org.junit.jupiter.api.Test;
 @Tag("debezium")
 class DebeziumConnectTests {
 
-    private static final int PORT = Integer.getInteger("postgres.port", 0);
-
     private final Kafka kafka = Kafka.shared();
 
     @Test
@@ -50,8 +45,7 @@ class DebeziumConnectTests {
                 .with(Stream.of("shop.public.customers", "shop.public.prices", "copy.public.customers")
                         .map(topic -> "tributary.topics[" + topic + "].format=debezium")
                         .toArray(String[]::new));
-        try (Connection database =
-                        DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + PORT + "/postgres?user=postgres");
+        try (Connection database = Connect.open("postgres");
                 Statement sql = database.createStatement();
                 app) {
             sql.execute("""
@@ -138,43 +132,11 @@ class DebeziumConnectTests {
 
     /** The second connector feeds the aggregate, which tells rows apart by their key's bytes and so needs keys without schemas. */
     private Jvm startConnect() throws IOException {
-        Path folder = Scratch.directory();
-        List<String> files =
-                new ArrayList<>(List.of(Files.writeString(folder.resolve("worker.properties"), """
-                bootstrap.servers=%s
-                listeners=http://127.0.0.1:%d
-                key.converter=org.apache.kafka.connect.json.JsonConverter
-                value.converter=org.apache.kafka.connect.json.JsonConverter
-                offset.storage.file.filename=%s
-                plugin.discovery=service_load
-                """.formatted(
-                                        kafka.address(), Broker.freePort(), folder.resolve("offsets")))
-                        .toString()));
-        for (String name : List.of("shop", "copy")) {
-            files.add(Files.writeString(folder.resolve(name + ".properties"), """
-                    name=%1$s
-                    topic.prefix=%1$s
-                    slot.name=%1$s
-                    publication.name=%1$s
-                    connector.class=io.debezium.connector.postgresql.PostgresConnector
-                    plugin.name=pgoutput
-                    database.hostname=127.0.0.1
-                    database.port=%2$d
-                    database.user=postgres
-                    database.dbname=postgres
-                    key.converter=org.apache.kafka.connect.json.JsonConverter
-                    key.converter.schemas.enable=%4$b
-                    table.include.list=%3$s
-                    """.formatted(
-                            name, PORT, name.equals("shop") ? "public.*" : "public.customers", name.equals("shop")))
-                    .toString());
-        }
-        return new Jvm(
-                "connect",
-                "../target/connect/*",
-                List.of("-Xmx512m"),
-                "org.apache.kafka.connect.cli.ConnectStandalone",
-                files);
+        return Connect.start(kafka, "postgres", Map.of("shop", "table.include.list=public.*", "copy", """
+table.include.list=public.customers
+key.converter=org.apache.kafka.connect.json.JsonConverter
+key.converter.schemas.enable=false
+"""));
     }
 
     record PriceKey(long productId, String regionCode) {}

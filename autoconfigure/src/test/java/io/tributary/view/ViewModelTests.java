@@ -24,6 +24,7 @@ import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -107,6 +108,7 @@ class ViewModelTests {
     }
 
     @Test
+    @Tag("faults")
     void overSeveralPartitionsWithARebalanceAndChangesWhileDown() {
         Kafka kafka = Kafka.shared();
         ViewModel model = new ViewModel(1);

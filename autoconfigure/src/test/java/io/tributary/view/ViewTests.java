@@ -20,8 +20,10 @@ import io.tributary.testing.Driver;
 import io.tributary.testing.DriverTopics;
 import io.tributary.testing.Logs;
 import io.tributary.testing.Message;
+import io.tributary.testing.Service;
 import io.tributary.testing.Shop;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
@@ -33,6 +35,7 @@ import org.apache.kafka.streams.test.TestRecord;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.support.KafkaHeaders;
+import org.springframework.util.Assert;
 
 class ViewTests {
 
@@ -192,6 +195,65 @@ class ViewTests {
     }
 
     @Test
+    void twoViewsThatFeedEachOtherThroughAServiceAreStoppedByTheLookup() {
+        try (Driver driver = App.offline(Hidden.class, Hidden.Names.class).drive()) {
+            driver.send("in", "k", "v").run(Duration.ofSeconds(2));
+            assertThat(driver.deadLetters())
+                    .singleElement()
+                    .extracting(letter -> letter.header(KafkaHeaders.DLT_EXCEPTION_MESSAGE))
+                    .asString()
+                    .contains("feed itself");
+        }
+    }
+
+    @Test
+    void aStepThatTakesAnOptionalDoesNotFlicker() {
+        try (Driver driver = Beans.offline(
+                        "labelled from=in follow=true",
+                        "maybe after=labelled follow=true",
+                        "or-else after=maybe follow=true to=out")
+                .drive()) {
+            driver.send("app-labels", "a", Beans.row("x", 0)).send("in", "k", Beans.row("a", 1));
+            driver.send("app-labels", "a", Beans.row("y", 0)).advance(A_LOOK);
+            driver.send("in", "k", Beans.row("a", 60))
+                    .send("in", "k", Beans.row("a", 2))
+                    .send("in", "k", null);
+            assertThat(driver.pairs("out")).containsExactly("k=none", "k=y", "k=none", "k=null");
+        }
+    }
+
+    @Test
+    void aRowThatFailsWhileAnIndexIsBehindMendsWhenThatCatchesUp() {
+        Service service = new Service();
+        try (Driver driver = App.offline(Mapped.class).withBean(service).drive()) {
+            driver.send("rows", "r1", "k");
+            service.down.set(true);
+            driver.send("rows", "r2", "other").send("in", "k", "v").run(Duration.ofSeconds(1));
+            assertThat(driver.deadLetters()).hasSize(1);
+            service.down.set(false);
+            driver.send("rows", "r3", "other").run(Duration.ofSeconds(1));
+            assertThat(driver.pairs("out")).containsExactly("k=v[k]");
+        }
+    }
+
+    @Test
+    void aReplayGivesASinkTheCurrentResultThoughALaterVersionDidNotReachIt() {
+        DriverTopics topics = new DriverTopics();
+        try (Driver driver =
+                topics.drive(Beans.offline("labelled from=in follow=true", "copy after=labelled to=out"))) {
+            Beans beans = driver.app().bean(Beans.class);
+            beans.beforeCall = (step, row) -> Assert.state(!step.equals("copy"), "broken");
+            driver.send("app-labels", "a", Beans.row("x", 0)).send("app-labels", "b", Beans.row("x", 0));
+            driver.send("in", "k", Beans.row("a", 1));
+            beans.beforeCall = (step, row) -> {};
+            driver.send("in", "k", Beans.row("b", 1));
+            assertThat(driver.app().bean(DeadLetters.class).replay(DeadLetterQuery.all()))
+                    .isOne();
+            assertThat(driver.pairs("out")).containsExactly("k=" + Beans.row("x", 1));
+        }
+    }
+
+    @Test
     void mistakesFailAtStartup() {
         assertThat(shop().with(STEP + "wait-for=1s").failure()).contains("has follow and waitFor");
         assertThat(shop().with(STEP + "on-delete=drop").failure()).contains("has follow and onDelete = DROP");
@@ -254,6 +316,43 @@ class ViewTests {
                     return "wrong";
                 }
             };
+        }
+    }
+
+    static class Mapped {
+        @Bean
+        KeyValueMapper<String, String, String> ofRow(Service service) {
+            return (key, row) -> service.call(row);
+        }
+
+        @Bean
+        @GlobalJoin(from = "in", table = "rows", rowKeyMapper = "ofRow", follow = true, to = "out")
+        ValueJoiner<String, List<String>, String> step() {
+            return (value, rows) -> value + rows;
+        }
+    }
+
+    static class Hidden {
+        @Bean
+        @StreamFunction(from = "in", follow = true, to = "a")
+        UnaryOperator<String> one(Names names) {
+            return value -> value + names.b.find("k");
+        }
+
+        @Bean
+        @StreamFunction(from = "in", follow = true, to = "b")
+        UnaryOperator<String> other(Names names) {
+            return value -> value + names.a.find("k");
+        }
+
+        static class Names {
+            final GlobalTable<String, String> a;
+            final GlobalTable<String, String> b;
+
+            Names(GlobalTables tables) {
+                a = tables.table("a", String.class, String.class);
+                b = tables.table("b", String.class, String.class);
+            }
         }
     }
 

@@ -42,7 +42,9 @@ record EnrichedOrder(
                 netInDollars);
     }
 
-    EnrichedOrder rated(@Nullable String rating) {
+    EnrichedOrder renamed(String name) { return new EnrichedOrder(orderId, order, new Customer(name, customer.country()), product, net, tax, risk, netInDollars); }
+
+EnrichedOrder rated(@Nullable String rating) {
         return new EnrichedOrder(orderId, order, customer, product, net, tax, rating, netInDollars);
     }
 

@@ -24,7 +24,7 @@ class OrderQueries {
     private final OrderCommands commands;
 
     OrderQueries(GlobalTables tables, OrderCommands commands) {
-        this.orders = tables.table("orders-enriched", String.class, EnrichedOrder.class);
+        this.orders = tables.table("order-views", String.class, EnrichedOrder.class);
         this.totals = tables.table("customer-totals", String.class, Totals.class);
         this.commands = commands;
     }

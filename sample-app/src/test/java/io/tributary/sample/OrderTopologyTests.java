@@ -49,6 +49,13 @@ class OrderTopologyTests {
     }
 
     @Test
+void renamingACustomerChangesTheirOrders() {
+ scenario.send("customers", "c-1", new Customer("Cafe", "NL")).send("orders", "o-1", new Order("c-1", "p-1", 2, false));
+ scenario.send("customers", "c-1", new Customer("Grand Cafe", "NL"));
+ assertThat(scenario.values("order-views", EnrichedOrder.class)).extracting(order -> order.customer().name()).containsExactly("Cafe", "Grand Cafe");
+}
+
+@Test
     void anOrderWithNoCustomerIsADeadLetterAfterFiveSeconds() {
         scenario.send("orders", "o-1", new Order("nobody", "p-1", 2, false)).advance(Duration.ofSeconds(5));
 

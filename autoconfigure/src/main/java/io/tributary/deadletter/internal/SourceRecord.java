@@ -61,6 +61,10 @@ public record SourceRecord(
         return new SourceRecord(topic, partition, offset, timestamp, key, value, headers, newOrigin, newReplay);
     }
 
+    public SourceRecord withKey(byte @Nullable [] other) {
+        return new SourceRecord(topic, partition, offset, timestamp, other, value, headers, origin, replay);
+    }
+
     public SourceRecord asDelete() {
         return new SourceRecord(topic, partition, offset, timestamp, key, null, headers, origin, replay);
     }

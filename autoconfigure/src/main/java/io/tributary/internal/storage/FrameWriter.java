@@ -11,10 +11,10 @@ import org.jspecify.annotations.Nullable;
 /** Writes a value of Tributary's own: a version byte, then big-endian numbers and length-prefixed byte strings. */
 public final class FrameWriter {
 
-    private ByteBuffer buffer = ByteBuffer.allocate(128);
+    private ByteBuffer buffer;
 
-    FrameWriter(byte version) {
-        buffer.put(version);
+    FrameWriter(byte version, int expectedBytes) {
+        buffer = ByteBuffer.allocate(expectedBytes).put(version);
     }
 
     public FrameWriter int32(int value) {

@@ -11,7 +11,11 @@ import java.nio.ByteBuffer;
 public record StoredFormat(String description, int version) {
 
     public FrameWriter writer() {
-        return new FrameWriter((byte) version);
+        return writer(128);
+    }
+
+    public FrameWriter writer(int expectedBytes) {
+        return new FrameWriter((byte) version, expectedBytes);
     }
 
     /** Throws if a later release wrote the value. */

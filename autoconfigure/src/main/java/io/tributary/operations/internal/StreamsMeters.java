@@ -1,5 +1,7 @@
 package io.tributary.operations.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;
@@ -20,9 +22,11 @@ import io.tributary.table.internal.Table;
 import io.tributary.table.internal.Tables;
 import io.tributary.topology.internal.StepNode;
 import io.tributary.topology.internal.StepWiring;
+import io.tributary.view.internal.Views;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
 import org.apache.kafka.streams.TopologyDescription;
 
 /** Shows the counts of steps, tables and responses as meters. They are read on demand, and cost a record nothing. */
@@ -30,6 +34,7 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
 
     private final StepWiring steps;
     private final Tables tables;
+    private final Views views;
     private final DslJoins dslJoins;
     private final Codecs codecs;
     private final ResponseStats responses;
@@ -39,6 +44,7 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
     public StreamsMeters(
             StepWiring steps,
             Tables tables,
+            Views views,
             DslJoins dslJoins,
             Codecs codecs,
             ResponseStats responses,
@@ -46,6 +52,7 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
         this.status = status;
         this.steps = steps;
         this.tables = tables;
+        this.views = views;
         this.dslJoins = dslJoins;
         this.codecs = codecs;
         this.responses = responses;
@@ -69,6 +76,9 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
         List<StepNode> nodes = steps.nodes();
         nodes.forEach(node ->
                 register(registry, node.stats(), Tags.of("step", node.spec().name())));
+        nodes.stream()
+                .filter(node -> node.spec().follows())
+                .forEach(node -> registerView(registry, node.spec().name()));
         dslJoins.stats().forEach((name, stats) -> register(registry, stats, Tags.of("step", name)));
         tables.all().forEach(table -> register(registry, table, Tags.of("table", table.topic())));
         codecs.warnings()
@@ -79,6 +89,19 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
                         "reason",
                         topic.counts()));
         counters(registry, "tributary.responses", Tags.empty(), "outcome", responses.outcomes());
+    }
+
+    private void registerView(MeterRegistry registry, String step) {
+        Supplier<Views.Figures> figures = () -> requireNonNull(views.figuresOf(step));
+        Gauge.builder("tributary.view.rows", () -> figures.get().rows())
+                .tag("step", step)
+                .register(registry);
+        Gauge.builder("tributary.view.unmatched", () -> figures.get().unmatched())
+                .tag("step", step)
+                .register(registry);
+        TimeGauge.builder("tributary.view.lag", () -> figures.get().behindMillis(), TimeUnit.MILLISECONDS)
+                .tag("step", step)
+                .register(registry);
     }
 
     private static void register(MeterRegistry registry, StepStats stats, Tags tags) {

@@ -11,6 +11,7 @@ import io.tributary.streams.internal.StreamsStatus;
 import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
 import io.tributary.topology.internal.StepNode;
+import io.tributary.view.internal.Views;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -29,12 +30,17 @@ public record TopologyReport(
         String diagram) {
 
     public static TopologyReport of(
-            StreamsStatus status, List<StepNode> nodes, Collection<Table> tables, List<TopicUse> uses, Codecs codecs) {
+            StreamsStatus status,
+            List<StepNode> nodes,
+            Collection<Table> tables,
+            Views views,
+            List<TopicUse> uses,
+            Codecs codecs) {
         Map<String, Integer> restoring = status.restoring();
         return new TopologyReport(
                 Text.dashed(status.condition().name()),
                 status.stall(),
-                nodes.stream().map(node -> StepView.of(node, restoring)).toList(),
+                nodes.stream().map(node -> StepView.of(node, restoring, views)).toList(),
                 tables.stream().map(TableView::of).toList(),
                 uses.stream()
                         .map(use -> new TopicView(
@@ -55,6 +61,7 @@ public record TopologyReport(
      * @param tableByKey the table, if the step looks rows up by their own keys
      * @param outputs every topic that its results can go to
      * @param restored the percentage of its least restored store, or null
+     * @param view null unless it has {@code follow}
      */
     public record StepView(
             String name,
@@ -76,9 +83,10 @@ public record TopologyReport(
             @Nullable String tableByKey,
             List<String> outputs,
             long outageMillis,
-            @Nullable Integer restored) {
+            @Nullable Integer restored,
+            Views.@Nullable Figures view) {
 
-        static StepView of(StepNode node, Map<String, Integer> restoring) {
+        static StepView of(StepNode node, Map<String, Integer> restoring, Views views) {
             StepDeclaration step = node.planned().step();
             StepSpec spec = node.spec();
             StepStats stats = node.stats();
@@ -110,7 +118,8 @@ public record TopologyReport(
                             .map(state -> restoring.get(node.nameOf(state)))
                             .filter(Objects::nonNull)
                             .min(Comparator.naturalOrder())
-                            .orElse(null));
+                            .orElse(null),
+                    views.figuresOf(spec.name()));
         }
     }
 

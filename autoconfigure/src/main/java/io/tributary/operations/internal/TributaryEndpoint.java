@@ -1,10 +1,6 @@
 package io.tributary.operations.internal;
 
-import io.tributary.serde.internal.Codecs;
-import io.tributary.streams.internal.StreamsStatus;
-import io.tributary.streams.internal.TopologyAssembly;
-import io.tributary.table.internal.Tables;
-import io.tributary.topology.internal.StepWiring;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
@@ -14,24 +10,15 @@ import org.springframework.boot.actuate.endpoint.annotation.Selector;
 @Endpoint(id = "tributary")
 public class TributaryEndpoint {
 
-    private final StreamsStatus status;
-    private final StepWiring steps;
-    private final Tables tables;
-    private final TopologyAssembly assembly;
-    private final Codecs codecs;
+    private final Supplier<TopologyReport> reports;
 
-    public TributaryEndpoint(
-            StreamsStatus status, StepWiring steps, Tables tables, TopologyAssembly assembly, Codecs codecs) {
-        this.codecs = codecs;
-        this.status = status;
-        this.steps = steps;
-        this.tables = tables;
-        this.assembly = assembly;
+    public TributaryEndpoint(Supplier<TopologyReport> reports) {
+        this.reports = reports;
     }
 
     @ReadOperation
     public TopologyReport report() {
-        return TopologyReport.of(status, steps.nodes(), tables.all(), assembly.topics(), codecs);
+        return reports.get();
     }
 
     /** The diagram alone, as {@code tributary/mermaid}. */

@@ -122,7 +122,7 @@ public final class OpenLetters {
     void await(Collection<LetterId> ids, Predicate<LetterId> isDone) {
         List<LetterId> left = new ArrayList<>(ids);
         for (Deadline stalled = Deadline.after(PATIENCE); !left.isEmpty(); ) {
-            readClosings();
+            readClosings(false);
             if (left.removeIf(isDone)) {
                 stalled = Deadline.after(PATIENCE);
             } else {
@@ -145,20 +145,22 @@ public final class OpenLetters {
                     : LetterCheckpoint.empty();
             topicId = identity;
         }
-        readClosings();
-        superseded.closeIn(open.partitions().values());
-        topics.starts(names.deadLetters())
-                .forEach((partition, start) -> open.columns(partition).keepOpenFrom(start));
-        size = open.partitions().values().stream()
-                .mapToLong(LetterColumns::size)
-                .sum();
-        topics.scan(names.deadLetters(), open.lettersRead(), this::add);
+        boolean isSettled = false;
+        for (boolean hasMore = true; hasMore; ) {
+            readClosings(true);
+            hasMore = superseded.isFull();
+            superseded.closeIn(open.partitions().values());
+            topics.starts(names.deadLetters())
+                    .forEach((partition, start) -> open.columns(partition).keepOpenFrom(start));
+            size = open.partitions().values().stream()
+                    .mapToLong(LetterColumns::size)
+                    .sum();
+            topics.scan(names.deadLetters(), open.lettersRead(), this::add);
+            isSettled = size < CAPACITY && superseded.areSettled();
+        }
         // A list that is full has not read all letters, and a checkpoint would forget which of the later ones are
         // closed.
-        if (names.hasClosings()
-                && size < CAPACITY
-                && superseded.areSettled()
-                && sinceCheckpoint >= Math.max(WORTH_A_CHECKPOINT, size)) {
+        if (names.hasClosings() && isSettled && sinceCheckpoint >= Math.max(WORTH_A_CHECKPOINT, size)) {
             sinceCheckpoint = 0;
             try {
                 open.write(topics, names.closings(), topicId);
@@ -171,9 +173,13 @@ public final class OpenLetters {
         }
     }
 
-    private synchronized void readClosings() {
+    /** @param inRounds whether to pause when many of the notes of views have been read */
+    private synchronized void readClosings(boolean inRounds) {
         if (names.hasClosings()) {
             topics.scan(names.closings(), open.closingsRead(), record -> {
+                if (inRounds && superseded.isFull()) {
+                    return false;
+                }
                 FrameReader frame = Closing.reader(record.value());
                 Closing closing = Closing.readFrom(frame);
                 sinceCheckpoint = closing.topicId().equals(LetterCheckpoint.idFor(topicId)) ? 0 : sinceCheckpoint + 1;
@@ -182,7 +188,7 @@ public final class OpenLetters {
                             .close(closing.letter().offset());
                     watchers.forEach(watcher -> watcher.answered(closing, null));
                 } else if (closing.topicId().equals(Supersessions.ID)) {
-                    superseded.add(closing);
+                    superseded.add(closing, record.timestamp());
                 } else if (closing.topicId().equals(Closing.refusals(topicId))) {
                     String reason = frame.text();
                     watchers.forEach(watcher -> watcher.answered(closing, reason));

@@ -1,6 +1,5 @@
 package io.tributary.replay.internal;
 
-import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.runtime.internal.records.PartitionedValue;
 import java.time.Duration;
 import java.util.Collection;
@@ -23,8 +22,13 @@ public final class Supersessions {
 
     private static final long TOKENS = 1_000_000_000_000_000_000L;
 
-    private final Map<Long, Deadline> unmatched = new HashMap<>();
-    private boolean hasNew;
+    /** So many are read before their letters are looked for. */
+    private static final int MOST_NEW = 100_000;
+
+    /** Each token, with the time of its note. */
+    private final Map<Long, Long> unmatched = new HashMap<>();
+
+    private int added;
 
     Supersessions() {}
 
@@ -43,9 +47,13 @@ public final class Supersessions {
                 now);
     }
 
-    void add(Closing note) {
-        unmatched.put(note.letter().offset(), Deadline.after(PATIENCE));
-        hasNew = true;
+    void add(Closing note, long time) {
+        unmatched.put(note.letter().offset(), time);
+        added++;
+    }
+
+    boolean isFull() {
+        return added >= MOST_NEW;
     }
 
     /** Whether a note closes the letter with this token. It answers so only once. */
@@ -55,15 +63,15 @@ public final class Supersessions {
 
     /** Closes the letters that were read before their notes. */
     void closeIn(Collection<LetterColumns> partitions) {
-        if (hasNew) {
+        if (added > 0) {
             partitions.forEach(columns -> columns.closeByToken(this::take));
         }
-        hasNew = false;
+        added = 0;
     }
 
     /** Comes when all letters have been read. Returns whether no note is left that a later one may match. */
     boolean areSettled() {
-        unmatched.values().removeIf(Deadline::hasPassed);
+        unmatched.values().removeIf(time -> time < System.currentTimeMillis() - PATIENCE.toMillis());
         return unmatched.isEmpty();
     }
 }

@@ -152,11 +152,14 @@ public final class TableProgress {
                 new AtomicReference<>(connection.committedEnds(topic));
         return () -> {
             CompletableFuture<Map<Integer, Long>> ends = requireNonNull(asked.get());
+            if (!ends.isDone()) {
+                return false;
+            }
             if (ends.isCompletedExceptionally()) {
                 asked.set(connection.committedEnds(topic));
                 return false;
             }
-            return ends.isDone() && hasReached(ends.join());
+            return hasReached(ends.join());
         };
     }
 

@@ -71,15 +71,24 @@ final class Audience {
         return new News(digests, records, changed, repeated, change.remember(), changed.isEmpty());
     }
 
-    /** A step that takes an {@link Optional} may have a result where this one has none, so it gets every delete. */
-    void tell(News news) {
+    /**
+     * A step that takes an {@link Optional} may have a result where this one has none, so it gets every delete of a row.
+     *
+     * @param empty the input, if such a step is given an empty one in place of that
+     */
+    void tell(News news, @Nullable StepRecord empty) {
         news.remember().run();
         news.records().forEach(task::send);
         for (Followers.Follower follower : behind) {
-            news.changed().forEach(record -> follower.give(record, task.context()));
-            if (follower.takesOptional()) {
+            if (!follower.takesOptional() || empty == null || task.flow().remembers()) {
+                news.changed().forEach(record -> follower.give(record, task.context()));
+            }
+            if (follower.takesOptional() && empty == null) {
                 news.repeatedDeletes().forEach(delete -> follower.give(delete, task.context()));
             }
+        }
+        if (empty != null) {
+            task.forwardEmpty(empty);
         }
     }
 

@@ -47,16 +47,16 @@ final class Dependents {
         gatheredBytes += (ids.size == 0 ? BYTES_OF_A_TRIGGER : 0) + ids.add(id.get());
     }
 
-    /** Ends the entries for lookups of this size. */
-    void entered(int size) {
-        entered += size;
+    /** Ends the entries for lookups of this weight. */
+    void entered(int weight) {
+        entered += weight;
         if (gatheredBytes > mostBytes.getAsLong()) {
             spill();
         }
     }
 
-    void outdate(int size) {
-        outdated += size;
+    void outdate(int weight) {
+        outdated += weight;
     }
 
     boolean isWorthRebuilding() {

@@ -1,5 +1,7 @@
 package io.tributary.view.internal;
 
+import static java.util.Objects.requireNonNullElseGet;
+
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.plan.internal.Flows;
@@ -7,11 +9,17 @@ import io.tributary.plan.internal.PlannedStep;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.TableIndex;
 import io.tributary.table.internal.Tables;
+import io.tributary.topology.internal.StepNode;
 import java.lang.reflect.Method;
-import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -19,26 +27,40 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.util.ClassUtils;
 
-/** Knows which tables each step looks up, as far as startup shows that, and refuses a view that would feed itself. */
+/** Knows which tables each step follows, and refuses a view that would feed itself: at startup where that shows it, and else by the lookup. */
 final class Feedback {
 
     private static final Logger log = LoggerFactory.getLogger(Feedback.class);
 
     private final Tables tables;
     private final ConfigurableListableBeanFactory beans;
-    private final List<PlannedStep> following = new ArrayList<>();
+    private final IdentityHashMap<PlannedStep, Set<String>> following = new IdentityHashMap<>();
 
     Feedback(Tables tables, ConfigurableListableBeanFactory beans) {
         this.tables = tables;
         this.beans = beans;
     }
 
-    void add(PlannedStep step) {
-        following.add(step);
+    /** Returns whether the step would feed itself by looking up a table. If not, it counts as following that from then on. */
+    Predicate<String> watch(StepNode node) {
+        PlannedStep step = node.planned();
+        Map<String, Boolean> answers = new ConcurrentHashMap<>();
+        Function<String, Boolean> ask = table -> !follow(step, table, node.flows());
+        node.onceAllTypesAreKnown(() -> {
+            tablesOf(step).filter(ask::apply).findFirst().ifPresent(table -> {
+                throw step.spec()
+                        .invalid(
+                                "follows the table '" + table
+                                        + "', which its own results lead to, so it would feed itself.",
+                                "Write them to another topic, or take follow off one step on the way.");
+            });
+            return step;
+        });
+        return table -> requireNonNullElseGet(answers.get(table), () -> answers.computeIfAbsent(table, ask));
     }
 
-    /** Returns the topics that the step's results lead to, also by way of other views' tables. */
-    Set<String> check(PlannedStep step, Flows flows) {
+    /** False if the step's results lead to the table, be it by way of other views' tables. */
+    private synchronized boolean follow(PlannedStep step, String table, Flows flows) {
         Set<String> topics = new HashSet<>();
         Set<String> seen = new HashSet<>();
         for (List<PlannedStep> next = List.of(step); !next.isEmpty(); ) {
@@ -46,18 +68,16 @@ final class Feedback {
                     .flatMap(one -> flows.reachedFrom(one).stream())
                     .flatMap(one -> one.step().resultTopics())
                     .forEach(topics::add);
-            next = following.stream()
-                    .filter(one -> tablesOf(one).anyMatch(topics::contains) && seen.add(one.name()))
+            next = following.entrySet().stream()
+                    .filter(one -> !Collections.disjoint(one.getValue(), topics)
+                            && seen.add(one.getKey().name()))
+                    .map(Map.Entry::getKey)
                     .toList();
         }
-        tablesOf(step).filter(topics::contains).findFirst().ifPresent(table -> {
-            throw step.spec()
-                    .invalid(
-                            "follows the table '" + table
-                                    + "', which its own results lead to, so it would feed itself.",
-                            "Write them to another topic, or take follow off one step on the way.");
-        });
-        return Set.copyOf(topics);
+        if (!topics.contains(table)) {
+            following.computeIfAbsent(step, unused -> new HashSet<>()).add(table);
+        }
+        return !topics.contains(table);
     }
 
     /** Returns whether it has warned. */

@@ -15,6 +15,8 @@ import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.CheckedRecord;
 import io.tributary.runtime.internal.records.Sink;
 import io.tributary.runtime.internal.records.StepRecord;
+import io.tributary.table.TableNotReadyException;
+import io.tributary.table.UnreadableRowException;
 import io.tributary.table.internal.follow.FollowedTables;
 import io.tributary.table.internal.follow.Lookups;
 import io.tributary.table.internal.follow.NotedLookups;
@@ -24,9 +26,11 @@ import io.tributary.topology.internal.shape.Publisher;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
-import java.util.Set;
+import java.util.Objects;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -37,7 +41,7 @@ final class FollowingLogic implements StepLogic, Publisher {
     private final StepTask task;
     private final ViewTask view;
     private final FollowedTables tables;
-    private final Set<String> ownTopics;
+    private final Predicate<String> feedsItself;
     private final StepLogic logic;
     private final Audience audience;
     private final Sink closings;
@@ -50,7 +54,7 @@ final class FollowingLogic implements StepLogic, Publisher {
         this.task = task;
         this.view = member.view().in(task, member);
         this.tables = member.view().tables.followed();
-        this.ownTopics = member.ownTopics().get();
+        this.feedsItself = member.feedsItself();
         this.audience = new Audience(member, task, plain.outputs());
         this.closings = member.node().sink(Output.CLOSED_LETTERS.name());
         this.logic = logic.apply(task, plain.through(this));
@@ -75,7 +79,7 @@ final class FollowingLogic implements StepLogic, Publisher {
             task.drop(DropReason.POSTPONED);
             return Outcome.Ended.NOT_CALLED;
         }
-        NotedLookups noted = new NotedLookups(ownTopics);
+        NotedLookups noted = new NotedLookups(feedsItself);
         attempts.put(Bytes.wrap(record.keyBytes()), new Attempt(record.source(), noted));
         return noting(record, noted, () -> {});
     }
@@ -83,7 +87,7 @@ final class FollowingLogic implements StepLogic, Publisher {
     /** A later step that is so given another result than the view's last one must be given the next, whatever that is. */
     @Override
     public Outcome rebuild(StepRecord record) {
-        NotedLookups noted = new NotedLookups(ownTopics);
+        NotedLookups noted = new NotedLookups(feedsItself);
         return record.keyBytes() == null
                 ? process(record)
                 : noting(
@@ -92,6 +96,7 @@ final class FollowingLogic implements StepLogic, Publisher {
                         () -> view.with(record, row -> {
                             if (row.input != null
                                     && (row.due
+                                            || row.hasLetter()
                                             || !row.slots[member.number()]
                                                     .lookups()
                                                     .foundTheSameAs(noted.end(Integer.MAX_VALUE)))) {
@@ -104,7 +109,8 @@ final class FollowingLogic implements StepLogic, Publisher {
     }
 
     @Override
-    public @Nullable DropReason publish(StepRecord input, ProducedKeys.Change change, @Nullable DropReason dropped) {
+    public @Nullable DropReason publish(
+            StepRecord input, ProducedKeys.Change change, @Nullable DropReason dropped, boolean isEmpty) {
         Bytes key = Bytes.wrap(input.keyBytes());
         NotedLookups noted = requireNonNull(attempts.get(key)).noted();
         noted.requireFollowable();
@@ -131,16 +137,11 @@ final class FollowingLogic implements StepLogic, Publisher {
                 close(before.letter());
             }
             if (news != null) {
-                audience.tell(news);
+                audience.tell(news, isEmpty ? input : null);
             }
             audience.continueView(change);
             return news == null ? DropReason.POSTPONED : news.isEmpty() ? DropReason.UNCHANGED : null;
         });
-    }
-
-    @Override
-    public boolean publishEmpty(StepRecord input) {
-        return !view.isRehearsing() && task.forwardEmpty(input);
     }
 
     @Override
@@ -157,10 +158,13 @@ final class FollowingLogic implements StepLogic, Publisher {
         }
         view.with(record, row -> {
             // One that could not even be held behind an earlier version must come again after that.
-            row.due |= noted == null && holds(key.get()) && !task.spec().calls().isOffThread();
+            row.due |= noted == null && holds(key.get());
             fail(row, record, failure, noted);
             return row;
         });
+        if (hasMetLaggingTable(failure)) {
+            view.retryFailuresLater();
+        }
     }
 
     boolean holds(byte[] key) {
@@ -205,6 +209,15 @@ final class FollowingLogic implements StepLogic, Publisher {
                     call.end().accept(result);
                     return noted;
                 }));
+    }
+
+    /** Such a table refuses a lookup before that is noted, and no one row's change tells that it has caught up. */
+    private static boolean hasMetLaggingTable(RecordFailure failure) {
+        return (failure.reason() == DeadLetterReason.UNREADABLE_ROW
+                        && !(failure.getCause() instanceof UnreadableRowException))
+                || Stream.iterate(failure.getCause(), Objects::nonNull, Throwable::getCause)
+                        .limit(10)
+                        .anyMatch(TableNotReadyException.class::isInstance);
     }
 
     private void close(long letter) {

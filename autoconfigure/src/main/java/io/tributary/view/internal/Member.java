@@ -3,7 +3,7 @@ package io.tributary.view.internal;
 import io.tributary.serde.internal.Codec;
 import io.tributary.topology.internal.StepNode;
 import java.util.Optional;
-import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /**
@@ -12,7 +12,7 @@ import java.util.function.Supplier;
  * @param number its place among them; the first keeps the rows
  * @param id marks what is stored for it
  * @param setsHeaders whether a result's headers are part of it, as its code or that before it sets them
- * @param ownTopics those that its results lead to, and that it must so not look up
+ * @param feedsItself whether its results lead to a table, which it must so not look up
  * @param values tells its results apart for the steps behind the view, if it has such
  */
 record Member(
@@ -21,7 +21,7 @@ record Member(
         int number,
         int id,
         boolean setsHeaders,
-        Supplier<Set<String>> ownTopics,
+        Predicate<String> feedsItself,
         Supplier<Optional<Codec>> values) {
 
     boolean isFirst() {

@@ -47,10 +47,10 @@ final class Settling {
         byEnd.add(hold);
     }
 
-    /** Takes a row whose time has come, or else the next one if there are more than so many. */
+    /** Takes a row whose time has come. */
     @Nullable
-    Bytes release(long now, long most) {
-        if (byEnd.isEmpty() || (byEnd.first().end() > now && size() <= most)) {
+    Bytes release(long now) {
+        if (byEnd.isEmpty() || byEnd.first().end() > now) {
             return null;
         }
         Bytes id = requireNonNull(byEnd.pollFirst()).id();

@@ -7,6 +7,7 @@ import io.tributary.runtime.internal.Clock;
 import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.Timer;
 import io.tributary.table.TableNotReadyException;
+import io.tributary.table.internal.Table;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -38,6 +39,7 @@ final class Upkeep {
     private static final int MOST_PASSES = 64;
     private static final int SWEPT_AT_ONCE = 256;
     private static final int BYTES_OF_A_NOTE = 128;
+    private static final Duration BETWEEN_RETRIES = Duration.ofMinutes(1);
 
     private final ViewTask owner;
     private final View view;
@@ -56,6 +58,10 @@ final class Upkeep {
     private final List<BooleanSupplier> awaited;
 
     private boolean isSweeping;
+
+    /** When rows that have met a table which was behind are tried again, unless all catch up sooner; or null. */
+    private @Nullable Deadline retryAt;
+
     private volatile @Nullable Deadline busySince;
 
     Upkeep(ViewTask owner, View view, StepTask task) {
@@ -85,8 +91,13 @@ final class Upkeep {
         return !awaited.isEmpty();
     }
 
-    boolean settles() {
-        return settling.isOn();
+    /** With too many rows settling, the others go at once. */
+    boolean settles(Bytes id) {
+        return settling.isOn() && (settling.size() < mostNotes() || settling.has(id));
+    }
+
+    void retryFailuresLater() {
+        retryAt = retryAt != null ? retryAt : Deadline.after(BETWEEN_RETRIES);
     }
 
     void touch(Bytes id) {
@@ -95,8 +106,10 @@ final class Upkeep {
     }
 
     void suspect(Bytes id) {
-        if (suspects.size() < mostNotes() || awaited.isEmpty()) { // or else it is left to the first sweep
+        if (suspects.size() < mostNotes()) {
             suspects.computeIfAbsent(id, unused -> Deadline.after(Duration.ZERO));
+        } else {
+            changes.reloaded();
         }
     }
 
@@ -120,6 +133,11 @@ final class Upkeep {
 
     private Duration work(Deadline slice) {
         busySince = busySince != null ? busySince : changes.oldest();
+        if (retryAt != null
+                && (retryAt.hasPassed() || view.tables.all().stream().noneMatch(Table::isBehind))) {
+            retryAt = null;
+            changes.reloaded();
+        }
         int unseen = suspects.size();
         try {
             for (boolean moved = !awaitsTables(); moved && !slice.hasPassed() && owner.hasRoom(); ) {
@@ -143,7 +161,7 @@ final class Upkeep {
     }
 
     private boolean releaseOne() {
-        Bytes id = settling.size() == 0 ? null : settling.release(task.now(), mostNotes());
+        Bytes id = settling.size() == 0 ? null : settling.release(task.now());
         ViewRow row = id == null ? null : rows.find(id);
         if (row != null) {
             owner.run(row, !row.due);
@@ -238,7 +256,7 @@ final class Upkeep {
             row.rerun |= isForced;
             rows.save(row);
             suspect(id);
-        } else if (settling.isOn() && !isForced) {
+        } else if (settles(id) && !isForced) {
             touch(id);
         } else {
             owner.run(row, isStale);

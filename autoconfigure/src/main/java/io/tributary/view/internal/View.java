@@ -7,7 +7,6 @@ import io.tributary.internal.Text;
 import io.tributary.plan.internal.State;
 import io.tributary.runtime.internal.Followers;
 import io.tributary.runtime.internal.StepTask;
-import io.tributary.runtime.internal.StoredRecords;
 import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.serde.internal.Codec;
 import io.tributary.table.internal.Tables;
@@ -19,8 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.apache.kafka.streams.processor.TaskId;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +29,7 @@ final class View {
 
     final Tables tables;
     final LoggedStore store;
-    final StoredRecords inputs;
+    final RowInputs inputs;
     final List<Member> members = new ArrayList<>();
 
     private final Map<TaskId, ViewTask> tasks = new ConcurrentHashMap<>();
@@ -38,10 +37,10 @@ final class View {
     View(StepNode first, Tables tables) {
         this.tables = tables;
         this.store = first.mainStore(State.VIEW);
-        this.inputs = StoredRecords.of(first.planned(), store.changelog(), first.codecs());
+        this.inputs = RowInputs.of(first.planned(), store.changelog(), first.codecs());
     }
 
-    Member add(StepNode node, boolean setsHeaders, Supplier<Set<String>> ownTopics) {
+    Member add(StepNode node, boolean setsHeaders, Predicate<String> feedsItself) {
         Supplier<Optional<Codec>> values =
                 node.onceAllTypesAreKnown(() -> node.followers().all().stream().allMatch(this::has)
                         ? Optional.empty()
@@ -52,7 +51,7 @@ final class View {
                                         store.changelog(),
                                         requireNonNull(node.planned().resultType()))));
         Member member = new Member(
-                this, node, members.size(), (int) Digests.of(node.spec().id()), setsHeaders, ownTopics, values);
+                this, node, members.size(), (int) Digests.of(node.spec().id()), setsHeaders, feedsItself, values);
         members.add(member);
         return member;
     }

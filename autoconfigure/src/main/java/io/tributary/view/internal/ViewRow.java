@@ -94,7 +94,7 @@ final class ViewRow {
         if (gone && !due && Stream.of(slots).noneMatch(slot -> slot.mayHaveResults() || slot.letter() != 0)) {
             return null;
         }
-        FrameWriter frame = FORMAT.writer()
+        FrameWriter frame = FORMAT.writer((int) size())
                 .int32((due ? DUE : 0) | (rerun ? RERUN : 0) | (gone ? GONE : 0))
                 .bytes(input);
         for (Member member : members) {

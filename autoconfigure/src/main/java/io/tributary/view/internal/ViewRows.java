@@ -107,7 +107,7 @@ final class ViewRows {
             Slot before = row.storedSlot(number);
             Slot after = bytes == null ? Slot.EMPTY : row.slots[number];
             if (!before.lookups().asksTheSameAs(after.lookups())) {
-                dependents.outdate(before.lookups().size());
+                dependents.outdate(before.lookups().weight());
                 enter(row.id, after.lookups());
             }
             if (isCounted && before.unmatched() != after.unmatched()) {
@@ -142,7 +142,7 @@ final class ViewRows {
 
     private void enter(Bytes id, Lookups lookups) {
         lookups.forEachTrigger(tables, this::use, trigger -> dependents.add(trigger, id));
-        dependents.entered(lookups.size());
+        dependents.entered(lookups.weight());
     }
 
     private void use(LookupSource source) {

@@ -7,6 +7,7 @@ import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.runtime.internal.DropReason;
 import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.StepRecord;
+import io.tributary.table.TableNotReadyException;
 import io.tributary.table.internal.follow.Lookups;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -93,8 +94,22 @@ final class ViewTask {
             open = null;
         }
         rows.save(row);
-        upkeep.suspect(id);
+        if (row.due || isStale(row)) {
+            upkeep.suspect(id);
+        }
         return result;
+    }
+
+    private boolean isStale(ViewRow row) {
+        try {
+            return row.isStale(view.tables.followed());
+        } catch (TableNotReadyException stoppingOrLoading) {
+            return true;
+        }
+    }
+
+    void retryFailuresLater() {
+        upkeep.retryFailuresLater();
     }
 
     /** Whether a step holds a record of that row, or of another with its key. */
@@ -120,7 +135,7 @@ final class ViewTask {
     /** @param isRerun whether the cause is other than the row's input */
     void run(ViewRow row, boolean isRerun) {
         if (row.input != null) {
-            StepRecord record = view.inputs.fromBytes(row.input);
+            StepRecord record = view.inputs.fromBytes(row.id, row.input);
             credit = Math.max(0, credit - 1);
             row.rerun |= isRerun;
             row.due = false;
@@ -131,9 +146,9 @@ final class ViewTask {
 
     /** Whether a delete that the first step has come to is the row's latest record. */
     boolean isLatest(StepRecord delete, ViewRow row) {
-        StepRecord latest = row.input == null ? null : view.inputs.fromBytes(row.input);
+        StepRecord latest = row.input == null ? null : view.inputs.fromBytes(row.id, row.input);
         return latest != null
-                && (view.inputs.values() == null
+                && (view.inputs.areSourceRecords()
                         ? latest.source().offset() == delete.source().offset()
                         : latest.value() == null);
     }
@@ -170,7 +185,7 @@ final class ViewTask {
         SourceRecord source = ofLetter.source();
         if (row == null || row.gone) {
             runner.accept(
-                    ofLetter.withValue(null).withSource(view.inputs.values() == null ? source.asDelete() : source));
+                    ofLetter.withValue(null).withSource(view.inputs.areSourceRecords() ? source.asDelete() : source));
         } else if (row.input == null) {
             first.deadLetter(
                     ofLetter,
@@ -180,7 +195,7 @@ final class ViewTask {
                             null,
                             null));
         } else {
-            runner.accept(marked(view.inputs.fromBytes(row.input), source.replay()));
+            runner.accept(marked(view.inputs.fromBytes(row.id, row.input), source.replay()));
         }
     }
 
@@ -192,7 +207,7 @@ final class ViewTask {
     private void replay(ViewRow row, StepRecord ofLetter, Replay replay, Member failed) {
         Slot slot = row.slots[failed.number()];
         row.slots[failed.number()] = slot.withLetter(slot.letter(), 0);
-        StepRecord record = row.input == null ? ofLetter : view.inputs.fromBytes(row.input);
+        StepRecord record = row.input == null ? ofLetter : view.inputs.fromBytes(row.id, row.input);
         StepRecord marked =
                 marked(record, new Replay(first.spec().name(), replay.attempts(), replay.forced(), replay.wanted()));
         if (row.input == null) {
@@ -214,7 +229,7 @@ final class ViewTask {
             refuse(row, record, failure);
             return;
         }
-        if (!upkeep.settles()) {
+        if (!upkeep.settles(row.id)) {
             run(row, record);
             return;
         }
@@ -234,11 +249,7 @@ final class ViewTask {
     }
 
     private void keep(ViewRow row, StepRecord record) {
-        SourceRecord source = record.source();
-        row.input = RecordFailure.guard(
-                DeadLetterReason.UNWRITABLE_OUTPUT,
-                () -> view.inputs.toBytes(
-                        record.withSource(source.forOneOf(source.copies()).with(source.origin(), null))));
+        row.input = RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, () -> view.inputs.toBytes(record));
         if (roomIn(row) < 0) {
             Arrays.setAll(
                     row.slots, number -> row.slots[number].withLookups(Lookups.NONE)); // they are about to be made anew

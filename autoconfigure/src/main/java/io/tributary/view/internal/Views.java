@@ -73,11 +73,8 @@ public final class Views {
                 ? members.get(requireNonNull(step.previous()).name())
                 : null;
         View view = before != null ? before.view() : new View(node, tables);
-        feedback.add(step);
-        Member member = view.add(
-                node,
-                setsHeaders || (before != null && before.setsHeaders()),
-                node.onceAllTypesAreKnown(() -> feedback.check(step, node.flows())));
+
+        Member member = view.add(node, setsHeaders || (before != null && before.setsHeaders()), feedback.watch(node));
         members.put(step.name(), member);
         node.process(task -> new FollowingLogic(member, task, emitters.apply(task), logic));
     }

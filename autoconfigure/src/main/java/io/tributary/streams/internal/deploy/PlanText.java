@@ -44,6 +44,8 @@ public final class PlanText {
                         step.resultTopics().sorted().map(topic -> "to " + topic),
                         node.states().keySet().stream().map(topic -> "state " + topic),
                         Stream.ofNullable(node.flow().kind()).map(kind -> "takes " + Text.dashed(kind.name())),
+                        Stream.of("follows its lookups")
+                                .filter(fact -> step.spec().follows()),
                         Stream.of("takes deletes")
                                 .filter(fact -> node.followers().takeDeletes()))
                 .flatMap(facts -> facts);

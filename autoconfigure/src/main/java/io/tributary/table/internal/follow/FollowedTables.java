@@ -22,6 +22,7 @@ public final class FollowedTables {
 
     public void add(LookupSource source) {
         Assert.state(sources.putIfAbsent(source.id(), source) == null, "Two tables or indexes have one digest");
+        reloaded(); // rows that had used it in an earlier run could not be entered under it
     }
 
     /** Null for one that the application no longer has, or has not asked for yet. */

@@ -59,6 +59,11 @@ public final class Lookups {
         return Integer.BYTES + questions.length + Long.BYTES;
     }
 
+    /** Grows with the number of lookups, and is zero for none. */
+    public int weight() {
+        return questions.length;
+    }
+
     public boolean asksTheSameAs(Lookups other) {
         return Arrays.equals(questions, other.questions);
     }

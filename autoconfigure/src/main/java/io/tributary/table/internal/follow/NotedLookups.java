@@ -5,7 +5,7 @@ import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.Digests;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.Set;
+import java.util.function.Predicate;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -14,14 +14,14 @@ public final class NotedLookups {
     /** Twice what one lookup in an index may find, so that each of those rows can have a lookup of its own. */
     public static final int MOST = 20_000;
 
-    private final Set<String> ownOutputs;
+    private final Predicate<String> feedsItself;
     private final Map<Lookups.One, Long> answers = new LinkedHashMap<>(4);
     private @Nullable String refusal;
     private boolean ended;
 
-    /** @param ownOutputs the topics that the step's results lead to */
-    public NotedLookups(Set<String> ownOutputs) {
-        this.ownOutputs = ownOutputs;
+    /** @param feedsItself whether the step's results lead to a table's topic */
+    public NotedLookups(Predicate<String> feedsItself) {
+        this.feedsItself = feedsItself;
     }
 
     /** Throws if the lookup cannot be followed. */
@@ -30,7 +30,7 @@ public final class NotedLookups {
             return;
         }
         Lookups.One lookup = new Lookups.One(source.id(), Bytes.wrap(question));
-        if (ownOutputs.contains(source.topic())) {
+        if (feedsItself.test(source.topic())) {
             refusal = "It looks up the table '" + source.topic()
                     + "', which its own results lead to, so it would feed itself. Write them to another topic";
         } else if (answers.size() >= MOST && !answers.containsKey(lookup)) {

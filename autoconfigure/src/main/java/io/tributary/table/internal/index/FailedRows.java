@@ -63,6 +63,10 @@ final class FailedRows {
         return pending;
     }
 
+    boolean has(Batch batch, Bytes key) {
+        return all > 0 && batch.get(space, key) != null;
+    }
+
     static boolean isPending(byte[] mark) {
         return mark[0] == OUTAGE[0];
     }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import io.tributary.internal.Digests;
 import io.tributary.table.TableNotReadyException;
+import io.tributary.table.UnreadableRowException;
 import io.tributary.table.internal.cache.RowCache;
 import io.tributary.table.internal.follow.FollowedTables;
 import io.tributary.table.internal.follow.LookupSource;
@@ -51,7 +52,7 @@ public final class Index {
     Index(String topic, String name, IndexEntries entries, RowCache cache, StampedLock lock, FollowedTables followed) {
         this.stored = new StoredVersions(this::store, entries.reading());
         this.followed = followed;
-        this.questions = new IndexQuestions((int) Digests.of(topic + name), topic, this::match);
+        this.questions = new IndexQuestions((int) Digests.of(topic + name), topic, this::matchWhole);
         this.entries = entries;
         this.rows = entries.rows();
         this.cache = cache;
@@ -63,7 +64,7 @@ public final class Index {
         NotedLookups noted = followed.current();
         long answer = LookupSource.NO_ANSWER;
         try {
-            Matches found = match(query);
+            Matches found = noted == null ? match(query) : matchWhole(query);
             answer = found.digest();
             return found.rows();
         } finally {
@@ -75,6 +76,19 @@ public final class Index {
 
     LookupSource questions() {
         return questions;
+    }
+
+    /** Asked twice, since a row may be lost or found during the lookup. */
+    private Matches matchWhole(Query query) {
+        IndexStore open = store;
+        boolean lacksRow = open != null && open.lost.concern(query);
+        Matches found = match(query);
+        if (lacksRow || (open != null && open.lost.concern(query))) {
+            throw new UnreadableRowException(
+                    "A row of the table '" + questions.topic() + "' that matched can no longer be read",
+                    new IllegalStateException("The log names the row and the cause"));
+        }
+        return found;
     }
 
     private Matches match(Query query) {

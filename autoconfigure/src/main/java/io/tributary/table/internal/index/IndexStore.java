@@ -12,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +31,7 @@ final class IndexStore {
     final Storage.Space entries;
     final Storage.Space byRow;
     final FailedRows failed;
+    final LostRows lost = new LostRows();
     private final IndexEntries reader;
     private final Runnable beforeRow;
     private byte[] nextToRetry = START;
@@ -102,18 +104,42 @@ final class IndexStore {
     /** Adds the change of one row to the batch, and each of the index's keys that it touches to the list. */
     void update(Batch batch, Bytes tableKey, byte @Nullable [] row, long now, List<byte[]> touched) {
         byte[] before = batch.get(byRow, tableKey);
-        for (FrameReader old = before == null ? null : FORMAT.reader(before); old != null && old.hasMore(); ) {
-            byte[] key = old.bytes();
-            batch.put(entries, Bytes.wrap(Version.position(key, old.bytes(), tableKey.get())), null);
-            touched.add(key);
-        }
         List<IndexEntries.Entry> added = read(batch, tableKey, row, now);
+        boolean isLost = before != null && added.isEmpty() && failed.has(batch, tableKey);
+        forEachEntry(before, (key, from) -> {
+            batch.put(entries, Bytes.wrap(Version.position(key, from, tableKey.get())), null);
+            lost.set(key, tableKey, isLost);
+            touched.add(key);
+        });
         for (IndexEntries.Entry entry : added) {
             batch.put(entries, Bytes.wrap(entry.storedKey()), entry.version().storedValue());
             touched.add(entry.key());
         }
-        if (before != null || !added.isEmpty()) {
+        if (!isLost && (before != null || !added.isEmpty())) {
             batch.put(byRow, tableKey, added.isEmpty() ? null : toBytes(added));
+        }
+    }
+
+    /** Takes over what an earlier run has left of its failed rows. */
+    void resume() {
+        failed.count(storage);
+        storage.scan(failed.space, START, (tableKey, mark) -> {
+            forEachEntry(storage.get(byRow, tableKey), (key, from) -> lost.set(key, Bytes.wrap(tableKey), true));
+            return true;
+        });
+        lost.written();
+    }
+
+    /** Comes after each batch. */
+    void written() {
+        failed.written();
+        lost.written();
+    }
+
+    private static void forEachEntry(byte @Nullable [] ofOneRow, BiConsumer<byte[], byte[]> keyAndFrom) {
+        for (FrameReader frame = ofOneRow == null ? null : FORMAT.reader(ofOneRow);
+                frame != null && frame.hasMore(); ) {
+            keyAndFrom.accept(frame.bytes(), frame.bytes());
         }
     }
 

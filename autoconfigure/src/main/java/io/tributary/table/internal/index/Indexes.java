@@ -99,7 +99,7 @@ public final class Indexes {
             IndexStore stored = unused.isEmpty() ? null : storeOf(name, index, store);
             index.open(stored != null && stored.isComplete() ? stored : null);
             if (stored != null && stored.isComplete()) {
-                stored.failed.count(stored.storage);
+                stored.resume();
                 stored.spaces().forEach(unused::remove);
             }
         });
@@ -214,7 +214,7 @@ public final class Indexes {
             touched.forEach(Index::changed);
         });
         touched.forEach((index, keys) -> {
-            requireNonNull(index.store()).failed.written();
+            requireNonNull(index.store()).written();
             index.announce(keys);
         });
     }

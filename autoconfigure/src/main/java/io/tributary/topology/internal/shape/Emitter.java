@@ -80,11 +80,9 @@ public final class Emitter {
         Object result = returned;
         if (returned instanceof Optional<?> maybe) {
             if (maybe.isEmpty()) {
-                boolean withdrawn = withdraw(input, DropReason.FILTERED);
-                boolean taken = (publisher == null || task.isRebuilding(input))
-                        ? task.forwardEmpty(input)
-                        : publisher.publishEmpty(input);
-                drop(input, DropReason.FILTERED, taken || withdrawn);
+                boolean isPublished = publisher != null && !task.isRebuilding(input);
+                boolean withdrawn = withdraw(input, DropReason.FILTERED, true);
+                drop(input, DropReason.FILTERED, isPublished || task.forwardEmpty(input) || withdrawn);
                 return;
             }
             result = unwrapping.optional() ? maybe.get() : returned;
@@ -125,13 +123,21 @@ public final class Emitter {
 
     /** Where deletes pass, the results of the record's earlier version must go. Returns whether they do. */
     public boolean withdraw(StepRecord record, @Nullable DropReason why) {
+        return withdraw(record, why, false);
+    }
+
+    private boolean withdraw(StepRecord record, @Nullable DropReason why, boolean isEmpty) {
         if (!passes(record) || (produced != null && task.isRebuilding(record))) {
             return false;
         }
         if (produced != null) {
-            publish(record, produced.change(record, List.of(), false), why);
+            publish(record, produced.change(record, List.of(), false), why, isEmpty);
         } else if (publisher != null && !task.isRebuilding(record)) {
-            publish(record, new ProducedKeys.Change(List.of(), List.of(record.withValue(null)), () -> {}), why);
+            publish(
+                    record,
+                    new ProducedKeys.Change(List.of(), List.of(record.withValue(null)), () -> {}),
+                    why,
+                    isEmpty);
         } else {
             write(record.withValue(null));
             task.forwardDelete(record.withValue(null));
@@ -174,7 +180,7 @@ public final class Emitter {
             change.remember().run();
             wanted.forEach(task::forward);
         } else {
-            withheld = publish(input, change, null);
+            withheld = publish(input, change, null, false);
         }
         if (withheld == null) {
             task.passed();
@@ -184,7 +190,8 @@ public final class Emitter {
     }
 
     /** Returns why nothing went on, or null. */
-    private @Nullable DropReason publish(StepRecord input, ProducedKeys.Change change, @Nullable DropReason dropped) {
+    private @Nullable DropReason publish(
+            StepRecord input, ProducedKeys.Change change, @Nullable DropReason dropped, boolean isEmpty) {
         List<StepRecord> deletes = change.deletes().isEmpty()
                 ? List.of()
                 : change.deletes().stream()
@@ -197,7 +204,7 @@ public final class Emitter {
                 change.remember());
         DropReason withheld = null;
         if (publisher != null) {
-            withheld = publisher.publish(input, ready, dropped);
+            withheld = publisher.publish(input, ready, dropped, isEmpty);
         } else {
             publishAll(ready);
         }

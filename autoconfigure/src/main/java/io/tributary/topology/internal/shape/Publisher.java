@@ -12,11 +12,9 @@ public interface Publisher {
      * Does nothing if it throws.
      *
      * @param dropped why the record has no result, unless it has one or is a delete
+     * @param isEmpty whether the followers that take an {@link Optional} must be given an empty one
      * @return why nothing went on, or null
      */
     @Nullable
-    DropReason publish(StepRecord input, ProducedKeys.Change change, @Nullable DropReason dropped);
-
-    /** Does what {@link StepTask#forwardEmpty} states. */
-    boolean publishEmpty(StepRecord input);
+    DropReason publish(StepRecord input, ProducedKeys.Change change, @Nullable DropReason dropped, boolean isEmpty);
 }

@@ -100,9 +100,11 @@ const topology = (() => {
       const rate = earlier ? `${perSecond < 10 && perSecond > 0 ? perSecond.toFixed(1) : number(Math.round(perSecond))}/s` : '…';
       const dead = openLetters ? openLetters.get(step.name) || 0 : Object.values(step.deadLetters).reduce((sum, count) => sum + count, 0);
       const condition = step.outageMillis ? `outage ${span(step.outageMillis)}` : step.restored !== null && step.restored !== undefined
-        ? `restoring ${step.restored}%` : state.condition === 'standby' && 'standby';
-      paint(nodes.get('step ' + step.name), [step.kind.replace('Command h', 'H'), step.takes, rate, step.pipeline].filter(Boolean).join(' · '),
-        [condition, step.waiting && `${number(step.waiting)} held`, dead && `${number(dead)} dead`].filter(Boolean).join(' · '),
+        ? `restoring ${step.restored}%` : state.condition === 'standby' ? 'standby'
+        : step.view?.behindMillis >= 1000 && `${span(step.view.behindMillis)} behind`;
+      paint(nodes.get('step ' + step.name), [step.view ? 'View' : step.kind.replace('Command h', 'H'), step.view ? counted(step.view.rows, 'row') : step.takes, rate, step.pipeline].filter(Boolean).join(' · '),
+        [condition, step.waiting && `${number(step.waiting)} held`, dead && `${number(dead)} dead`,
+          step.view?.unmatched && `${number(step.view.unmatched)} unmatched`].filter(Boolean).join(' · '),
         dead ? 'bad' : condition ? 'warn' : '');
     });
     for (const node of [...nodes.values()].filter(one => one.kind !== 'step')) {
