@@ -9,7 +9,8 @@ import org.springframework.util.function.ThrowingSupplier;
 /** The samples in {@code formats}, one file for each released version. Add to them; never change one. */
 public enum Pinned {
     FIRST("v1"),
-    SECOND("v2");
+    SECOND("v2"),
+    THIRD("v3");
 
     private final String file;
 

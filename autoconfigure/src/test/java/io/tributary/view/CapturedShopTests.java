@@ -40,12 +40,11 @@ class CapturedShopTests {
             turns.addAll(Collections.nCopies(lines.size(), table));
         }
         Collections.shuffle(turns, new Random(capture.length()));
-        try (Driver driver = Documents.capturedAs(App.offline(Documents.class), "my.shop")
-                .withBean(new Documents.Index())
+        try (Driver driver = Documents.in(App.offline(Documents.class), new Documents.Search())
                 .drive()) {
             for (String table : turns) {
                 String[] record = records.get(table).next().split("\t", 2);
-                driver.send("my.shop." + table, record[0], record[1].isEmpty() ? null : record[1])
+                driver.send("shop." + table, record[0], record[1].isEmpty() ? null : record[1])
                         .run(Duration.ofMillis(150));
             }
             driver.run(Duration.ofSeconds(1));
@@ -54,7 +53,7 @@ class CapturedShopTests {
                     .isEmpty();
             eventually(() -> {
                 driver.run(Duration.ofSeconds(1));
-                assertThat(driver.app().bean(Documents.Index.class).rows)
+                assertThat(driver.app().bean(Documents.Search.class).rows)
                         .hasSizeGreaterThan(2)
                         .isEqualTo(expected());
             });

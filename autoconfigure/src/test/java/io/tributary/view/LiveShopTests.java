@@ -44,22 +44,20 @@ class LiveShopTests {
             "delete from customers where id = %2$d and %4$d < 40",
             "delete from products where id = 'p%3$d' and %4$d < 40");
 
-    private final Documents.Index index = new Documents.Index();
+    private final Documents.Search search = new Documents.Search();
     private final Random random = new Random(1);
 
     @Test
     void documentsEqualTheDatabasesOwnJoinUnderRandomTransactions() throws Exception {
         Kafka kafka = Kafka.shared();
-        kafka.create(
-                3,
-                Documents.TABLES.stream().map(table -> "live.public." + table).toArray(String[]::new));
+        kafka.create(3, Documents.TABLES.stream().map(table -> "shop." + table).toArray(String[]::new));
         try (Connection server = Connect.open("postgres");
                 Statement sql = server.createStatement()) {
             sql.execute("create database live");
         }
         try (Connection database = Connect.open("live");
                 Statement sql = database.createStatement();
-                App app = Documents.capturedAs(App.on(kafka, Documents.class), "live.public")) {
+                App app = Documents.in(App.on(kafka, Documents.class), search)) {
             sql.execute("""
      create table customers (id bigint primary key, full_name text);
      create table products (id text primary key, name text);
@@ -67,8 +65,13 @@ class LiveShopTests {
      create table order_lines (order_id integer, line_no integer, product_id text, quantity integer, primary key (order_id, line_no));
      """);
             change(sql, 200);
-            try (Jvm connect = Connect.start(kafka, "live", Map.of("live", ""))) {
-                app.withBean(index).start();
+            try (Jvm connect = Connect.start(kafka, "live", Map.of("live", """
+transforms=route
+transforms.route.type=org.apache.kafka.connect.transforms.RegexRouter
+transforms.route.regex=live.public.(.*)
+transforms.route.replacement=shop.$1
+"""))) {
+                app.start();
                 for (int round = 0; round < 3; round++) {
                     change(sql, 300);
                     awaitJoin(sql, app);
@@ -100,7 +103,7 @@ class LiveShopTests {
             joined.put(row.getInt(1), new Documents.Document(row.getString(2), row.getString(3), row.getString(4)));
         }
         assertThat(joined).hasSizeGreaterThan(50);
-        eventually(() -> assertThat(index.rows).isEqualTo(joined));
+        eventually(() -> assertThat(search.rows).isEqualTo(joined));
         assertThat(app.bean(DeadLetters.class).find(DeadLetterQuery.all())).isEmpty();
     }
 }

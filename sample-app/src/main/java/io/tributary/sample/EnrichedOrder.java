@@ -42,9 +42,12 @@ record EnrichedOrder(
                 netInDollars);
     }
 
-    EnrichedOrder renamed(String name) { return new EnrichedOrder(orderId, order, new Customer(name, customer.country()), product, net, tax, risk, netInDollars); }
+    EnrichedOrder renamed(String name) {
+        return new EnrichedOrder(
+                orderId, order, new Customer(name, customer.country()), product, net, tax, risk, netInDollars);
+    }
 
-EnrichedOrder rated(@Nullable String rating) {
+    EnrichedOrder rated(@Nullable String rating) {
         return new EnrichedOrder(orderId, order, customer, product, net, tax, rating, netInDollars);
     }
 

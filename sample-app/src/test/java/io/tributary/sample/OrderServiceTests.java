@@ -44,9 +44,9 @@ class OrderServiceTests {
         awaitGet(order, "'product':'Tea','net':20,'tax':3.80,'risk':'low','netInDollars':22.00");
         awaitGet("/customers/c-1/totals", "{'orders':1,'items':2}");
         call(port, "PUT /customers/c-1", "{'name':'Grand Cafe','country':'de'}");
-awaitGet(order, "'name':'Grand Cafe'");
+        awaitGet(order, "'name':'Grand Cafe'");
 
-call(port, "PUT /risk-service", "{'up':false}");
+        call(port, "PUT /risk-service", "{'up':false}");
         String amendment = "{'customerId':'c-1','productId':'p-1','quantity':5}";
         assertThat(call(port, "PUT " + order, amendment, "\"1\"")).startsWith("200");
         assertThat(call(port, "PUT " + order, amendment, "\"1\"")).startsWith("412");

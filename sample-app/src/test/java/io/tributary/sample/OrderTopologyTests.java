@@ -49,13 +49,16 @@ class OrderTopologyTests {
     }
 
     @Test
-void renamingACustomerChangesTheirOrders() {
- scenario.send("customers", "c-1", new Customer("Cafe", "NL")).send("orders", "o-1", new Order("c-1", "p-1", 2, false));
- scenario.send("customers", "c-1", new Customer("Grand Cafe", "NL"));
- assertThat(scenario.values("order-views", EnrichedOrder.class)).extracting(order -> order.customer().name()).containsExactly("Cafe", "Grand Cafe");
-}
+    void renamingACustomerChangesTheirOrders() {
+        scenario.send("customers", "c-1", new Customer("Cafe", "NL"))
+                .send("orders", "o-1", new Order("c-1", "p-1", 2, false));
+        scenario.send("customers", "c-1", new Customer("Grand Cafe", "NL"));
+        assertThat(scenario.values("order-views", EnrichedOrder.class))
+                .extracting(order -> order.customer().name())
+                .containsExactly("Cafe", "Grand Cafe");
+    }
 
-@Test
+    @Test
     void anOrderWithNoCustomerIsADeadLetterAfterFiveSeconds() {
         scenario.send("orders", "o-1", new Order("nobody", "p-1", 2, false)).advance(Duration.ofSeconds(5));
 

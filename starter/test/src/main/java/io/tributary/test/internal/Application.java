@@ -1,12 +1,11 @@
 package io.tributary.test.internal;
 
-import io.tributary.view.internal.Views;
-
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.streams.internal.TributaryStreamsFactoryBean;
 import io.tributary.topology.internal.StepNode;
 import io.tributary.topology.internal.StepWiring;
+import io.tributary.view.internal.Views;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -70,8 +69,10 @@ record Application(ApplicationContext context) {
     }
 
     /** Whether a step may have work that only a timer does. */
-boolean needsTimers() { return bean(Views.class).exist() || bean(StepWiring.class).nodes().stream()
-                .anyMatch(node -> node.stats().held().sum() > 0);
+    boolean needsTimers() {
+        return bean(Views.class).exist()
+                || bean(StepWiring.class).nodes().stream()
+                        .anyMatch(node -> node.stats().held().sum() > 0);
     }
 
     private static Stream<TopologyDescription.Node> nodesOf(Topology topology) {

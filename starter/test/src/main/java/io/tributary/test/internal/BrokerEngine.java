@@ -1,7 +1,5 @@
 package io.tributary.test.internal;
 
-import io.tributary.view.internal.Views;
-
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.cluster.Cluster;
@@ -12,6 +10,7 @@ import io.tributary.plan.internal.config.PipelineConfigs;
 import io.tributary.runtime.internal.StepThreads;
 import io.tributary.streams.internal.StreamsStatus;
 import io.tributary.table.internal.Tables;
+import io.tributary.view.internal.Views;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -90,7 +89,9 @@ final class BrokerEngine implements Engine {
                 .failFast(
                         "Streams has died",
                         () -> !application.bean(StreamsStatus.class).condition().isAlive())
-                .until(() -> hasReadAll() && application.bean(Views.class).areCurrent() && !application.bean(StepThreads.class).hasCallsInFlight()
+                .until(() -> hasReadAll()
+                        && application.bean(Views.class).areCurrent()
+                        && !application.bean(StepThreads.class).hasCallsInFlight()
                         && last.getAndSet(application.activity()).equals(last.get()));
         for (String topic : application.topics()) {
             application

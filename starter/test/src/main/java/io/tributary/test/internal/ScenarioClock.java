@@ -1,7 +1,6 @@
 package io.tributary.test.internal;
 
 import io.tributary.plan.internal.CallPolicy;
-
 import io.tributary.runtime.internal.Clock;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicLong;
@@ -39,8 +38,14 @@ final class ScenarioClock implements Clock {
         return 0;
     }
 
-@Override public Duration idleTick() { return NUDGE; }
+    @Override
+    public Duration idleTick() {
+        return NUDGE;
+    }
 
-/** A test need not know of the default. */
-@Override public long linger(long millis) { return millis > CallPolicy.LINGER.toMillis() ? millis : 0; }
+    /** A test need not know of the default. */
+    @Override
+    public long linger(long millis) {
+        return millis > CallPolicy.LINGER.toMillis() ? millis : 0;
+    }
 }
