@@ -123,7 +123,7 @@ class ViewBrokerTests {
     @Test
     void aLineThatTurnsUnreadableFailsItsOrderAlsoAfterARestart() {
         ViewModel model = new ViewModel(1);
-        try (App app = model.configure(App.on(kafka, ViewModel.Beans.class)).start()) {
+        try (App app = model.configure(App.on(kafka, ModelSteps.class)).start()) {
             kafka.send(app.topic("customers"), "c1", "{\"name\":\"Ada\"}");
             kafka.send(app.topic("lines"), "l1", "{\"order\":\"o1\",\"product\":\"p1\"}");
             kafka.send(app.topic("orders"), "o1", ViewModel.json(new ViewModel.Order("o1", 1, "c1", "", 0)));

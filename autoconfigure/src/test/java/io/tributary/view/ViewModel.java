@@ -2,19 +2,9 @@ package io.tributary.view;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.tributary.aggregate.TableAggregate;
-import io.tributary.aggregate.TableAggregator;
-import io.tributary.aggregate.TableAggregators;
-import io.tributary.function.StreamFunction;
-import io.tributary.join.GlobalJoin;
-import io.tributary.join.JoinType;
-import io.tributary.table.GlobalTable;
-import io.tributary.table.GlobalTables;
-import io.tributary.table.TableIndex;
 import io.tributary.testing.App;
 import io.tributary.testing.Message;
 import io.tributary.testing.Service;
-import java.math.BigDecimal;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -23,16 +13,10 @@ import java.util.Objects;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.streams.kstream.ValueJoiner;
-import org.jspecify.annotations.Nullable;
-import org.springframework.beans.factory.annotation.Value;
-import org.springframework.context.annotation.Bean;
-import org.springframework.util.Assert;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
@@ -244,92 +228,5 @@ final class ViewModel {
         final Map<String, String> rows = new ConcurrentHashMap<>();
         final Service service = new Service();
         volatile boolean refuses;
-    }
-
-    static class Beans {
-
-        @Bean
-        @GlobalJoin(from = "${app}-orders", table = "${app}-customers", mappedKey = "customer", follow = true)
-        ValueJoiner<Order, Named, Draft> withCustomer() {
-            return (order, customer) -> new Draft(order, customer.name(), List.of());
-        }
-
-        @Bean
-        @GlobalJoin(
-                after = "withCustomer",
-                table = "${app}-lines",
-                mappedKey = "order.id",
-                rowKey = "order",
-                type = JoinType.LEFT,
-                follow = true)
-        ValueJoiner<Draft, List<Line>, Draft> withLines() {
-            return (draft, lines) -> new Draft(draft.order(), draft.customer(), lines == null ? List.of() : lines);
-        }
-
-        @Bean
-        @StreamFunction(after = "withLines", follow = true, to = "${app}-documents")
-        Function<Draft, Document> document(GlobalTables tables, Index index, @Value("${app}") String app) {
-            GlobalTable<String, Named> products = tables.table(app + "-products", String.class, Named.class);
-            TableIndex<Void, Rate> rates =
-                    tables.table(app + "-rates", String.class, Rate.class).index("", Void.class, "from", null);
-            TableIndex<String, Zone> zones =
-                    tables.table(app + "-zones", String.class, Zone.class).index("prefix", String.class);
-            return draft -> {
-                Order order = draft.order();
-                List<String> items = draft.lines().stream()
-                        .map(line ->
-                                products.find(line.product()).map(Named::name).orElse("?"))
-                        .toList();
-                Assert.state(!items.contains("bad"), "bad product");
-                index.service.call("document");
-                return new Document(
-                        order.id(),
-                        order.version(),
-                        draft.customer(),
-                        items,
-                        rates.findAt(null, order.day()).stream()
-                                .findFirst()
-                                .map(Rate::percent)
-                                .orElse(-1),
-                        zones.findByLongestPrefix(order.code()).stream()
-                                .findFirst()
-                                .map(Zone::name)
-                                .orElse("?"));
-            };
-        }
-
-        @Bean
-        @StreamFunction(after = "document", batch = 5, concurrency = 2)
-        Consumer<Map<String, @Nullable Document>> save(Index index) {
-            return documents -> {
-                index.service.call("save");
-                Assert.state(!index.refuses || !documents.containsKey("o1"), "refused");
-                documents.forEach((key, document) -> index.rows.compute(key, (same, before) -> json(document)));
-            };
-        }
-
-        @Bean
-        @TableAggregate(after = "document", groupBy = "customer", to = "${app}-totals")
-        TableAggregator<String, Document, BigDecimal> total() {
-            return TableAggregators.sum(
-                    document -> BigDecimal.valueOf(document.items().size()));
-        }
-
-        @Bean
-        @StreamFunction(after = "document", follow = true, flatten = true, newKey = "id")
-        Function<Document, List<Item>> items() {
-            return Document::split;
-        }
-
-        @Bean
-        @GlobalJoin(
-                after = "items",
-                table = "${app}-customers",
-                mappedKey = "buyer",
-                follow = true,
-                to = "${app}-items")
-        ValueJoiner<Item, Named, String> withBuyer() {
-            return (item, buyer) -> item.name() + " for " + buyer.name();
-        }
     }
 }

@@ -43,7 +43,7 @@ class ViewModelTests {
         DriverTopics topics = new DriverTopics();
         Random random = new Random(seed);
         Map<String, String> written = new HashMap<>();
-        try (Driver driver = topics.drive(model.configure(App.offline(ViewModel.Beans.class)))) {
+        try (Driver driver = topics.drive(model.configure(App.offline(ModelSteps.class)))) {
             int read = 0;
             for (int count = 0; count < 400; count++) {
                 boolean waits = random.nextInt(3) == 0;
@@ -85,7 +85,7 @@ class ViewModelTests {
         DriverTopics topics = new DriverTopics();
         Random random = new Random(seed);
         App app = model.configure(
-                App.offline(ViewModel.Beans.class),
+                App.offline(ModelSteps.class),
                 "tributary.errors.max-outage=1d",
                 "tributary.joins.with-customer.concurrency=" + (seed % 3 == 0 ? 2 : 0),
                 "tributary.functions.document.concurrency=" + (seed % 3 == 1 ? 2 : 0),
@@ -128,10 +128,10 @@ class ViewModelTests {
                         .isEmpty();
             });
         };
-        try (App first = model.configure(App.on(kafka, id, ViewModel.Beans.class))
+        try (App first = model.configure(App.on(kafka, id, ModelSteps.class))
                         .start()
                         .awaitRunning();
-                App second = model.configure(App.on(kafka, id, ViewModel.Beans.class))) {
+                App second = model.configure(App.on(kafka, id, ModelSteps.class))) {
             changes.run();
             check.accept(first);
             second.start();

@@ -31,7 +31,7 @@ final class Batches {
     private final HeldRecords records;
     private final CallsInFlight calls;
     private final Outage outage;
-    private final Ending ending;
+    private final Endings endings;
     private final int size;
     private final long lingerMillis;
 
@@ -47,14 +47,14 @@ final class Batches {
             HeldRecords records,
             CallsInFlight calls,
             Outage outage,
-            Ending ending) {
+            Endings endings) {
         this.task = task;
         this.attempts = attempts;
         this.due = due;
         this.records = records;
         this.calls = calls;
         this.outage = outage;
-        this.ending = ending;
+        this.endings = endings;
         this.size = task.spec().calls().batch();
         this.lingerMillis =
                 task.thread().clock().linger(task.spec().calls().linger().toMillis());
@@ -164,7 +164,7 @@ final class Batches {
             toEnd.add(() -> {
                 if (leaveCall(held)) {
                     task.thread().setWork(task.newWork(part.record().source(), null));
-                    ending.settle(part.record(), held, outcome.get(), call.isProbe);
+                    endings.settle(part.record(), held, outcome.get(), call.isProbe);
                 }
             });
         }
@@ -196,7 +196,7 @@ final class Batches {
             return part;
         }
         if (isFirst) {
-            ending.settle(record, held, outcome instanceof Outcome.Part part ? end(part, null) : outcome, isProbe);
+            endings.settle(record, held, outcome instanceof Outcome.Part part ? end(part, null) : outcome, isProbe);
         }
         return null;
     }
@@ -208,10 +208,5 @@ final class Batches {
             return null;
         }
         return isBehind ? behind.remove() : due.takeOldest();
-    }
-
-    /** Does what an attempt at a held record has left to do. */
-    interface Ending {
-        void settle(StepRecord record, HeldRecord held, Outcome outcome, boolean isProbe);
     }
 }

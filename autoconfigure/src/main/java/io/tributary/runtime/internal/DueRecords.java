@@ -21,6 +21,9 @@ final class DueRecords {
     private final Queue<HeldRecord> tried = new PriorityQueue<>(HeldRecord.BY_AGE);
     private final Queue<Delayed> delayed = new PriorityQueue<>(Comparator.comparingLong(Delayed::until));
 
+    /** After an outage, new records queue until the held ones are out, which keeps the order of the source. */
+    boolean catchingUp;
+
     DueRecords(KeyOrder order, @Nullable WaitingLogic logic) {
         this.order = order;
         this.logic = logic;

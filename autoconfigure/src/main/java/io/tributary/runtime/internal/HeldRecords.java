@@ -92,6 +92,10 @@ final class HeldRecords {
         return add(held);
     }
 
+    boolean hasKey(byte @Nullable [] key) {
+        return order.hasKey(key);
+    }
+
     void setAwaited(HeldRecord held, StepRecord record, HeldRecord.Awaited awaited) {
         write(held.storeKey, held.number, record, held.deadline, awaited, held.source == null ? null : held.source.key);
         held.awaited = awaited;

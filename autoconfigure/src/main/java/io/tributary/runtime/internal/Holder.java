@@ -2,12 +2,10 @@ package io.tributary.runtime.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.runtime.internal.records.StepRecord;
 import java.time.Duration;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,13 +27,8 @@ final class Holder {
     private final @Nullable CallsInFlight calls;
     private final @Nullable Batches batches;
     private final @Nullable WaitingLogic waiting;
+    private final Endings endings;
     private final Timer timer;
-
-    /** Whether this task has the step's one probe under way. */
-    private boolean ownsProbe;
-
-    /** After an outage, new records queue until the held ones are out, which keeps the order of the source. */
-    private boolean catchingUp;
 
     Holder(StepTask task, Attempts attempts, Holding holding) {
         this.task = task;
@@ -49,32 +42,29 @@ final class Holder {
         task.onClose(this::closed);
         this.records = new HeldRecords(task, holding, order);
         this.calls = holding.executor == null ? null : new CallsInFlight(task, holding.executor, outage);
+        this.endings = new Endings(task, attempts, outage, due, records, calls);
         this.batches = (calls == null || task.spec().calls().batch() == 0)
                 ? null
-                : new Batches(task, attempts, due, records, calls, outage, this::settle);
+                : new Batches(task, attempts, due, records, calls, outage, endings);
         this.timer = task.newTimer(this::work);
         task.holdersOfTask().add(this);
-        records.restore(deadlineFromNow()).forEach(due::add);
-        catchingUp = due.hasReady();
+        records.restore(endings.deadlineFromNow()).forEach(due::add);
+        due.catchingUp = due.hasReady();
         setTimer();
     }
 
     void accept(StepRecord record) {
         boolean isDown = outage.isDown(task.now());
-        catchingUp |= isDown;
+        due.catchingUp |= isDown;
         if (task.step().step().heldIn() == null && !order.hasKey(record.keyBytes())) {
             attempts.makeUntilEnded(
                     record); // the store is left from an earlier plan, and nothing asks for exactly-once
         } else if (!isDown && hasTurn(record)) {
-            settle(record, null, attempts.make(attempts.logic(), record), false);
+            endings.settle(record, null, attempts.make(attempts.logic(), record), false);
         } else if (!isDown && waiting != null) {
-            settle(record, null, attempts.make(waiting::enqueue, record), false);
+            endings.settle(record, null, attempts.make(waiting::enqueue, record), false);
         } else {
-            try {
-                enqueue(record, null);
-            } catch (RecordFailure cannotBeHeld) {
-                endUnheld(record, cannotBeHeld);
-            }
+            endings.queue(record);
         }
         if (order.waiting() > task.spec().settings().maxWaiting()
                 || (order.waiting() > FEW && holding.memory.exceedsHalf())) {
@@ -106,7 +96,9 @@ final class Holder {
 
     /** The elements of one record can be more work than a transaction has time for, so the late ones are left to the timer. */
     private boolean hasTurn(StepRecord record) {
-        if (batches != null || order.hasKey(record.keyBytes()) || (due.hasReady() && (catchingUp || calls != null))) {
+        if (batches != null
+                || order.hasKey(record.keyBytes())
+                || (due.hasReady() && (due.catchingUp || calls != null))) {
             return false;
         }
         return calls != null
@@ -139,7 +131,7 @@ final class Holder {
                 && (resumeOne() || (!(outage.isDown() && due.hasReady()) && due.checkOne(now)))) {
             /* Each turn does one thing. */
         }
-        catchingUp &= due.hasReady();
+        due.catchingUp &= due.hasReady();
         outage.endIfNothingIsHeld();
         task.stats().setHotKey(this, outage.isDown() ? null : order.hottest());
         if (order.size() < before && calls == null) {
@@ -186,7 +178,7 @@ final class Holder {
             due.ready(ended.held.get(0));
         }
         if (!ended.result().called()) {
-            endProbe(ended.isProbe, true);
+            endings.endProbe(ended.isProbe, true);
         }
         return true;
     }
@@ -204,7 +196,7 @@ final class Holder {
         }
         Outage.Probe probe = outage.takeProbe(due.hasUntried(), task.now());
         if (probe != null) {
-            ownsProbe = true;
+            endings.ownsProbe = true;
             resume(probe == Outage.Probe.OLDEST ? due.takeOldest() : due.takeUntried(), true);
         }
         return probe != null;
@@ -221,109 +213,13 @@ final class Holder {
 
     private void run(StepRecord record, HeldRecord held, StepLogic part, boolean isProbe) {
         task.thread().setWork(task.newWork(record.source(), null));
-        settle(record, held, attempts.make(part, record), isProbe);
-    }
-
-    /** Does what an attempt has left to do. {@code held} is null for a record that has only just come. */
-    private void settle(StepRecord record, @Nullable HeldRecord held, Outcome outcome, boolean isProbe) {
-        try {
-            if (outcome instanceof Outcome.Call call) {
-                requireNonNull(calls)
-                        .submit(
-                                List.of(held != null ? held : records.hold(call.record(), deadlineFromNow(), null)),
-                                call,
-                                isProbe);
-                return;
-            } else if (outcome instanceof Outcome.Wait wait) {
-                await(held, wait);
-            } else if (outcome instanceof Outcome.Failed failed) {
-                retryOrGiveUp(record, held, failed);
-            } else {
-                if (outcome == Outcome.Ended.RETURNED) {
-                    outage.succeeded(isProbe);
-                }
-                remove(held);
-            }
-        } catch (RecordFailure cannotBeHeld) {
-            if (held == null) {
-                endUnheld(record, cannotBeHeld);
-            } else {
-                attempts.giveUp(record, cannotBeHeld);
-                remove(held);
-            }
-        }
-        endProbe(isProbe, outcome instanceof Outcome.Failed failed && failed.isOutage());
-    }
-
-    /** A record that is too large for the store needs none, if it can be tried here and now. */
-    private void endUnheld(StepRecord record, RecordFailure cannotBeHeld) {
-        if (calls == null && waiting == null && !outage.isDown() && !order.hasKey(record.keyBytes())) {
-            attempts.makeUntilEnded(record);
-        } else {
-            attempts.giveUp(record, cannotBeHeld);
-        }
-    }
-
-    private void await(@Nullable HeldRecord held, Outcome.Wait wait) {
-        HeldRecord.Awaited awaited = new HeldRecord.Awaited(wait.key());
-        if (held == null) {
-            enqueue(wait.record(), awaited);
-        } else {
-            records.setAwaited(held, wait.record(), awaited);
-            due.add(held);
-        }
-    }
-
-    private void retryOrGiveUp(StepRecord record, @Nullable HeldRecord held, Outcome.Failed failed) {
-        Retries retries = held != null && held.retries != null ? held.retries : new Retries();
-        long pause = retries.pauseAfter(failed, task, outage);
-        if (pause == Retries.GIVE_UP) {
-            attempts.giveUp(record, failed.failure());
-            remove(held);
-            return;
-        }
-        requireNonNull(task.failures().overlong()).excuse(record.source());
-        catchingUp |= failed.isOutage();
-        HeldRecord kept = held != null ? held : records.hold(record, deadlineFromNow(), null);
-        kept.retries = retries;
-        if (held != null || kept.line.hasOnlyOne()) {
-            due.readyAfter(kept, pause, task.now());
-        }
-    }
-
-    private void enqueue(StepRecord record, HeldRecord.@Nullable Awaited awaited) {
-        HeldRecord held = records.hold(record, deadlineFromNow(), awaited);
-        if (held.line.hasOnlyOne()) {
-            due.add(held);
-        }
-    }
-
-    private void remove(@Nullable HeldRecord held) {
-        if (held != null) {
-            records.remove(held);
-            if (held.next != null && held.next.part == null) {
-                due.add(held.next);
-            }
-        }
-    }
-
-    private void endProbe(boolean isProbe, boolean failed) {
-        if (isProbe) {
-            ownsProbe = false;
-            outage.probeEnded(failed, task.now());
-        }
+        endings.settle(record, held, attempts.make(part, record), isProbe);
     }
 
     private void closed() {
         task.holdersOfTask().remove(this);
         task.stats().setHotKey(this, null);
-        if (ownsProbe) {
-            outage.probeEnded(false, 0);
-        }
-        outage.endIfNothingIsHeld();
-    }
 
-    private long deadlineFromNow() {
-        return waiting == null ? task.now() : task.now() + waiting.patience().toMillis();
+        outage.endIfNothingIsHeld();
     }
 }

@@ -54,6 +54,13 @@ abstract class ScenarioContract {
     }
 
     @Test
+    void sendIncludesWhatAViewAndABatchMakeOfIt() {
+        scenario.send("buyers", "b1", new Buyer("Ada")).send("carts", "c1", new Purchase("b1", 2));
+        scenario.send("buyers", "b1", new Buyer("Eve"));
+        assertThat(scenario.texts("labels")).containsExactly("2 for Ada!", "2 for Eve!");
+    }
+
+    @Test
     void aCommandIsAnsweredAndItsEventCrossesToAnotherPipeline(@Autowired CommandClients clients) {
         CommandClient<String, Purchase, Integer> client =
                 clients.client("commands", String.class, Purchase.class, Integer.class);
@@ -79,7 +86,7 @@ abstract class ScenarioContract {
         assertThat(report.replayed()).isOne();
         assertThat(scenario.values("greetings", String.class)).containsExactly("Ada!");
         assertThatThrownBy(() -> scenario.send("order", "o1", null))
-                .hasMessageContaining("Use one of: buyers, commands, greetings");
+                .hasMessageContaining("Use one of: buyers, carts, commands, greetings");
         assertThatThrownBy(() -> scenario.send("orders", "o1", new Buyer("Ada")))
                 .hasMessageContaining("Use one of: io.tributary.test.Store$Purchase.");
         assertThatThrownBy(() -> scenario.values("namesakes", Integer.class))

@@ -12,6 +12,7 @@ import io.tributary.join.GlobalJoin;
 import java.io.UncheckedIOException;
 import java.net.ConnectException;
 import java.time.Duration;
+import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -72,6 +73,18 @@ class Store implements ResourceHook {
     @TableAggregate(from = "buyers", groupBy = "name", to = "namesakes")
     TableAggregator<String, Buyer, Long> namesakes() {
         return TableAggregators.count();
+    }
+
+    @Bean
+    @GlobalJoin(from = "carts", table = "buyers", mappedKey = "buyer", follow = true)
+    ValueJoiner<Purchase, Buyer, String> cart() {
+        return (purchase, buyer) -> purchase.items() + " for " + buyer.name();
+    }
+
+    @Bean
+    @StreamFunction(after = "cart", batch = 100, to = "labels")
+    UnaryOperator<List<String>> label() {
+        return carts -> carts.stream().map(cart -> cart + mark).toList();
     }
 
     record Purchase(String buyer, int items) {}
