@@ -35,6 +35,7 @@ import io.tributary.streams.internal.StreamsStatus;
 import io.tributary.streams.internal.TopologyAssembly;
 import io.tributary.streams.internal.TributaryStreamsFactoryBean;
 import io.tributary.streams.internal.deploy.PlanText;
+import io.tributary.streams.internal.deploy.TopicList;
 import io.tributary.table.internal.Tables;
 import io.tributary.topology.Steps;
 import io.tributary.topology.internal.DefaultSteps;
@@ -163,9 +164,20 @@ public final class TributaryStreamsAutoConfiguration {
 
     @Bean
     @Fallback
-    Steps tributarySteps(ObjectProvider<StepWiring> wiring, ObjectProvider<PipelineConfigs> configs) {
+    Steps tributarySteps(
+            ObjectProvider<StepWiring> wiring,
+            ObjectProvider<PipelineConfigs> configs,
+            ObjectProvider<TopologyAssembly> assembly,
+            ObjectProvider<TributaryStreamsFactoryBean> factory,
+            Settings settings) {
         return new DefaultSteps(
-                wiring::getObject, () -> PlanText.of(wiring.getObject().nodes(), configs.getObject()));
+                wiring::getObject,
+                () -> PlanText.of(wiring.getObject().nodes(), configs.getObject()),
+                partitions -> new TopicList(configs.getObject(), settings, partitions)
+                        .of(
+                                assembly.getObject().topics(),
+                                factory.getObject().topologies(),
+                                !wiring.getObject().nodes().isEmpty()));
     }
 
     @Bean

@@ -1,9 +1,11 @@
 package io.tributary.autoconfigure;
 
 import java.util.Arrays;
+import java.util.OptionalInt;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.context.ApplicationContextInitializer;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -29,15 +31,30 @@ final class VersionCheck implements ApplicationContextInitializer<ConfigurableAp
                             + boot + ", kafka-clients " + clients + " and kafka-streams " + streams
                             + ". Upgrade Spring Boot, and let it choose Kafka's version.");
         }
+        if (isAtLeast(streams, 4, 5)) {
+            LoggerFactory.getLogger(VersionCheck.class)
+                    .warn(
+                            "Tributary is tested with Kafka Streams 4.4, but this application has {}. It relies on some of Streams' internals, so test restarts and deploys before you trust it, or set kafka.version to 4.4.",
+                            streams);
+        }
     }
 
     private static boolean isBelow(@Nullable String version, int major, int minor) {
+        return compare(version, major, minor).stream().anyMatch(order -> order < 0);
+    }
+
+    private static boolean isAtLeast(@Nullable String version, int major, int minor) {
+        return compare(version, major, minor).stream().anyMatch(order -> order >= 0);
+    }
+
+    /** Empty if the version is not known. */
+    private static OptionalInt compare(@Nullable String version, int major, int minor) {
         Matcher parts = Pattern.compile("(\\d+)\\.(\\d+).*").matcher(String.valueOf(version));
         return parts.matches()
-                && Arrays.compare(
-                                new int[] {Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2))},
-                                new int[] {major, minor})
-                        < 0;
+                ? OptionalInt.of(Arrays.compare(
+                        new int[] {Integer.parseInt(parts.group(1)), Integer.parseInt(parts.group(2))},
+                        new int[] {major, minor}))
+                : OptionalInt.empty();
     }
 
     private static @Nullable String versionIn(String resource) {

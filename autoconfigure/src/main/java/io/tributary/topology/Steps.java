@@ -1,5 +1,8 @@
 package io.tributary.topology;
 
+import java.util.List;
+import java.util.function.ToIntFunction;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.streams.kstream.KStream;
 import org.springframework.core.ParameterizedTypeReference;
 
@@ -42,5 +45,15 @@ public interface Steps {
      */
     default String plan() {
         throw new UnsupportedOperationException("Only Tributary's own Steps bean knows the plan");
+    }
+
+    /**
+     * Every topic that the application needs, with its settings, for those who create topics beforehand. Ask once the application has started; no broker is
+     * needed.
+     *
+     * @param partitions gives the partitions of a source, a table or an output by its name. Those of internal topics follow from them.
+     */
+    default List<NewTopic> topics(ToIntFunction<String> partitions) {
+        throw new UnsupportedOperationException("Only Tributary's own Steps bean knows the topics");
     }
 }

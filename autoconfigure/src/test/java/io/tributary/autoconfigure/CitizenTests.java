@@ -20,6 +20,7 @@ import io.tributary.topology.internal.StepWiring;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.ValueJoiner;
@@ -110,6 +111,13 @@ class CitizenTests {
         assertThatThrownBy(() -> VersionCheck.check("4.2.0", "4.4.0", "3.9.1"))
                 .hasMessageContaining("kafka-streams 3.9.1");
         VersionCheck.check("4.10.0", "5.0.0", null);
+        try (Logs logs = new Logs(VersionCheck.class.getName())) {
+            Stream.of("4.4.9", "4.5.0", "5.0.1").forEach(streams -> VersionCheck.check("4.2.0", "4.4.0", streams));
+            assertThat(logs.containing("is tested with Kafka Streams 4.4"))
+                    .satisfiesExactly(
+                            line -> assertThat(line).contains("4.5.0"),
+                            line -> assertThat(line).contains("5.0.1"));
+        }
     }
 
     private static App withVariables(App app, Map<String, Object> variables) {

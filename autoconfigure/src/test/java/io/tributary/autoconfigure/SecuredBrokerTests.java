@@ -100,6 +100,7 @@ class SecuredBrokerTests {
             Stream.of("t-enriched", "t-totals", "server.dead-letters").forEach(topic -> kafka.await(topic, 1));
             assertThat(server.bean(DeadLetters.class).discard(DeadLetterQuery.all()))
                     .isOne();
+            assertThat(kafka.rows("server.tributary-plan")).containsKey("plan");
             assertThat(server.bean(StreamsStatus.class).condition()).isEqualTo(StreamsStatus.Condition.RUNNING);
 
             client.close();

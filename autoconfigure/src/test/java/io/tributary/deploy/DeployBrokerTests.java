@@ -125,11 +125,8 @@ class DeployBrokerTests {
     void aMovedChainKeepsItsOffsetsIfTheNoteOfThePlanIsLost() {
         run(app(COPY), 0, 2, "out", 2);
         run(app(COPY + " pipeline=apart"), 2, 4, "out", 4);
-        kafka.cluster()
-                .await(kafka.cluster()
-                        .admin()
-                        .deleteConsumerGroups(List.of(id + ".tributary_plan"))
-                        .all());
+        kafka.deleteGroups(id + ".tributary_plan");
+        kafka.delete(id + ".tributary-plan");
 
         run(app(COPY + " pipeline=apart"), 4, 5, "out", 5);
     }

@@ -8,6 +8,7 @@ import io.tributary.autoconfigure.TributaryAutoConfiguration;
 import io.tributary.autoconfigure.TributaryCommandAutoConfiguration;
 import io.tributary.autoconfigure.TributaryStreamsAutoConfiguration;
 import io.tributary.runtime.internal.StepStats;
+import io.tributary.streams.internal.StreamsStatus;
 import io.tributary.topology.internal.StepWiring;
 import java.io.IOException;
 import java.net.URI;
@@ -55,7 +56,11 @@ public final class App implements AutoCloseable {
 
     /** An application that never starts Streams, named {@code app}. Its broker address is a port that nobody has. */
     public static App offline(Class<?>... beans) {
-        return new App("app", beans)
+        return offline("app", beans);
+    }
+
+    public static App offline(String id, Class<?>... beans) {
+        return new App(id, beans)
                 .with(
                         "spring.kafka.streams.auto-startup=false",
                         "tributary.startup-timeout=20ms",
@@ -169,6 +174,11 @@ public final class App implements AutoCloseable {
 
     public App awaitRunning() {
         eventually(() -> assertThat(state()).isEqualTo(KafkaStreams.State.RUNNING));
+        return this;
+    }
+
+    public App awaitCondition(StreamsStatus.Condition condition) {
+        eventually(() -> assertThat(bean(StreamsStatus.class).condition()).isEqualTo(condition));
         return this;
     }
 

@@ -152,6 +152,11 @@ public final class Broker implements AutoCloseable {
         }
     }
 
+    /** Where one partition's log is kept. */
+    public Path logOf(String topic, int partition) {
+        return Path.of(config.getProperty("log.dirs"), topic + "-" + partition);
+    }
+
     private Path configFile() {
         return Path.of(config.getProperty("log.dirs")).resolveSibling("server.properties");
     }

@@ -109,6 +109,18 @@ public final class Kafka implements AutoCloseable {
         eventually(() -> assertThat(topics()).doesNotContain(topic));
     }
 
+    /** Leaves a group as the expiry of its offsets does. */
+    public void deleteGroups(String... groups) {
+        cluster.await(cluster.admin().deleteConsumerGroups(List.of(groups)).all());
+    }
+
+    /** The last value of each key that has one. */
+    public Map<String, String> rows(String topic) {
+        Map<String, String> rows = new HashMap<>();
+        read(topic).forEach(message -> rows.compute(message.key(), (key, former) -> message.value()));
+        return rows;
+    }
+
     public Set<String> topics() {
         return cluster.await(cluster.admin().listTopics().names());
     }

@@ -9,6 +9,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -20,6 +21,7 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.admin.CreateTopicsOptions;
 import org.apache.kafka.clients.admin.ListConsumerGroupOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.ListOffsetsResult;
@@ -31,14 +33,19 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.Node;
+import org.apache.kafka.common.TopicCollection;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.InvalidPartitionsException;
+import org.apache.kafka.common.errors.InvalidRequestException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
+import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.springframework.core.retry.RetryPolicy;
 import org.springframework.core.retry.RetryTemplate;
 import org.springframework.util.StringUtils;
@@ -98,7 +105,7 @@ public final class Cluster implements AutoCloseable {
         });
     }
 
-    /** A topic's or broker's configuration, if this user may read it. */
+    /** A topic's or broker's configuration, if this user may read it and the service tells it. */
     public Map<String, String> configuration(ConfigResource.Type type, String name) {
         ConfigResource resource = new ConfigResource(type, name);
         Map<String, String> values = new HashMap<>();
@@ -107,8 +114,10 @@ public final class Cluster implements AutoCloseable {
                                     admin.describeConfigs(List.of(resource)).all()))
                             .get(resource))
                     .entries()
+                    .stream()
+                    .filter(entry -> entry.value() != null)
                     .forEach(entry -> values.put(entry.name(), entry.value()));
-        } catch (AuthorizationException notAllowed) {
+        } catch (AuthorizationException | InvalidRequestException | UnsupportedVersionException notTold) {
             // Callers fall back on Kafka's defaults.
         }
         return values;
@@ -116,14 +125,38 @@ public final class Cluster implements AutoCloseable {
 
     /** Creates the topics unless they exist, and waits for their leaders: a send before that can wedge a producer. */
     public void create(Collection<NewTopic> topics) {
-        admin.createTopics(topics).values().forEach((topic, created) -> {
-            try {
-                await(created);
-            } catch (TopicExistsException raced) {
-                // Another instance was first.
-            }
-        });
+        TopicTuning.create(admin, topics, new CreateTopicsOptions().timeoutMs((int) timeout.toMillis()))
+                .values()
+                .forEach((topic, created) -> {
+                    try {
+                        await(created);
+                    } catch (TopicExistsException raced) {
+                        // Another instance was first.
+                    }
+                });
         awaitLeaders(topics.stream().map(NewTopic::name).toList(), 1);
+    }
+
+    /** Deletes these very topics, and no later ones with their names. It returns when they have gone. */
+    public void delete(Collection<TopicDescription> topics) {
+        List<Uuid> ids = topics.stream().map(TopicDescription::topicId).toList();
+        admin.deleteTopics(TopicCollection.ofTopicIds(ids))
+                .topicIdValues()
+                .values()
+                .forEach(deleted -> {
+                    try {
+                        await(deleted);
+                    } catch (UnknownTopicIdException raced) {
+                        // Another instance was first.
+                    }
+                });
+        patiently(() -> {
+            if (describe(topics.stream().map(TopicDescription::name).toList()).values().stream()
+                    .anyMatch(topic -> ids.contains(topic.topicId()))) {
+                throw new org.apache.kafka.common.errors.TimeoutException("Deleted topics are still listed");
+            }
+            return ids;
+        });
     }
 
     /** Raises the topic's partitions to this number, unless another instance has, and waits for their leaders. */
@@ -194,14 +227,29 @@ public final class Cluster implements AutoCloseable {
         return offsets(topic, OffsetSpec.latest(), IsolationLevel.READ_UNCOMMITTED);
     }
 
+    /** The sum of each topic's end offsets, which grows with whatever is written to it. */
+    public Map<String, Long> sizes(Collection<TopicDescription> topics) {
+        Map<TopicPartition, OffsetSpec> request = new HashMap<>();
+        topics.forEach(topic -> request.putAll(forEachPartition(topic, OffsetSpec.latest())));
+        Map<String, Long> sizes = new HashMap<>();
+        await(admin.listOffsets(request).all())
+                .forEach((partition, end) -> sizes.merge(partition.topic(), end.offset(), Long::sum));
+        return sizes;
+    }
+
     /** The offsets that a group has committed in a topic, once no transaction could still change them. */
     public Map<TopicPartition, OffsetAndMetadata> committed(String group, String topic) {
+        Map<TopicPartition, OffsetAndMetadata> offsets = committed(group, true);
+        offsets.keySet().removeIf(partition -> !partition.topic().equals(topic));
+        return offsets;
+    }
+
+    /** All offsets of a group. For stable ones it waits for the transactions that could still change them. */
+    public Map<TopicPartition, OffsetAndMetadata> committed(String group, boolean stable) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(
-                await(admin.listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().requireStable(true))
+                await(admin.listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().requireStable(stable))
                         .partitionsToOffsetAndMetadata()));
-        offsets.entrySet()
-                .removeIf(entry ->
-                        entry.getValue() == null || !entry.getKey().topic().equals(topic));
+        offsets.values().removeIf(Objects::isNull);
         return offsets;
     }
 

@@ -2,6 +2,7 @@ package io.tributary.internal.cluster;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.time.Duration;
 import java.util.Map;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.InvalidRecordException;
@@ -19,6 +20,7 @@ public record TopicLimit(int maxBytes, boolean compacted, long maxPastMillis, lo
 
     private static final int HEADER_OVERHEAD = 10;
     private static final long DELIVERY_MILLIS = 120_000;
+    private static final Duration KAFKAS_DELETE_RETENTION = Duration.ofDays(1);
 
     public static TopicLimit ofSize(int maxBytes) {
         return new TopicLimit(maxBytes, false, Long.MAX_VALUE, Long.MAX_VALUE);
@@ -26,7 +28,7 @@ public record TopicLimit(int maxBytes, boolean compacted, long maxPastMillis, lo
 
     /** From a topic's configuration, and the most that the producer will send. */
     public static TopicLimit of(Map<String, String> config, int maxRequest) {
-        ToLongFunction<String> bound = key -> Long.parseLong(config.getOrDefault(key, String.valueOf(Long.MAX_VALUE)));
+        ToLongFunction<String> bound = key -> bound(config, key, Long.MAX_VALUE);
         boolean stampedByBroker = "LogAppendTime".equals(config.get(TopicConfig.MESSAGE_TIMESTAMP_TYPE_CONFIG));
         return new TopicLimit(
                 (int) Math.min(
@@ -41,6 +43,17 @@ public record TopicLimit(int maxBytes, boolean compacted, long maxPastMillis, lo
                 stampedByBroker
                         ? Long.MAX_VALUE
                         : bound.applyAsLong(TopicConfig.MESSAGE_TIMESTAMP_AFTER_MAX_MS_CONFIG));
+    }
+
+    /** For how many milliseconds compaction leaves a delete in a topic with this configuration. */
+    public static long deleteRetention(Map<String, String> config) {
+        return bound(config, TopicConfig.DELETE_RETENTION_MS_CONFIG, KAFKAS_DELETE_RETENTION.toMillis());
+    }
+
+    /** Redpanda reports -1 where there is no bound. */
+    private static long bound(Map<String, String> config, String key, long fallback) {
+        long bound = config.containsKey(key) ? Long.parseLong(config.get(key)) : fallback;
+        return bound < 0 ? Long.MAX_VALUE : bound;
     }
 
     /** A record goes on ageing until it is delivered, so one that is nearly too old counts as too old. */

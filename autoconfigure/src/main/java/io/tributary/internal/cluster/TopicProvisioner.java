@@ -68,11 +68,10 @@ public final class TopicProvisioner {
                     .or(() -> cluster.describeCreated(use.sizedBy()).values().stream()
                             .map(topic -> topic.partitions().size())
                             .reduce(Integer::sum));
-            Map<String, String> configs = created.computeIfAbsent(
+            created.computeIfAbsent(
                             use.topic(), topic -> new NewTopic(topic, partitions, replicas).configs(new HashMap<>()))
-                    .configs();
-            configs.putAll(use.role().configs());
-            configs.putAll(use.configs());
+                    .configs()
+                    .putAll(use.allConfigs());
         }
         if (!created.isEmpty()) {
             cluster.create(created.values());

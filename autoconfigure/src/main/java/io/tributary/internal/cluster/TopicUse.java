@@ -2,6 +2,7 @@ package io.tributary.internal.cluster;
 
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -28,6 +29,13 @@ public record TopicUse(String topic, Role role, String user, List<String> sizedB
 
     public TopicUse(String topic, Role role, String user) {
         this(topic, role, user, List.of(), Map.of());
+    }
+
+    /** All that the topic is created with. */
+    public Map<String, String> allConfigs() {
+        Map<String, String> all = new HashMap<>(role.configs());
+        all.putAll(configs);
+        return all;
     }
 
     public static boolean isLegal(String topic) {

@@ -6,6 +6,7 @@ import java.nio.channels.OverlappingFileLockException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -67,11 +68,35 @@ public record StateDirectory(Path root) {
         }
     }
 
-    /** The sub-topologies that have the directory's stores now. Key-value stores are under "rocksdb", and others beside it. */
-    private static Set<Integer> ownersOf(Path task, TopologyDescription topology) throws IOException {
-        Set<String> stores = Stream.concat(children(task).stream(), children(task.resolve("rocksdb")).stream())
+    /** The directories of the tasks. */
+    public List<Task> tasks() throws IOException {
+        List<Task> tasks = new ArrayList<>();
+        for (Path task : children(root)) {
+            if (task.getFileName().toString().matches("\\d+_\\d+")) {
+                try (Stream<Path> files = Files.walk(task)) {
+                    tasks.add(new Task(
+                            task,
+                            storesIn(task),
+                            files.filter(Files::isRegularFile)
+                                    .mapToLong(file -> file.toFile().lastModified())
+                                    .max()
+                                    .orElse(0)));
+                }
+            }
+        }
+        return tasks;
+    }
+
+    /** Key-value stores are under "rocksdb", and others beside it. */
+    private static Set<String> storesIn(Path task) throws IOException {
+        return Stream.concat(children(task).stream(), children(task.resolve("rocksdb")).stream())
                 .map(store -> store.getFileName().toString())
                 .collect(Collectors.toSet());
+    }
+
+    /** The sub-topologies that have the directory's stores now. */
+    private static Set<Integer> ownersOf(Path task, TopologyDescription topology) throws IOException {
+        Set<String> stores = storesIn(task);
         return topology.subtopologies().stream()
                 .filter(part -> part.nodes().stream()
                         .anyMatch(node -> node instanceof TopologyDescription.Processor processor
@@ -97,4 +122,7 @@ public record StateDirectory(Path root) {
             return entries.filter(Files::isDirectory).toList();
         }
     }
+
+    /** One task's directory, with the time at which a file in it was last written. */
+    public record Task(Path directory, Set<String> stores, long written) {}
 }

@@ -33,6 +33,17 @@ public final class StreamsInternals {
         return name + "-repartition-filter";
     }
 
+    /** Whether a member of a group has the client id that Streams gives its main consumer. */
+    public static boolean isStreamThread(String clientId) {
+        return clientId.contains("-StreamThread-");
+    }
+
+    /** Whether Kafka puts the application id before this name in a topology's description. */
+    public static boolean isInternalTopic(String name) {
+        return name.matches(
+                ".*-(repartition|subscription-registration-topic|subscription-response-topic)|KTABLE-FK-JOIN-.*-topic");
+    }
+
     /** Kafka shows a name only to subclasses. */
     public static String nameOf(Named named) {
         return new Named(named) {

@@ -25,6 +25,10 @@ public record StreamsHealth(StreamsStatus status, StepWiring steps, Tables table
         if (!status.pipelines().isEmpty()) {
             health.withDetail("pipelines", status.pipelines());
         }
+        String stranger = status.stranger();
+        if (stranger != null) {
+            health.withDetail("blockedBy", stranger);
+        }
         String stall = status.stall();
         if (stall != null) {
             health.withDetail("stuck", stall);

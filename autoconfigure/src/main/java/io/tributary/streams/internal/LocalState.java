@@ -10,9 +10,14 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
+import java.util.function.Function;
 import org.apache.kafka.common.Uuid;
 import org.apache.kafka.streams.TopologyDescription;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 import org.springframework.util.FileSystemUtils;
 
 /**
@@ -67,6 +72,40 @@ public final class LocalState {
         if ("true".equals(notes.setProperty("open", "true")) && exactlyOnce) {
             io(() -> FileSystemUtils.deleteRecursively(new StateDirectory(directory).globalStores()));
         }
+        save();
+    }
+
+    /** Removes the directories of the tasks for which a reason is given. */
+    void discardTasks(Function<StateDirectory.Task, Optional<String>> reason) {
+        io(() -> {
+            for (StateDirectory.Task task : new StateDirectory(directory).tasks()) {
+                Optional<String> why = reason.apply(task);
+                if (why.isPresent()) {
+                    LoggerFactory.getLogger(LocalState.class)
+                            .warn("Removing {}, as {}. Its stores come back from Kafka.", task.directory(), why.get());
+                    FileSystemUtils.deleteRecursively(task.directory());
+                }
+            }
+        });
+    }
+
+    /** The id of the topic that the stores here have been logged to, if that is known. */
+    @Nullable
+    String idOf(String changelog) {
+        return notes.getProperty("changelog." + changelog);
+    }
+
+    /** When the tasks were last known to be up to date. */
+    long currentAt() {
+        return Long.parseLong(notes.getProperty("current", String.valueOf(Long.MAX_VALUE)));
+    }
+
+    void markCurrent(long time, Map<String, String> changelogIds) {
+        notes.setProperty("current", String.valueOf(time));
+        notes.stringPropertyNames().stream()
+                .filter(key -> key.startsWith("changelog."))
+                .forEach(notes::remove);
+        changelogIds.forEach((changelog, id) -> notes.setProperty("changelog." + changelog, id));
         save();
     }
 

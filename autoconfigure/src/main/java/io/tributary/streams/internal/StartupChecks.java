@@ -3,6 +3,7 @@ package io.tributary.streams.internal;
 import io.tributary.internal.StartupException;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
+import io.tributary.internal.cluster.ClusterRecords;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicProvisioner;
 import io.tributary.internal.cluster.TopicUse;
@@ -12,18 +13,20 @@ import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.plan.internal.config.PipelineConfigs;
 import io.tributary.streams.internal.deploy.Deployment;
+import io.tributary.streams.internal.deploy.NoteTopic;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.Node;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.streams.StreamsConfig;
+import org.apache.kafka.streams.TopologyDescription;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -40,22 +43,23 @@ public record StartupChecks(
     private static final Logger log = LoggerFactory.getLogger(StartupChecks.class);
     private static final int SMALLEST_DEAD_LETTER = 1_024;
 
-    Cluster connect() {
-        return new Cluster(
-                configs.main().config().getAdminConfigs(configs.main().applicationId() + "-tributary"),
-                properties.startupTimeout());
+    Connection connect() {
+        ConfiguredStreams streams = configs.main();
+        Cluster cluster = new Cluster(
+                streams.config().getAdminConfigs(streams.applicationId() + "-tributary"), properties.startupTimeout());
+        ClusterRecords records = new ClusterRecords(() -> cluster, streams);
+        return new Connection(cluster, records, new NoteTopic(cluster, records, streams, provisioner.mayCreateOwn()));
     }
 
-    StartContext run(Cluster cluster, List<Pipeline> pipelines) {
+    StartContext run(Connection connection, List<Pipeline> pipelines) {
+        Cluster cluster = connection.cluster();
         ConfiguredStreams streams = configs.main();
         List<TopicUse> uses = assembly.topics();
         Collection<Node> brokers = cluster.brokers();
         Map<String, String> brokerConfig = cluster.configuration(
                 ConfigResource.Type.BROKER, brokers.iterator().next().idString());
         limits.learnBroker(brokerConfig);
-        int replicas = streams.config().getInt(StreamsConfig.REPLICATION_FACTOR_CONFIG);
-        Map<String, TopicDescription> topics =
-                provisioner.provide(cluster, uses, replicas > 0 ? Optional.of((short) replicas) : Optional.empty());
+        Map<String, TopicDescription> topics = provisioner.provide(cluster, uses, streams.replicas());
         List<PlannedStep> unsure = plan.flows().unsureAggregates();
         for (String topic : topics.keySet()) {
             Map<String, String> config = cluster.configuration(ConfigResource.Type.TOPIC, topic);
@@ -84,7 +88,9 @@ public record StartupChecks(
                 properties.droppedSteps().stream().map(Text::dashed).collect(Collectors.toSet());
         Deployment deployment = new Deployment(
                 cluster,
-                streams,
+                connection.records(),
+                connection.notes(),
+                configs,
                 plan.knownStates(),
                 assembly.steps(),
                 pipelines.stream().collect(Collectors.toMap(Pipeline::name, Pipeline::topology)),
@@ -102,11 +108,16 @@ public record StartupChecks(
                             + " or more.");
         }
         LocalState state = localState(streams);
+        Map<String, LocalTasks> tasks = new TreeMap<>();
         for (Pipeline pipeline : pipelines) {
-            (pipeline.name().isEmpty() ? state : localState(configs.of(pipeline.name())))
-                    .expectTopology(pipeline.topology().describe());
+            ConfiguredStreams config = configs.of(pipeline.name());
+            LocalState own = pipeline.name().isEmpty() ? state : localState(config);
+            TopologyDescription topology = pipeline.topology().describe();
+            own.expectTopology(topology);
+            tasks.put(pipeline.name(), new LocalTasks(own, config, topology, limits.internalTopics()));
         }
-        return new StartContext(cluster, topics, state, streams.isExactlyOnce(), deployment);
+        return new StartContext(
+                cluster, connection.records(), topics, state, streams.isExactlyOnce(), deployment, tasks);
     }
 
     private static LocalState localState(ConfiguredStreams streams) {

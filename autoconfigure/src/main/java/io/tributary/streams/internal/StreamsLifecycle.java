@@ -1,8 +1,10 @@
 package io.tributary.streams.internal;
 
+import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.lifecycle.ShutdownBudget;
+import io.tributary.kafka.internal.TolerantAdmins;
 import io.tributary.kafka.internal.TolerantProducers;
 import io.tributary.runtime.internal.StepThreads;
 import java.time.Duration;
@@ -62,11 +64,11 @@ public final class StreamsLifecycle {
         if (running != null) {
             return;
         }
-        Running run = new Running(pipelines, checks.connect(), new ThreadPoolTaskScheduler());
+        Running run = new Running(pipelines, checks.connect(), new ThreadPoolTaskScheduler(), new KeepAlive());
         try {
             launch(run);
         } catch (RuntimeException | Error ex) {
-            run.cluster().close();
+            run.connection().close();
             throw ex;
         }
         ThreadPoolTaskScheduler watch = run.watch();
@@ -75,6 +77,7 @@ public final class StreamsLifecycle {
         watch.setPoolSize(3);
         watch.initialize();
         running = run;
+        run.keepAlive().hold(status);
         watch.scheduleWithFixedDelay(() -> watchBroker(run), Instant.now().plus(WATCH_INTERVAL), WATCH_INTERVAL);
         watch.scheduleWithFixedDelay(() -> act(run), Instant.now().plus(WATCH_INTERVAL), WATCH_INTERVAL);
         watch.scheduleWithFixedDelay(
@@ -93,8 +96,12 @@ public final class StreamsLifecycle {
             run.watch().shutdown(); // interrupts a restart, which has the lock for as long as tables are loading
             synchronized (this) {
                 running = null;
-                shutDown(run);
-                run.cluster().close();
+                try {
+                    shutDown(run);
+                    run.connection().close();
+                } finally {
+                    run.keepAlive().release();
+                }
             }
         }
     }
@@ -103,7 +110,7 @@ public final class StreamsLifecycle {
         budget.renew();
         status.starting();
         try {
-            StartContext start = checks.run(run.cluster(), run.pipelines());
+            StartContext start = checks.run(run.connection(), run.pipelines());
             features.forEach(feature -> feature.beforeStart(start));
             started = start;
             if (start.deployment().takeOver()) {
@@ -119,6 +126,7 @@ public final class StreamsLifecycle {
     }
 
     private void startPipelines(Running run, StartContext start) {
+        start.tasks().values().forEach(tasks -> tasks.discardStale(start.cluster()));
         threads.resume();
         start.state().markOpen(start.exactlyOnce());
         Map<String, KafkaStreams> clients = new TreeMap<>();
@@ -128,15 +136,23 @@ public final class StreamsLifecycle {
     }
 
     private void standBy(StartContext start) {
-        log.warn(
-                "Standing by, as instances with another plan than {} are running. This one serves tables and sends commands, and takes over when they have left.",
-                start.deployment().fingerprint());
-        status.standingBy();
+        String stranger = start.deployment().stranger();
+        if (stranger != null) {
+            log.error(
+                    "Streams cannot start, as {}. Give that consumer a group.id of its own. Streams starts when it has left.",
+                    stranger);
+        } else {
+            log.warn(
+                    "Standing by, as instances with another plan than {} or with outdated state are running. This one serves tables and sends commands, and takes over when they have left.",
+                    start.deployment().fingerprint());
+        }
+        status.standingBy(stranger);
     }
 
     private KafkaClientSupplier decorate(KafkaClientSupplier plain, StartContext start) {
         KafkaClientSupplier clients = threads.pacing(start.deployment()
-                .marking(new TolerantProducers(plain, checks.configs().main().applicationId(), checks.limits())));
+                .marking(new TolerantProducers(
+                        new TolerantAdmins(plain), checks.configs().main().applicationId(), checks.limits())));
         for (StreamsFeature feature : features) {
             clients = feature.decorate(clients);
         }
@@ -144,10 +160,24 @@ public final class StreamsLifecycle {
     }
 
     private void shutDown(Running run) {
+        StartContext start = started;
+        boolean wasRunning = status.hasPipelines() && status.brokerAnswers();
         status.stopping();
         stopPipelines(run);
+        if (start != null && wasRunning) {
+            noteStop(start);
+        }
         started = null;
         features.forEach(StreamsFeature::afterStop);
+    }
+
+    private static void noteStop(StartContext start) {
+        try {
+            start.deployment().stopped(WATCH_TIMEOUT);
+            start.tasks().values().forEach(tasks -> tasks.follow(start.cluster().within(WATCH_TIMEOUT), false));
+        } catch (KafkaException ex) {
+            log.info("Could not note where the pipelines have stopped: {}", Text.cause(ex));
+        }
     }
 
     private void stopPipelines(Running run) {
@@ -165,7 +195,7 @@ public final class StreamsLifecycle {
 
     private void watchBroker(Running run) {
         try {
-            Cluster brief = run.cluster().within(WATCH_TIMEOUT);
+            Cluster brief = run.connection().cluster().within(WATCH_TIMEOUT);
             brief.await(brief.admin()
                     .describeCluster(new DescribeClusterOptions().timeoutMs((int) WATCH_TIMEOUT.toMillis()))
                     .nodes());
@@ -197,6 +227,7 @@ public final class StreamsLifecycle {
                 launch(run);
             } else if (status.brokerAnswers()) {
                 followOtherPlans(run, start);
+                followState(start);
             }
             failedRestarts = 0;
         } catch (RuntimeException ex) {
@@ -216,6 +247,10 @@ public final class StreamsLifecycle {
             if (!(wasStandingBy
                     ? start.deployment().takeOver()
                     : start.deployment().mustYield())) {
+                if (wasStandingBy
+                        && !Objects.equals(status.stranger(), start.deployment().stranger())) {
+                    standBy(start);
+                }
                 return;
             }
         } catch (KafkaException ex) {
@@ -232,6 +267,24 @@ public final class StreamsLifecycle {
         }
     }
 
+    private void followState(StartContext start) {
+        if (!status.hasPipelines()) {
+            return;
+        }
+        try {
+            String lost = start.deployment().follow();
+            if (lost != null) {
+                log.warn("Restarting Streams, as the topic '{}' has been deleted.", lost);
+                restartDue = true;
+            } else {
+                start.tasks().forEach((pipeline, tasks) -> tasks.follow(start.cluster(), status.isRunning(pipeline)));
+            }
+        } catch (KafkaException ex) {
+            log.debug("The broker did not describe the state", ex);
+        }
+    }
+
     /** What exists from a start until the stop, through any restarts of Streams in between. */
-    private record Running(List<Pipeline> pipelines, Cluster cluster, ThreadPoolTaskScheduler watch) {}
+    private record Running(
+            List<Pipeline> pipelines, Connection connection, ThreadPoolTaskScheduler watch, KeepAlive keepAlive) {}
 }

@@ -30,6 +30,7 @@ public final class StreamsStatus {
     private volatile Deadline silenceTolerated = Deadline.after(Duration.ZERO);
 
     private volatile @Nullable String stall;
+    private volatile @Nullable String stranger;
     private volatile boolean relaunchKeepsFailing;
     private volatile Deadline impaired = Deadline.after(Duration.ZERO);
 
@@ -48,7 +49,9 @@ public final class StreamsStatus {
         if (states.isEmpty()) {
             return relaunchKeepsFailing
                     ? Condition.DEAD
-                    : isStandingBy() && silenceTolerated.hasPassed() ? Condition.BROKER_UNREACHABLE : withoutStreams;
+                    : isStandingBy() && silenceTolerated.hasPassed()
+                            ? Condition.BROKER_UNREACHABLE
+                            : stranger() != null ? Condition.GROUP_IN_USE : withoutStreams;
         }
         if (states.stream().anyMatch(KafkaStreams.State::hasStartedOrFinishedShuttingDown)) {
             return Condition.DEAD;
@@ -75,6 +78,20 @@ public final class StreamsStatus {
 
     public boolean isStandingBy() {
         return withoutStreams == Condition.STANDBY && streams.isEmpty();
+    }
+
+    /** The plain consumer that keeps Streams out of its group, or null. */
+    public @Nullable String stranger() {
+        return isStandingBy() ? stranger : null;
+    }
+
+    boolean hasPipelines() {
+        return !streams.isEmpty();
+    }
+
+    boolean isRunning(String pipeline) {
+        KafkaStreams client = streams.get(pipeline);
+        return client != null && client.state() == KafkaStreams.State.RUNNING;
     }
 
     /** How far, in percent, each store has come that a pipeline waits for. Empty if the broker does not say. */
@@ -134,7 +151,8 @@ public final class StreamsStatus {
         streams = started;
     }
 
-    void standingBy() {
+    void standingBy(@Nullable String plainConsumer) {
+        stranger = plainConsumer;
         relaunchKeepsFailing = false;
         brokerAnswered();
         withoutStreams = Condition.STANDBY;
@@ -190,6 +208,8 @@ public final class StreamsStatus {
         STARTING,
         /** Instances with another plan are running. */
         STANDBY,
+        /** A plain consumer is in one of the groups. */
+        GROUP_IN_USE,
         RUNNING,
         REBALANCING,
         BROKER_UNREACHABLE,

@@ -2,7 +2,11 @@ package io.tributary.topology.internal;
 
 import io.tributary.internal.Types;
 import io.tributary.topology.Steps;
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
+import java.util.function.ToIntFunction;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.streams.kstream.KStream;
 import org.springframework.core.ParameterizedTypeReference;
 
@@ -11,7 +15,11 @@ import org.springframework.core.ParameterizedTypeReference;
  *
  * @param wiring asked for on first use, since a bean that configures the Streams factory may itself inject {@link Steps}
  */
-public record DefaultSteps(Supplier<StepWiring> wiring, Supplier<String> planText) implements Steps {
+public record DefaultSteps(
+        Supplier<StepWiring> wiring,
+        Supplier<String> planText,
+        Function<ToIntFunction<String>, List<NewTopic>> topicList)
+        implements Steps {
 
     @Override
     public <K, V> KStream<K, V> output(
@@ -32,5 +40,10 @@ public record DefaultSteps(Supplier<StepWiring> wiring, Supplier<String> planTex
     @Override
     public String plan() {
         return planText.get();
+    }
+
+    @Override
+    public List<NewTopic> topics(ToIntFunction<String> partitions) {
+        return topicList.apply(partitions);
     }
 }

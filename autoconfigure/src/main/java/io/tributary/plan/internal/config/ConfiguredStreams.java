@@ -1,19 +1,22 @@
 package io.tributary.plan.internal.config;
 
 import io.tributary.internal.StartupException;
+import io.tributary.internal.cluster.ClusterRecords;
 import io.tributary.internal.cluster.TopicLimits;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.kstream.Consumed;
+import org.jspecify.annotations.Nullable;
 
 /** One pipeline's Streams configuration once it is complete, and what follows from it. */
-public final class ConfiguredStreams {
+public final class ConfiguredStreams implements ClusterRecords.ClientConfigs {
 
     private final StreamsConfig config;
     private final Properties properties;
@@ -50,6 +53,7 @@ public final class ConfiguredStreams {
     }
 
     /** The id of the application as a whole, which the names of its topics start with. */
+    @Override
     public String applicationId() {
         return pipeline.isEmpty() ? groupId() : groupId().substring(0, groupId().length() - pipeline.length() - 1);
     }
@@ -77,6 +81,7 @@ public final class ConfiguredStreams {
     }
 
     /** The user's settings for consumers, for one outside Streams that reads committed records and creates no topic. */
+    @Override
     public Map<String, Object> plainConsumerConfig(String clientId) {
         // Without those that are set for it alone, the restore consumer's settings have nothing of Streams' group in
         // them.
@@ -91,12 +96,37 @@ public final class ConfiguredStreams {
         return plain;
     }
 
+    /** The user's settings for producers, for one outside Streams that has no transactions. */
+    @Override
+    public Map<String, Object> plainProducerConfig(String clientId) {
+        Map<String, Object> plain = new HashMap<>(config.getProducerConfigs(clientId));
+        plain.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
+        return plain;
+    }
+
+    /** For the topics that are created; empty for the broker's default. */
+    public Optional<Short> replicas() {
+        return Optional.of(
+                        config.getInt(StreamsConfig.REPLICATION_FACTOR_CONFIG).shortValue())
+                .filter(set -> set > 0);
+    }
+
+    public boolean usesStreamsProtocol() {
+        return "streams".equalsIgnoreCase(config.getString(StreamsConfig.GROUP_PROTOCOL_CONFIG));
+    }
+
+    /** Null unless its members are static. */
+    public @Nullable String instanceId() {
+        return new StreamsDefaults(properties, pipeline)
+                .get(StreamsConfig.MAIN_CONSUMER_PREFIX, ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
+    }
+
     int maxRequest() {
         return maxRequest;
     }
 
     /** What the user has set for the topics that Streams creates. */
-    Map<String, String> internalTopicConfig() {
+    public Map<String, String> internalTopicConfig() {
         Map<String, String> set = new HashMap<>();
         config.originalsWithPrefix(StreamsConfig.TOPIC_PREFIX)
                 .forEach((key, value) -> set.put(key, value.toString().strip()));

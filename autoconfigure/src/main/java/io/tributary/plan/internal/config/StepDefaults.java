@@ -54,7 +54,7 @@ public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefa
         steps.forEach(step -> step.latencySettings().forEach((key, value) -> latency.merge(key, value, Math::min)));
         steps.stream()
                 .map(StepDeclaration::spec)
-                .filter(spec -> spec.calls().holds())
+                .filter(spec -> spec.calls().holds() || spec.follows())
                 .forEach(spec -> suitPausing(spec, defaults));
         if (defaults.isExactlyOnce()) {
             suitTransactions(steps, defaults);
@@ -76,7 +76,7 @@ public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefa
         if ("streams".equalsIgnoreCase(defaults.get(StreamsConfig.GROUP_PROTOCOL_CONFIG))) {
             throw step.invalid(
                     "must be able to pause its source, which group.protocol=streams does not allow.",
-                    "Remove that setting, or the step's concurrency, timeout and max-outage.");
+                    "Remove that setting, or the step's concurrency, timeout, max-outage and follow.");
         }
         if (step.calls().isOffThread()) {
             // A partition that is resumed waits for the fetch of the other partitions to end.

@@ -20,16 +20,21 @@ import org.apache.kafka.streams.state.Stores;
 public record LoggedStores(
         TopicLimits limits, MemoryBudget memory, Function<String, KeyValueBytesStoreSupplier> onDisk) {
 
-    /** Short segments let the changelog of a store that much passes through be compacted soon. */
+    /** Short segments let the changelog of a store that much passes through be compacted soon. Confluent Cloud takes none shorter. */
     private static final Map<String, String> SHORT_SEGMENTS =
-            Map.of(TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(16 << 20));
+            Map.of(TopicConfig.SEGMENT_BYTES_CONFIG, String.valueOf(50 << 20));
 
     public LoggedStore create(String name, State.Medium medium, ConfiguredStreams streams) {
         StoreBuilder<?> builder = switch (medium) {
             case DISK -> of(onDisk.apply(name));
             case CACHED_DISK -> of(onDisk.apply(name)).withCachingEnabled();
             case MEMORY -> of(Stores.inMemoryKeyValueStore(name));
-            case MEMORY_THEN_DISK -> of(SpillingStore.supplier(name, memory)).withLoggingEnabled(SHORT_SEGMENTS);
+            case MEMORY_THEN_DISK ->
+                of(SpillingStore.supplier(name, memory))
+                        .withLoggingEnabled(
+                                streams.internalTopicConfig().containsKey(TopicConfig.SEGMENT_BYTES_CONFIG)
+                                        ? Map.of()
+                                        : SHORT_SEGMENTS);
             case REPARTITION -> throw new IllegalArgumentException(name + " is no store");
         };
         return new LoggedStore(

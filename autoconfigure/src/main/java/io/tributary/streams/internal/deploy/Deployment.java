@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.StartupException;
 import io.tributary.internal.cluster.Cluster;
+import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.kafka.internal.ForwardingClients;
 import io.tributary.plan.internal.State;
-import io.tributary.plan.internal.config.ConfiguredStreams;
-import io.tributary.plan.internal.config.StreamsDefaults;
+import io.tributary.plan.internal.config.PipelineConfigs;
 import io.tributary.topology.internal.StepNode;
 import java.time.Duration;
 import java.util.HashMap;
@@ -18,7 +18,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -27,7 +26,6 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
 import org.apache.kafka.streams.KafkaClientSupplier;
-import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.Topology;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -49,7 +47,10 @@ public final class Deployment {
     private final PlanNote note;
     private final Predicate<String> isDropped;
     private final boolean joinsGroups;
-    private final @Nullable String instanceId;
+    private final Membership membership;
+    private final Repairs repairs;
+    private final ProgressNotes progress;
+    private @Nullable String stranger;
 
     /** The note as it stood while the first release was seen running. That release writes none, so this one is out of date. */
     private PlanNote.@Nullable Noted outdated;
@@ -57,29 +58,35 @@ public final class Deployment {
     private boolean sawRelease;
     private Deadline tiePossible = Deadline.after(Duration.ZERO);
     private Deadline noteDue = Deadline.after(Duration.ZERO);
+    private Deadline progressDue = Deadline.after(NOTE_INTERVAL);
 
     /** Completes the topologies with the stores that earlier plans have left records in. */
     public Deployment(
             Cluster cluster,
-            ConfiguredStreams streams,
+            TopicRecords records,
+            NoteTopic notes,
+            PipelineConfigs configs,
             List<State> knownStates,
             List<StepNode> nodes,
             Map<String, Topology> topologies,
             String deadLetterTopic,
             Predicate<String> isDropped) {
+        String applicationId = configs.main().applicationId();
         this.cluster = cluster;
         this.nodes = nodes;
         this.isDropped = isDropped;
-        this.groups = new Groups(cluster, streams.applicationId());
-        this.note = new PlanNote(cluster, streams.applicationId(), deadLetterTopic, knownStates);
-        this.instanceId = new StreamsDefaults(streams.properties(), "")
-                .get(StreamsConfig.MAIN_CONSUMER_PREFIX, ConsumerConfig.GROUP_INSTANCE_ID_CONFIG);
+        this.groups = new Groups(cluster, applicationId);
+        this.note = new PlanNote(cluster, notes, applicationId, deadLetterTopic, knownStates);
+
         this.joinsGroups = topologies.values().stream()
                 .anyMatch(topology -> !topology.describe().subtopologies().isEmpty());
         Set<String> existing = topicNames();
         nodes.forEach(node -> node.keepHeldRecords(
                 existing, requireNonNull(topologies.get(node.planned().pipeline()))));
         this.plan = DeployedPlan.of(nodes, topologies);
+        this.membership = new Membership(groups, plan, configs.all());
+        this.repairs = new Repairs(membership, records, notes, nodes);
+        this.progress = new ProgressNotes(notes, applicationId, nodes);
     }
 
     public String fingerprint() {
@@ -89,7 +96,10 @@ public final class Deployment {
     /** Throws a {@link StartupException} if this plan cannot follow the one that ran last. */
     public void check() {
         if (!nodes.isEmpty()) {
-            check(changeFrom(note.read()));
+            PlanNote.Noted noted = note.read();
+            Change change = changeFrom(noted, membership.members(pipelinesWith(noted)));
+            repairs.carryOut(change.before());
+            check(change);
         }
     }
 
@@ -99,8 +109,16 @@ public final class Deployment {
             return true;
         }
         PlanNote.Noted noted = note.read();
-        Change change = changeFrom(noted);
-        if (change.hasOthers()) {
+        List<Groups.Member> members = membership.members(pipelinesWith(noted));
+        Change change = changeFrom(noted, members);
+        stranger = members.stream()
+                .map(Groups.Member::stranger)
+                .filter(Objects::nonNull)
+                .sorted()
+                .findFirst()
+                .orElse(null);
+        membership.leaveUnlessResuming(members);
+        if (change.hasOthers() || !repairs.carryOut(change.before())) {
             return false;
         }
         Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets;
@@ -119,6 +137,9 @@ public final class Deployment {
             return takeOver();
         }
         try {
+            membership.leave(members.stream()
+                    .filter(member -> offsets.containsKey(member.pipeline()))
+                    .toList());
             offsets.forEach(groups::commit);
         } catch (UnknownMemberIdException siblingHasJoined) {
             return false;
@@ -127,10 +148,29 @@ public final class Deployment {
                 "The pipeline '{}' goes on from the offsets of the one that its steps ran in before: {}",
                 pipeline,
                 carried.keySet()));
+        progress.begin(cluster);
         writeNote();
         sawRelease = false;
         tiePossible = Deadline.after(TIE_WINDOW);
         return true;
+    }
+
+    /** The plain consumer that kept this instance from taking over when it last tried, or null. */
+    public @Nullable String stranger() {
+        return stranger;
+    }
+
+    /** Notes the progress while the pipelines run. Returns a topic that has been deleted under them, or null. */
+    public @Nullable String follow() {
+        boolean due = progressDue.hasPassed();
+        String lost = progress.follow(cluster, due);
+        progressDue = due ? Deadline.after(NOTE_INTERVAL) : progressDue;
+        return lost;
+    }
+
+    /** Notes where the pipelines have stopped. */
+    public void stopped(Duration limit) {
+        progress.follow(cluster.within(limit), true);
     }
 
     /** Whether another plan has joined at the same moment and goes first. The first release always does, as it cannot stand by. */
@@ -179,12 +219,11 @@ public final class Deployment {
         };
     }
 
-    private Change changeFrom(PlanNote.@Nullable Noted noted) {
-        List<Groups.Member> members = groups.members(pipelinesWith(noted));
-        if (members.stream().anyMatch(member -> member.fingerprint().isEmpty())) {
+    private Change changeFrom(PlanNote.@Nullable Noted noted, List<Groups.Member> members) {
+        if (members.stream().anyMatch(Groups.Member::isFirstRelease)) {
             outdated = noted;
             sawRelease = true;
-        } else if (!members.isEmpty() || !Objects.equals(noted, outdated)) {
+        } else if (members.stream().anyMatch(member -> member.stranger() == null) || !Objects.equals(noted, outdated)) {
             sawRelease = false;
         }
         return new Change(
@@ -192,12 +231,13 @@ public final class Deployment {
                         ? DeployedPlan.inferred(groups.applicationId(), topicNames(), note.knownStates())
                         : noted.plan(),
                 plan,
-                members.stream().filter(this::isOther).toList(),
+                members.stream().filter(membership::isOther).toList(),
                 sawRelease,
                 groups);
     }
 
     private void check(Change change) {
+        membership.rejectChangeUnderStreamsProtocol(change.before());
         Set<String> topics = Stream.concat(
                         change.before().steps().stream().flatMap(DeployedStep::repartitionTopics),
                         plan.steps().stream()
@@ -209,13 +249,9 @@ public final class Deployment {
     }
 
     private List<Groups.Member> others(Set<String> pipelines) {
-        return groups.members(pipelines).stream().filter(this::isOther).toList();
-    }
-
-    /** A static member stays in its group when it stops, and this instance takes its own former place. */
-    private boolean isOther(Groups.Member member) {
-        return !member.fingerprint().equals(plan.fingerprint())
-                && !(instanceId != null && member.instanceId().matches(Pattern.quote(instanceId) + "-\\d+"));
+        return membership.members(pipelines).stream()
+                .filter(membership::isOther)
+                .toList();
     }
 
     private void writeNote() {

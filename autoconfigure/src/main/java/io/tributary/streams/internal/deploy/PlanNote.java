@@ -1,20 +1,24 @@
 package io.tributary.streams.internal.deploy;
 
-import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
+import io.tributary.internal.storage.FrameReader;
+import io.tributary.internal.storage.StoredFormat;
 import io.tributary.plan.internal.State;
 import java.io.ByteArrayInputStream;
 import java.util.Base64;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import java.util.zip.DeflaterInputStream;
 import java.util.zip.InflaterInputStream;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.OffsetMetadataTooLarge;
+import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -22,45 +26,63 @@ import org.springframework.util.FileCopyUtils;
 import org.springframework.util.function.ThrowingSupplier;
 
 /**
- * Where the plan that last ran is noted: as the metadata of an offset, in a group that nobody joins. That takes no topic and no
- * right that an application does not have anyway. The offset itself is the time of writing, so the group shows no lag.
+ * The plan that last ran. It is noted in the {@link NoteTopic}, and also as the metadata of an offset in a group that nobody joins. The second release
+ * knows only the latter, which takes no topic. The offset itself is the time of writing, so the group shows no lag.
  */
-record PlanNote(Cluster cluster, String applicationId, String deadLetterTopic, List<State> knownStates) {
-    private static final Logger log = LoggerFactory.getLogger(PlanNote.class);
+record PlanNote(
+        Cluster cluster, NoteTopic topic, String applicationId, String deadLetterTopic, List<State> knownStates) {
 
+    private static final Logger log = LoggerFactory.getLogger(PlanNote.class);
+    private static final StoredFormat FORMAT = new StoredFormat("note of a plan", 1);
+    private static final String KEY = "plan";
+
+    /** The later of the two notes. */
     @Nullable
     Noted read() {
+        return latest().filter(noted -> !noted.plan().isInferred()).orElse(null);
+    }
+
+    /** It is later than the note before, whatever the clocks say. */
+    void write(DeployedPlan plan) {
+        long time = Math.max(
+                System.currentTimeMillis(),
+                latest().map(noted -> noted.time() + 1).orElse(0L));
+        topic.write(Map.of(KEY, Bytes.wrap(new Noted(plan, time).toBytes())));
         try {
-            return cluster
-                    .await(cluster.admin().listConsumerGroupOffsets(group()).partitionsToOffsetAndMetadata())
-                    .values()
-                    .stream()
-                    .filter(Objects::nonNull)
-                    .max(Comparator.comparingLong(OffsetAndMetadata::offset))
-                    .map(note ->
-                            new Noted(DeployedPlan.fromBytes(inflate(note.metadata()), knownStates), note.offset()))
-                    .orElse(null);
-        } catch (AuthorizationException notAllowed) {
-            return null;
+            try {
+                commit(plan, time);
+            } catch (OffsetMetadataTooLarge ex) {
+                commit(new DeployedPlan("", List.of()), time - 1); // so that no earlier plan stands there
+            }
+        } catch (AuthorizationException | UnknownTopicOrPartitionException ex) {
+            log.debug("Cannot note the plan in the group '{}'", group(), ex);
         }
     }
 
-    void write(DeployedPlan plan) {
+    private Optional<Noted> latest() {
+        return Stream.concat(
+                        Stream.ofNullable(topic.read().get(KEY)).map(note -> Noted.fromBytes(note.get(), knownStates)),
+                        inGroup())
+                .max(Comparator.comparingLong(Noted::time));
+    }
+
+    private Stream<Noted> inGroup() {
         try {
-            cluster.await(cluster.admin()
-                    .alterConsumerGroupOffsets(
-                            group(),
-                            Map.of(
-                                    new TopicPartition(deadLetterTopic, 0),
-                                    new OffsetAndMetadata(System.currentTimeMillis(), deflate(plan.toBytes()))))
-                    .all());
-        } catch (AuthorizationException | OffsetMetadataTooLarge ex) {
-            log.warn(
-                    "Cannot note the plan in the group '{}': {}. The next deploy will not know which pipeline a step ran in. That takes Read on the group and on '{}'.",
-                    group(),
-                    Text.cause(ex),
-                    deadLetterTopic);
+            return cluster.committed(group(), false).values().stream()
+                    .map(note -> new Noted(
+                            DeployedPlan.fromBytes(inflate(Base64.getDecoder().decode(note.metadata())), knownStates),
+                            note.offset()));
+        } catch (AuthorizationException notAllowed) {
+            return Stream.empty();
         }
+    }
+
+    private void commit(DeployedPlan plan, long time) {
+        OffsetAndMetadata note =
+                new OffsetAndMetadata(time, Base64.getEncoder().encodeToString(deflate(plan.toBytes())));
+        cluster.await(cluster.admin()
+                .alterConsumerGroupOffsets(group(), Map.of(new TopicPartition(deadLetterTopic, 0), note))
+                .all());
     }
 
     /** No pipeline's name has an underscore. */
@@ -68,18 +90,27 @@ record PlanNote(Cluster cluster, String applicationId, String deadLetterTopic, L
         return applicationId + ".tributary_plan";
     }
 
-    private static String deflate(byte[] bytes) {
-        return Base64.getEncoder()
-                .encodeToString(ThrowingSupplier.of(() ->
-                                FileCopyUtils.copyToByteArray(new DeflaterInputStream(new ByteArrayInputStream(bytes))))
-                        .get());
-    }
-
-    private static byte[] inflate(String text) {
-        return ThrowingSupplier.of(() -> FileCopyUtils.copyToByteArray(new InflaterInputStream(
-                        new ByteArrayInputStream(Base64.getDecoder().decode(text)))))
+    private static byte[] deflate(byte[] bytes) {
+        return ThrowingSupplier.of(
+                        () -> FileCopyUtils.copyToByteArray(new DeflaterInputStream(new ByteArrayInputStream(bytes))))
                 .get();
     }
 
-    record Noted(DeployedPlan plan, long time) {}
+    private static byte[] inflate(byte[] bytes) {
+        return ThrowingSupplier.of(
+                        () -> FileCopyUtils.copyToByteArray(new InflaterInputStream(new ByteArrayInputStream(bytes))))
+                .get();
+    }
+
+    record Noted(DeployedPlan plan, long time) {
+
+        static Noted fromBytes(byte[] bytes, List<State> knownStates) {
+            FrameReader frame = FORMAT.reader(bytes);
+            return new Noted(DeployedPlan.fromBytes(frame.bytes(), knownStates), frame.int64());
+        }
+
+        byte[] toBytes() {
+            return FORMAT.writer().bytes(plan.toBytes()).int64(time).toBytes();
+        }
+    }
 }

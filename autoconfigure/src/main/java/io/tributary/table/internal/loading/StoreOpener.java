@@ -1,20 +1,22 @@
 package io.tributary.table.internal.loading;
 
 import io.tributary.internal.Text;
+import io.tributary.internal.cluster.TopicLimit;
 import io.tributary.internal.settings.TopicSettings;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.streams.internal.StartContext;
 import io.tributary.table.internal.Table;
 import io.tributary.table.internal.store.Checkpoint;
+import io.tributary.table.internal.store.Landmark;
 import io.tributary.table.internal.store.MemoryStorage;
 import io.tributary.table.internal.store.ReleasedStore;
 import io.tributary.table.internal.store.RocksStorage;
 import io.tributary.table.internal.store.RowStore;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.config.ConfigResource;
-import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,7 +33,6 @@ record StoreOpener(
         Map<Integer, Long> ends) {
 
     private static final Logger log = LoggerFactory.getLogger(StoreOpener.class);
-    private static final String KAFKAS_DELETE_RETENTION = "86400000";
 
     RowStore open() {
         ReleasedStore released = new ReleasedStore(
@@ -102,16 +103,25 @@ record StoreOpener(
                         || at.getValue() > ends.getOrDefault(at.getKey(), 0L))) {
             return "the topic no longer has the offset that it had got to";
         }
+        if (!checkpoint.landmarks().entrySet().stream().allMatch(last -> stands(last.getKey(), last.getValue()))) {
+            return "the last record that it has read is no longer in the topic, whose log may have been cut back";
+        }
         long away = System.currentTimeMillis() - checkpoint.currentAt();
         return !checkpoint.offsets().equals(ends) && away > deleteRetention()
                 ? "it was last current longer ago than the topic's delete.retention.ms, and may have missed deletes"
                 : null;
     }
 
+    /** One that compaction has taken counts as lost too, which costs no more than a load. */
+    private boolean stands(int partition, Landmark landmark) {
+        return landmark.offset() < starts.getOrDefault(partition, 0L)
+                || start.records().read(topic.name(), partition, List.of(landmark.offset())).stream()
+                        .map(Landmark::of)
+                        .anyMatch(landmark::equals);
+    }
+
     private long deleteRetention() {
-        return Long.parseLong(start.cluster()
-                .configuration(ConfigResource.Type.TOPIC, topic.name())
-                .getOrDefault(TopicConfig.DELETE_RETENTION_MS_CONFIG, KAFKAS_DELETE_RETENTION));
+        return TopicLimit.deleteRetention(start.cluster().configuration(ConfigResource.Type.TOPIC, topic.name()));
     }
 
     private RowStore resumed(RowStore store, Checkpoint checkpoint) {

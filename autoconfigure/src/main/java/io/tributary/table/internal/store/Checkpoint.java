@@ -13,11 +13,21 @@ import java.util.Map;
  * @param currentAt when the store was last known to be up to date
  * @param contested whether a key may have records in several partitions
  * @param offsets the next one to read, for every partition
+ * @param landmarks for each partition of which a record is known
  */
 public record Checkpoint(
-        String topicId, String reading, long currentAt, boolean contested, Map<Integer, Long> offsets) {
+        String topicId,
+        String reading,
+        long currentAt,
+        boolean contested,
+        Map<Integer, Long> offsets,
+        Map<Integer, Landmark> landmarks) {
 
     private static final StoredFormat FORMAT = new StoredFormat("checkpoint of a table", 1);
+
+    public Checkpoint(String topicId, String reading, long currentAt, boolean contested, Map<Integer, Long> offsets) {
+        this(topicId, reading, currentAt, contested, offsets, new HashMap<>());
+    }
 
     static Checkpoint fromBytes(byte[] bytes) {
         FrameReader frame = FORMAT.reader(bytes);
@@ -25,6 +35,9 @@ public record Checkpoint(
                 new Checkpoint(frame.text(), frame.text(), frame.int64(), frame.int32() == 1, new HashMap<>());
         for (int count = frame.int32(); count > 0; count--) {
             read.offsets.put(frame.int32(), frame.int64());
+        }
+        while (frame.hasMore()) {
+            read.landmarks.put(frame.int32(), new Landmark(frame.int64(), frame.int64()));
         }
         return read;
     }
@@ -37,6 +50,8 @@ public record Checkpoint(
                 .int32(contested ? 1 : 0)
                 .int32(offsets.size());
         offsets.forEach((partition, offset) -> frame.int32(partition).int64(offset));
+        landmarks.forEach(
+                (partition, last) -> frame.int32(partition).int64(last.offset()).int64(last.digest()));
         return frame.toBytes();
     }
 }

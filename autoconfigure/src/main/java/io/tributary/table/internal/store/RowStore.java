@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -33,6 +34,7 @@ public final class RowStore implements AutoCloseable {
     private final Storage storage;
     private final RowReading reading;
     private final Map<Integer, Long> offsets = new ConcurrentHashMap<>();
+    private final Map<Integer, Landmark> landmarks = new HashMap<>();
     private String topicId = "";
     private long currentAt;
     private boolean contested;
@@ -58,6 +60,7 @@ public final class RowStore implements AutoCloseable {
         currentAt = checkpoint.currentAt();
         contested = checkpoint.contested();
         offsets.putAll(checkpoint.offsets());
+        landmarks.putAll(checkpoint.landmarks());
     }
 
     /** The next offset of each partition. */
@@ -104,6 +107,9 @@ public final class RowStore implements AutoCloseable {
         }
         committer.accept(batch, () -> {
             offsets.put(partition, nextOffset);
+            if (!records.isEmpty()) {
+                landmarks.put(partition, Landmark.of(records.get(records.size() - 1)));
+            }
             commit(batch);
         });
         return batch.writesTo(Storage.Space.ROWS).keySet();
@@ -232,7 +238,7 @@ public final class RowStore implements AutoCloseable {
         batch.put(
                 Storage.Space.NOTES,
                 CHECKPOINT,
-                new Checkpoint(topicId, reading.toString(), currentAt, contested, offsets).toBytes());
+                new Checkpoint(topicId, reading.toString(), currentAt, contested, offsets, landmarks).toBytes());
         storage.write(batch);
     }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.format.Pinned;
 import io.tributary.plan.internal.State;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -19,5 +20,21 @@ class DeployedPlanTests {
         assertThat(plan.toBytes()).isEqualTo(Pinned.SECOND.bytes("direct.plan"));
         assertThat(DeployedPlan.fromBytes(Pinned.SECOND.bytes("direct.plan"), List.of(State.HELD, rows)))
                 .isEqualTo(plan);
+    }
+
+    @Test
+    void theNotesInTheTopicAreWrittenAndReadAsPinned() {
+        Progress progress = new Progress(Map.of("in", new Progress.Seen("id", 9, Map.of(1, 7L))));
+        byte[] pinned = HexFormat.of()
+                .parseHex("01" + "00000001" + "00000002696e" + "000000026964" + "0000000000000009" + "00000001"
+                        + "00000001" + "0000000000000007");
+        assertThat(progress.toBytes().get()).isEqualTo(pinned);
+        assertThat(Progress.fromBytes(pinned)).isEqualTo(progress);
+
+        PlanNote.Noted noted = new PlanNote.Noted(new DeployedPlan("f", List.of()), 5);
+        byte[] note =
+                HexFormat.of().parseHex("01" + "0000000a" + "01" + "0000000166" + "00000000" + "0000000000000005");
+        assertThat(noted.toBytes()).isEqualTo(note);
+        assertThat(PlanNote.Noted.fromBytes(note, List.of())).isEqualTo(noted);
     }
 }

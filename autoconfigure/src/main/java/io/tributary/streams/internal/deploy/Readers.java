@@ -1,0 +1,86 @@
+package io.tributary.streams.internal.deploy;
+
+import io.tributary.internal.settings.TopicSettings;
+import io.tributary.plan.internal.PlannedStep;
+import io.tributary.plan.internal.State;
+import io.tributary.plan.internal.StepSpec;
+import io.tributary.topology.internal.StepNode;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The steps that share the offsets of one source in one pipeline, and so go forwards or start afresh together. */
+record Readers(String pipeline, String source, List<StepNode> nodes) {
+
+    static List<Readers> of(List<StepNode> nodes, Function<StepNode, String> pipeline) {
+        return nodes.stream()
+                .collect(Collectors.groupingBy(
+                        node -> List.of(pipeline.apply(node), node.planned().sourceTopic()),
+                        LinkedHashMap::new,
+                        Collectors.toList()))
+                .entrySet()
+                .stream()
+                .map(group -> new Readers(group.getKey().get(0), group.getKey().get(1), group.getValue()))
+                .toList();
+    }
+
+    static Set<String> topicsOf(List<Readers> all) {
+        return all.stream().flatMap(Readers::topics).collect(Collectors.toSet());
+    }
+
+    String key() {
+        return Progress.key(pipeline, source);
+    }
+
+    /** The source and the internal topics. */
+    Stream<String> topics() {
+        return Stream.concat(Stream.of(source), internalTopics(state -> true));
+    }
+
+    Stream<String> internalTopics(Predicate<State> which) {
+        return nodes.stream()
+                .flatMap(node -> node.states().entrySet().stream())
+                .filter(state -> which.test(state.getValue()))
+                .map(Map.Entry::getKey);
+    }
+
+    /** The topics without which later results would be wrong. */
+    Stream<String> lastingTopics() {
+        return internalTopics(state -> state.content() != State.Content.PASSING);
+    }
+
+    StepSpec ownerOf(String topic) {
+        return nodes.stream()
+                .filter(node -> node.states().containsKey(topic))
+                .findFirst()
+                .orElseThrow()
+                .spec();
+    }
+
+    /** A step that must not be given the source once more, if there is one. All others lead to an aggregate or view, or take its rows. */
+    Optional<StepSpec> unrepeatable() {
+        List<PlannedStep> keeping = nodes.stream()
+                .filter(node -> DeployedStep.of(node).needsAllRows())
+                .map(StepNode::planned)
+                .toList();
+        return nodes.stream()
+                .filter(node -> keeping.stream().noneMatch(keeper -> belongsTo(keeper, node)))
+                .map(StepNode::spec)
+                .findFirst();
+    }
+
+    private static boolean belongsTo(PlannedStep keeper, StepNode node) {
+        PlannedStep step = node.planned();
+        return step.name().equals(keeper.name())
+                || (step.follows(keeper) && node.flow().kind() == TopicSettings.Kind.ROWS)
+                || (keeper.follows(step)
+                        && step.step().canRunAgain()
+                        && !step.step().writesResults());
+    }
+}
