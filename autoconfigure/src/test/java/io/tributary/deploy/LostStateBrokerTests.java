@@ -50,8 +50,9 @@ class LostStateBrokerTests {
 
     @Test
     void aChangelogThatIsDeletedUnderTwoRunningInstancesIsRebuilt() {
-        try (App one = app(SUMS).start();
-                App other = app(SUMS).start()) {
+        String[] impatient = {"request.timeout.ms=3000", "delivery.timeout.ms=5000", "max.block.ms=5000"};
+        try (App one = app(SUMS).streams(impatient).start();
+                App other = app(SUMS).streams(impatient).start()) {
             send("a=100", "b=10");
             awaitSum(110);
             eventually(() -> assertThat(kafka.rows(id + ".tributary-plan").get("progress  " + id + "-in"))
@@ -173,7 +174,8 @@ class LostStateBrokerTests {
         if (outdatedNote) {
             notes.stream()
                     .filter(note -> Arrays.equals(note.key(), Message.bytes(key)))
-                    .forEach(note -> kafka.send(new ProducerRecord<>(note.topic(), note.key(), note.value())));
+                    .forEach(note -> kafka.send(
+                            new ProducerRecord<>(note.topic(), 0, note.key(), note.value(), note.headers())));
         } else {
             kafka.delete(id + ".tributary-plan");
         }
@@ -192,6 +194,35 @@ class LostStateBrokerTests {
         deposit(100);
         deleteInternal("accounts.states-changelog");
         assertThat(bank().failure()).contains("has lost its state", "To go on without that state");
+    }
+
+    @Test
+    void aHandlerThatHasLostItsStatesAndItsOffsetsIsNotTakenForReset() {
+        deposit(100);
+        deleteInternal(".*-changelog");
+        kafka.deleteGroups(id);
+
+        assertThat(bank().failure()).contains("has lost its state");
+    }
+
+    @Test
+    void theNotesOfAMirrorDoNotTakeItsTopicsForLost() {
+        deposit(100);
+        List<ConsumerRecord<byte[], byte[]>> copies = new ArrayList<>();
+        for (String topic : List.of(id + "-accounts.states-changelog", id + ".tributary-plan")) {
+            kafka.scan(topic, copies::add);
+            int partitions = kafka.cluster()
+                    .describe(List.of(topic))
+                    .get(topic)
+                    .partitions()
+                    .size();
+            kafka.delete(topic);
+            kafka.create(partitions, topic);
+        }
+        copies.forEach(copy -> kafka.send(
+                new ProducerRecord<>(copy.topic(), copy.partition(), copy.key(), copy.value(), copy.headers())));
+
+        assertThat(deposit(1)).isEqualTo(101);
     }
 
     /** The steps of the manual. */

@@ -142,6 +142,7 @@ class MembersBrokerTests {
             own.delete("table");
             own.create(2, "table");
             worker.awaitOutput("Restarting Streams");
+            worker.awaitOutput("Rebuilding the table");
             own.send("in", "k", "2");
             own.await("out", 2);
 

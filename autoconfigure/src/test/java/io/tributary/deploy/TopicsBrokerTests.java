@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class TopicsBrokerTests {
 
     private static final String[] STEPS = {
-        "split from=${app}-in follow=true new-key=keyAndGroup",
+        "split from=${app}-in follow=true new-key-mapper=keyAndGroup",
         "labelled after=split follow=true to=${app}-out",
         "sums from=${app}-in to=${app}-sums pipeline=apart"
     };
@@ -38,7 +38,12 @@ class TopicsBrokerTests {
         try (Broker broker = service.start();
                 Kafka kafka = new Kafka(broker.address());
                 App app = place(App.on(kafka, Beans.class, Bank.class)).streams("topic.segment.ms=1000")) {
-            assertThatThrownBy(() -> kafka.create("tuned", Map.of("segment.bytes", "16777216")))
+            assertThatThrownBy(() -> kafka.cluster()
+                            .await(kafka.cluster()
+                                    .admin()
+                                    .createTopics(List.of(new NewTopic("tuned", 1, (short) 1)
+                                            .configs(Map.of("segment.bytes", "16777216"))))
+                                    .all()))
                     .isInstanceOf(PolicyViolationException.class);
             work(kafka, app);
         }

@@ -45,6 +45,7 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.errors.UnknownTopicIdException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.apache.kafka.common.errors.UnstableOffsetCommitException;
 import org.apache.kafka.common.errors.UnsupportedVersionException;
 import org.springframework.core.retry.RetryPolicy;
 import org.springframework.core.retry.RetryTemplate;
@@ -246,6 +247,23 @@ public final class Cluster implements AutoCloseable {
 
     /** All offsets of a group. For stable ones it waits for the transactions that could still change them. */
     public Map<TopicPartition, OffsetAndMetadata> committed(String group, boolean stable) {
+        Map<TopicPartition, OffsetAndMetadata> any = listed(group, false);
+        Map<TopicPartition, OffsetAndMetadata> settled = new HashMap<>();
+        return !stable
+                ? any
+                : patiently(() -> {
+                    // Kafka's client leaves out a partition whose offset is in an open transaction, and reports no
+                    // error.
+                    settled.putAll(listed(group, true));
+                    if (!settled.keySet().containsAll(any.keySet())) {
+                        throw new UnstableOffsetCommitException(
+                                "Offsets of the group '" + group + "' are in an open transaction");
+                    }
+                    return settled;
+                });
+    }
+
+    private Map<TopicPartition, OffsetAndMetadata> listed(String group, boolean stable) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>(
                 await(admin.listConsumerGroupOffsets(group, new ListConsumerGroupOffsetsOptions().requireStable(stable))
                         .partitionsToOffsetAndMetadata()));

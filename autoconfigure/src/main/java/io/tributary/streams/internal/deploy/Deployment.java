@@ -98,7 +98,7 @@ public final class Deployment {
         if (!nodes.isEmpty()) {
             PlanNote.Noted noted = note.read();
             Change change = changeFrom(noted, membership.members(pipelinesWith(noted)));
-            repairs.carryOut(change.before());
+            findRepairs(change);
             check(change);
         }
     }
@@ -118,7 +118,7 @@ public final class Deployment {
                 .findFirst()
                 .orElse(null);
         membership.leaveUnlessResuming(members);
-        if (change.hasOthers() || !repairs.carryOut(change.before())) {
+        if (change.hasOthers() || !repairs.carryOut(findRepairs(change))) {
             return false;
         }
         Map<String, Map<TopicPartition, OffsetAndMetadata>> offsets;
@@ -234,6 +234,10 @@ public final class Deployment {
                 members.stream().filter(membership::isOther).toList(),
                 sawRelease,
                 groups);
+    }
+
+    private Map<Readers, Runnable> findRepairs(Change change) {
+        return repairs.find(change.before(), () -> !sawRelease && note.wasLastToRun());
     }
 
     private void check(Change change) {

@@ -18,6 +18,8 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -31,6 +33,8 @@ public final class NoteTopic {
 
     private static final Logger log = LoggerFactory.getLogger(NoteTopic.class);
 
+    private static final String WRITTEN_TO = "tributary_topic_id";
+
     private final Cluster cluster;
     private final TopicRecords records;
     private final NewTopic topic;
@@ -39,6 +43,7 @@ public final class NoteTopic {
     private final Map<Integer, Long> position = new HashMap<>();
     private @Nullable String identity;
     private boolean refused;
+    private boolean isCopy;
 
     public NoteTopic(Cluster cluster, TopicRecords records, ConfiguredStreams streams, boolean mayCreate) {
         this.cluster = cluster;
@@ -78,6 +83,11 @@ public final class NoteTopic {
         return Map.copyOf(notes);
     }
 
+    /** Whether the last note that was read had been written to another topic, as on a cluster that is a mirror. */
+    boolean isCopy() {
+        return isCopy;
+    }
+
     /** A topic that has gone is created anew, with all that it had. */
     void write(Map<String, Bytes> changed) {
         notes.putAll(changed);
@@ -101,6 +111,8 @@ public final class NoteTopic {
     }
 
     private boolean take(ConsumerRecord<byte[], byte[]> record) {
+        Header origin = record.headers().lastHeader(WRITTEN_TO);
+        isCopy = origin != null && !new String(origin.value(), UTF_8).equals(identity);
         if (record.key() != null) {
             notes.compute(new String(record.key(), UTF_8), (key, former) -> Bytes.wrap(record.value()));
         }
@@ -108,12 +120,15 @@ public final class NoteTopic {
     }
 
     private void send(Map<String, Bytes> some) {
+        List<Header> origin = List.of(new RecordHeader(
+                WRITTEN_TO, String.valueOf(records.identity(topic.name())).getBytes(UTF_8)));
         records.write(some.entrySet().stream()
                 .map(note -> new ProducerRecord<>(
                         topic.name(),
                         0,
                         note.getKey().getBytes(UTF_8),
-                        note.getValue().get()))
+                        note.getValue().get(),
+                        origin))
                 .toList());
     }
 

@@ -52,18 +52,27 @@ record PlanNote(
             try {
                 commit(plan, time);
             } catch (OffsetMetadataTooLarge ex) {
-                commit(new DeployedPlan("", List.of()), time - 1); // so that no earlier plan stands there
+                if (inGroup().findAny().isPresent()) {
+                    commit(new DeployedPlan("", List.of()), time - 1); // so that no earlier plan stands there
+                }
             }
         } catch (AuthorizationException | UnknownTopicOrPartitionException ex) {
             log.debug("Cannot note the plan in the group '{}'", group(), ex);
         }
     }
 
+    /** Whether the notes of progress can be believed: no earlier release has run since, and no mirror has copied them. */
+    boolean wasLastToRun() {
+        long own = inTopic().mapToLong(Noted::time).findAny().orElse(0);
+        return !topic.isCopy() && inGroup().allMatch(noted -> noted.time() <= own);
+    }
+
+    private Stream<Noted> inTopic() {
+        return Stream.ofNullable(topic.read().get(KEY)).map(note -> Noted.fromBytes(note.get(), knownStates));
+    }
+
     private Optional<Noted> latest() {
-        return Stream.concat(
-                        Stream.ofNullable(topic.read().get(KEY)).map(note -> Noted.fromBytes(note.get(), knownStates)),
-                        inGroup())
-                .max(Comparator.comparingLong(Noted::time));
+        return Stream.concat(inTopic(), inGroup()).max(Comparator.comparingLong(Noted::time));
     }
 
     private Stream<Noted> inGroup() {

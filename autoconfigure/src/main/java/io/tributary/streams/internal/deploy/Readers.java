@@ -65,14 +65,37 @@ record Readers(String pipeline, String source, List<StepNode> nodes) {
 
     /** A step that must not be given the source once more, if there is one. All others lead to an aggregate or view, or take its rows. */
     Optional<StepSpec> unrepeatable() {
-        List<PlannedStep> keeping = nodes.stream()
-                .filter(node -> DeployedStep.of(node).needsAllRows())
-                .map(StepNode::planned)
-                .toList();
+        List<PlannedStep> keeping = keepers();
         return nodes.stream()
                 .filter(node -> keeping.stream().noneMatch(keeper -> belongsTo(keeper, node)))
                 .map(StepNode::spec)
                 .findFirst();
+    }
+
+    /** The aggregates and views. */
+    List<PlannedStep> keepers() {
+        return nodes.stream()
+                .filter(node -> DeployedStep.of(node).needsAllRows())
+                .map(StepNode::planned)
+                .toList();
+    }
+
+    /** The ids of the steps that start afresh with this one, or none if it leads to no aggregate or view. */
+    List<String> keepersFrom(StepSpec step) {
+        PlannedStep first = nodes.stream()
+                .map(StepNode::planned)
+                .filter(one -> one.name().equals(step.name()))
+                .findFirst()
+                .orElseThrow();
+        List<String> ids = nodes.stream()
+                .filter(node -> DeployedStep.of(node).needsAllRows())
+                .filter(node -> node.planned().name().equals(first.name())
+                        || node.planned().follows(first))
+                .map(node -> node.spec().id())
+                .toList();
+        return ids.isEmpty()
+                ? ids
+                : Stream.concat(Stream.of(step.id()), ids.stream()).distinct().toList();
     }
 
     private static boolean belongsTo(PlannedStep keeper, StepNode node) {

@@ -56,13 +56,25 @@ final class Recovery {
         Optional<String> lost = readers.lastingTopics().filter(this::isLost).findFirst();
         if (lost.isPresent()) {
             return wasReset()
-                    ? this::forget
+                    ? () -> {
+                        forget();
+                        log.warn(
+                                "The state and the offsets of the group '{}' in '{}' have been reset. Its steps start afresh.",
+                                group(),
+                                readers.source());
+                    }
                     : rebuildOrRefuse(
                             lost.get(),
                             "has lost its state, as '" + lost.get() + "' has been deleted",
                             afresh(lost.get()));
         }
         rejectOtherSource();
+        readers.internalTopics(state -> state.content() == State.Content.PASSING)
+                .filter(topic -> noted.hasLost(topic, scene.topics()))
+                .forEach(topic -> log.error(
+                        "'{}' has been deleted. Any records that {} had there are lost, and must be sent again.",
+                        topic,
+                        readers.ownerOf(topic)));
         // Offsets do not expire under a running group.
         return scene.busyPipelines().contains(readers.pipeline())
                 ? null
@@ -81,9 +93,11 @@ final class Recovery {
                         && hasRead());
     }
 
-    /** Whether someone has taken away all of the state, and the offsets with it. */
+    /** Whether someone has taken away all of the state and rewound the offsets. Offsets that have only gone may have expired. */
     private boolean wasReset() {
         return readers.lastingTopics().noneMatch(scene.topics()::containsKey)
+                && (!read.isEmpty()
+                        || noted.offsets(readers.source()).values().stream().allMatch(offset -> offset == 0))
                 && (read.values().stream().allMatch(offset -> offset == 0)
                         || (!hasRead() && !read.equals(noted.offsets(readers.source()))));
     }
@@ -166,9 +180,12 @@ final class Recovery {
                 "has state in '" + topic + "', but the group '" + group() + "' has lost its offsets in '"
                         + readers.source() + "', so records would take effect twice",
                 "Set the offsets to where it stopped, with kafka-consumer-groups --group " + group() + " --topic "
-                        + readers.source() + " --reset-offsets --execute --to-datetime <the time of the stop>."
+                        + readers.topics()
+                                .filter(input -> input.equals(readers.source()) || input.endsWith("-repartition"))
+                                .collect(Collectors.joining(" --topic "))
+                        + " --reset-offsets --execute --to-datetime <the time of the stop>."
                         + (last.isEmpty() ? "" : " It had got at least to " + last + ".")
-                        + " Or reset the application.");
+                        + " " + (readers.keepers().isEmpty() ? "Or reset the application." : afresh(topic)));
     }
 
     private Runnable rebuildOrRefuse(String topic, String fault, String remedy) {
@@ -184,14 +201,6 @@ final class Recovery {
             throw step.invalid(fault + ". It cannot be rebuilt, since " + obstacle + ".", remedy);
         }
         return () -> {
-            // The offsets come first, as the broker refuses them if another instance has got ahead of this one.
-            scene.groups()
-                    .commit(
-                            readers.pipeline(),
-                            starts().entrySet().stream()
-                                    .collect(Collectors.toMap(
-                                            at -> new TopicPartition(readers.source(), at.getKey()),
-                                            at -> new OffsetAndMetadata(at.getValue()))));
             try {
                 scene.cluster().delete(existing(readers.internalTopics(state -> true)));
             } catch (AuthorizationException | TopicDeletionDisabledException ex) {
@@ -200,6 +209,13 @@ final class Recovery {
                                 + Text.cause(ex) + ".",
                         remedy);
             }
+            scene.groups()
+                    .commit(
+                            readers.pipeline(),
+                            starts().entrySet().stream()
+                                    .collect(Collectors.toMap(
+                                            at -> new TopicPartition(readers.source(), at.getKey()),
+                                            at -> new OffsetAndMetadata(at.getValue()))));
             forget();
             log.warn("{} {}. It is rebuilt from the start of '{}'.", step, fault, readers.source());
         };
@@ -207,13 +223,11 @@ final class Recovery {
 
     private String afresh(String topic) {
         StepSpec step = readers.ownerOf(topic);
-        boolean needsAllRows = readers.nodes().stream()
-                .anyMatch(node -> node.spec().id().equals(step.id())
-                        && DeployedStep.of(node).needsAllRows());
-        return (needsAllRows
-                        ? "Start afresh: give it a new state-name and a new pipeline"
-                        : "To go on without that state, give it a new state-name")
-                + ", and add " + step.id()
+        List<String> keepers = readers.keepersFrom(step);
+        return (keepers.isEmpty()
+                        ? "To go on without that state, give it a new state-name, and add " + step.id()
+                        : "To start afresh, give " + String.join(" and ", keepers)
+                                + " a new state-name and a new pipeline, and add " + String.join(",", keepers))
                 + " to tributary.dropped-steps. Or reset the application, which includes deleting '"
                 + NoteTopic.nameFor(scene.groups().applicationId()) + "'.";
     }

@@ -8,6 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.UnknownMemberIdException;
@@ -16,8 +17,8 @@ import org.apache.kafka.common.utils.Bytes;
 /** Has each {@link Recovery} carried out, while other instances may be starting and doing the same. */
 record Repairs(Membership membership, TopicRecords records, NoteTopic notes, List<StepNode> nodes) {
 
-    /** Returns false if a repair must wait for other members to leave. They notice what is wrong by themselves. */
-    boolean carryOut(DeployedPlan before) {
+    /** What is to be mended. It changes nothing, and throws if something cannot be. */
+    Map<Readers, Runnable> find(DeployedPlan before, BooleanSupplier notesHold) {
         Groups groups = membership.groups();
         List<Readers> all = Readers.of(
                 nodes,
@@ -35,7 +36,7 @@ record Repairs(Membership membership, TopicRecords records, NoteTopic notes, Lis
                 notes,
                 before,
                 busy(pipelines),
-                noted,
+                notesHold.getAsBoolean() ? noted : Map.of(),
                 pipelines.stream()
                         .collect(Collectors.toMap(pipeline -> pipeline, pipeline -> groups.positions(pipeline, false))),
                 groups.cluster().describe(Readers.topicsOf(all)));
@@ -46,15 +47,17 @@ record Repairs(Membership membership, TopicRecords records, NoteTopic notes, Lis
             if (noted.equals(notes.read())) {
                 throw ex;
             }
-            return carryOut(before);
-        }
-        if (repairs.isEmpty()) {
-            return true;
+            return find(before, notesHold);
         }
         // A sibling writes its notes before it starts. So if they are unchanged, none of the topics above is a new one
         // of that sibling's.
-        if (!noted.equals(notes.read())) {
-            return carryOut(before);
+        return repairs.isEmpty() || noted.equals(notes.read()) ? repairs : find(before, notesHold);
+    }
+
+    /** Returns false if a repair must wait for other members to leave. They notice what is wrong by themselves. */
+    boolean carryOut(Map<Readers, Runnable> repairs) {
+        if (repairs.isEmpty()) {
+            return true;
         }
         Set<String> concerned = repairs.keySet().stream().map(Readers::pipeline).collect(Collectors.toSet());
         membership.leave(membership.members(concerned));

@@ -73,6 +73,11 @@ record StoreOpener(
                 throw start.state().inUse();
             }
             fault = "it cannot be read: " + Text.cause(ex);
+        } catch (RuntimeException ex) {
+            if (store != null) {
+                store.close();
+            }
+            throw ex;
         }
         log.warn("Rebuilding the table '{}' from its topic, as {}.", topic.name(), fault);
         if (store != null) {
