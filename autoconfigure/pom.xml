@@ -187,6 +187,11 @@
           <artifactId>postgresql</artifactId>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>com.mysql</groupId>
+          <artifactId>mysql-connector-j</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
     </profile>
     <profile>

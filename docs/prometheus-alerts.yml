@@ -50,6 +50,13 @@ groups:
           severity: warning
         annotations:
           summary: "The topic {{ $labels.topic }} has records that look wrong: {{ $labels.reason }}."
+      - alert: TributaryTopicWrong
+        expr: max by (job, topic) (tributary_topic_wrong) > 0
+        for: 0m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The topic {{ $labels.topic }} no longer matches its database, and must be captured anew."
       - alert: TributaryResponsesRefused
         expr: sum by (job, outcome) (increase(tributary_responses_total{outcome!~"delivered|no-address"}[10m])) > 0
         for: 10m

@@ -68,8 +68,8 @@ public final class TributaryOperationsAutoConfiguration {
 
         @Bean
         @ConditionalOnEnabledHealthIndicator("tributary")
-        StreamsHealth tributaryHealthIndicator(StreamsStatus status, StepWiring steps, Tables tables) {
-            return new StreamsHealth(status, steps, tables);
+        StreamsHealth tributaryHealthIndicator(StreamsStatus status, StepWiring steps, Tables tables, Codecs codecs) {
+            return new StreamsHealth(status, steps, tables, codecs.memory());
         }
     }
 

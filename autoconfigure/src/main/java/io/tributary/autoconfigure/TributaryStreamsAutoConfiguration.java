@@ -196,6 +196,7 @@ public final class TributaryStreamsAutoConfiguration {
 
     @Bean
     StartupChecks tributaryStartupChecks(
+            Codecs codecs,
             PipelineConfigs configs,
             DeadLetterFactory deadLetters,
             Plan<Step> plan,
@@ -203,7 +204,8 @@ public final class TributaryStreamsAutoConfiguration {
             TopicLimits limits,
             TopicProvisioner provisioner,
             TributaryProperties properties) {
-        return new StartupChecks(configs, plan, assembly, limits, provisioner, properties, deadLetters.topic());
+        return new StartupChecks(
+                configs, plan, assembly, limits, provisioner, properties, deadLetters.topic(), codecs.memory());
     }
 
     @Bean

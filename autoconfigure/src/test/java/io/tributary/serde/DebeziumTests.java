@@ -141,7 +141,7 @@ class DebeziumTests {
             assertThat(topic.value(Row.class, "{'unread':'__debezium_unavailable_value','price':'1234'}")
                             .price())
                     .isEqualTo("1234");
-            assertThat(List.of("Akoi", "1234", "1E10"))
+            assertThat(List.of("Akoi", "1E10"))
                     .allSatisfy(text -> assertThat(topic.refusal(Row.class, "{'price':'" + text + "'}"))
                             .contains("base64"));
             assertThat(topic.value(Row.class, "{'price':{'scale':2,'value':'Akoi'}}")

@@ -10,12 +10,31 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 
-/** Kafka Connect with Debezium, on the PostgreSQL that {@code .ci/debezium/run} has started. */
+/** Kafka Connect with Debezium, on the databases that {@code .ci/debezium/run} has started. */
 public final class Connect {
 
     private static final int PORT = Integer.getInteger("postgres.port", 0);
 
+    private static final int MYSQL_PORT = Integer.getInteger("mysql.port", 0);
+
     private Connect() {}
+
+    public static Connection openMySql() throws SQLException {
+        return DriverManager.getConnection(
+                "jdbc:mysql://127.0.0.1:" + MYSQL_PORT + "/?user=root&allowMultiQueries=true");
+    }
+
+    /** The settings that turn a connector to MySQL. */
+    public static String toMySql(Kafka kafka) {
+        return """
+   connector.class=io.debezium.connector.mysql.MySqlConnector
+   database.port=%d
+   database.user=root
+   database.server.id=7
+   schema.history.internal.kafka.bootstrap.servers=%s
+   schema.history.internal.kafka.topic=%s
+   """.formatted(MYSQL_PORT, kafka.address(), Kafka.unique("history"));
+    }
 
     public static Connection open(String database) throws SQLException {
         return DriverManager.getConnection("jdbc:postgresql://127.0.0.1:" + PORT + "/" + database + "?user=postgres");

@@ -1,6 +1,7 @@
 package io.tributary.operations.internal;
 
 import io.tributary.internal.Text;
+import io.tributary.serde.internal.format.TopicMemory;
 import io.tributary.streams.internal.StreamsStatus;
 import io.tributary.table.internal.Table;
 import io.tributary.table.internal.Tables;
@@ -14,8 +15,9 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 
-/** Tells why the probes say what they say, and which steps and tables sit out an outage or have a hot key, which fails neither. */
-public record StreamsHealth(StreamsStatus status, StepWiring steps, Tables tables) implements HealthIndicator {
+/** Tells why the probes say what they say, and which steps and tables sit out an outage or have a hot key, and which topics no longer match their database. None of that fails a probe. */
+public record StreamsHealth(StreamsStatus status, StepWiring steps, Tables tables, TopicMemory topics)
+        implements HealthIndicator {
 
     @Override
     public Health health() {
@@ -49,6 +51,10 @@ public record StreamsHealth(StreamsStatus status, StepWiring steps, Tables table
                                 "held",
                                 step.stats().held().sum()));
             }
+        }
+        Map<String, String> wrong = topics.wrong();
+        if (!wrong.isEmpty()) {
+            health.withDetail("wrongUntilCapturedAnew", wrong);
         }
         List<String> behind =
                 tables.all().stream().filter(Table::isBehind).map(Table::topic).toList();

@@ -88,6 +88,12 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
                         Tags.of("topic", topic.topic()),
                         "reason",
                         topic.counts()));
+        codecs.warnings()
+                .forEach(topic -> Gauge.builder(
+                                "tributary.topic.wrong",
+                                () -> codecs.memory().wrong().containsKey(topic.topic()) ? 1 : 0)
+                        .tag("topic", topic.topic())
+                        .register(registry));
         counters(registry, "tributary.responses", Tags.empty(), "outcome", responses.outcomes());
     }
 

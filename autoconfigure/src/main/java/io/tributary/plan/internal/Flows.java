@@ -77,6 +77,14 @@ public final class Flows {
                         step.step().resultTopics().filter(this::takesNoDeletes).collect(Collectors.toSet()));
     }
 
+    /** Whether the step reads a topic, and it or a later one keeps something for each row under the bytes of its key. */
+    public boolean beginsKeptRows(PlannedStep first) {
+        return first.previous() == null
+                && steps.stream()
+                        .filter(step -> step.name().equals(first.name()) || step.follows(first))
+                        .anyMatch(step -> step.step().needsRows() || step.spec().follows() || remembers(step));
+    }
+
     public List<PlannedStep> remembering() {
         return steps.stream().filter(this::remembers).toList();
     }

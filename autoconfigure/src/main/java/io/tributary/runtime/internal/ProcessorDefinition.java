@@ -5,6 +5,7 @@ import io.tributary.plan.internal.Flow;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.runtime.internal.records.StepCodecs;
 import io.tributary.runtime.internal.records.StepRecord;
+import io.tributary.serde.internal.RowIdentity;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param name the processor's name in the topology
  * @param input the topic that its tasks read
  * @param arrival makes a step's record of one that is read from that topic
+ * @param identity gives null unless its keys must be brought to one spelling
  * @param holding gives null if the processor has nowhere to hold records
  * @param forwardsResults false if the followers hang on another of the step's processors
  */
@@ -27,6 +29,7 @@ public record ProcessorDefinition(
         StepStats stats,
         String input,
         Function<SourceRecord, StepRecord> arrival,
+        Supplier<@Nullable RowIdentity> identity,
         Supplier<@Nullable Holding> holding,
         Followers followers,
         boolean forwardsResults) {

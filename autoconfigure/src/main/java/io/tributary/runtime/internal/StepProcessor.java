@@ -2,11 +2,15 @@ package io.tributary.runtime.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.deadletter.DeadLetterReason;
+import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.hook.internal.Hooks;
 import io.tributary.runtime.internal.records.StepRecord;
+import io.tributary.serde.internal.RowIdentity;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.streams.processor.api.Processor;
 import org.apache.kafka.streams.processor.api.ProcessorContext;
 import org.apache.kafka.streams.processor.api.Record;
@@ -47,6 +51,10 @@ final class StepProcessor implements Processor<byte[], Object, byte[], Object> {
             Holding holding = definition.holding().get();
             runner = attempts.logic()
                     .intake(holding == null ? attempts::makeUntilEnded : new Holder(opened, attempts, holding)::accept);
+            RowIdentity identity = definition.identity().get();
+            if (identity != null) {
+                runner = identifying(identity, opened, runner);
+            }
         } catch (RuntimeException | Error ex) {
             hooks.abandon(context.taskId());
             throw ex;
@@ -88,6 +96,20 @@ final class StepProcessor implements Processor<byte[], Object, byte[], Object> {
             task = null;
         }
         runner = record -> {};
+    }
+
+    private static Consumer<StepRecord> identifying(RowIdentity identity, StepTask task, Consumer<StepRecord> next) {
+        return record -> {
+            byte[] key = record.keyBytes();
+            StepRecord identified;
+            try {
+                identified = key == null ? record : record.withKey(record.key(), identity.of(key), record.headers());
+            } catch (SerializationException ex) {
+                task.deadLetter(record, new RecordFailure(DeadLetterReason.UNREADABLE_RECORD, ex));
+                return;
+            }
+            next.accept(identified);
+        };
     }
 
     private StepRecord fromTopic(Record<byte[], Object> record, ProcessorContext<byte[], Object> context) {

@@ -4,8 +4,10 @@ import io.tributary.internal.StartupException;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.settings.Settings;
 import io.tributary.internal.settings.TopicSettings;
+import io.tributary.serde.internal.debezium.DebeziumFormat;
 import io.tributary.serde.internal.format.Format;
 import io.tributary.serde.internal.format.SerdeRequest;
+import io.tributary.serde.internal.format.TopicMemory;
 import io.tributary.serde.internal.format.TopicWarnings;
 import io.tributary.serde.internal.json.JsonSerde;
 import io.tributary.serde.internal.json.JsonTextFormat;
@@ -29,6 +31,7 @@ public final class Codecs {
 
     private final Settings settings;
     private final SerdeChooser chooser;
+    private final TopicMemory memory = new TopicMemory();
     private final Map<Use, Codec> chosen = new ConcurrentHashMap<>();
     private final Map<Use, ResolvableType> types = new ConcurrentHashMap<>();
     private final Map<String, TopicWarnings> warnings = new ConcurrentSkipListMap<>();
@@ -90,25 +93,12 @@ public final class Codecs {
     }
 
     public StoredRows storedRows(String topic, ResolvableType type) {
-        TopicSettings set = TopicSettings.of(settings, topic);
-        RowCodec current = rows(topic, type);
-        TopicWarnings muted = warnings(topic).muted();
-        Function<TopicSettings.@Nullable EpochUnit, SerdeRequest> again =
-                unit -> new SerdeRequest(type, false, unit, SerdeRequest.Strictness.TOLERANT, muted);
-        if (set.valueSerde() != null) {
-            return new StoredRows(current, set, () -> current, (format, unit) -> current);
-        }
         return new StoredRows(
-                current,
-                set,
-                () -> new RowCodec(
-                        chooser.byType(
-                                topic,
-                                again.apply(null),
-                                () -> new JsonSerde(chooser.mappers().firstRelease(), type, muted)),
-                        type.toClass()),
-                (format, unit) -> new RowCodec(
-                        chooser.choose(topic, again.apply(unit), "value-serde", null, format), type.toClass()));
+                rows(topic, type),
+                TopicSettings.of(settings, topic),
+                type,
+                chooser,
+                warnings(topic).muted());
     }
 
     /** For values that a step stores and reads back. */
@@ -191,7 +181,29 @@ public final class Codecs {
     }
 
     public TopicWarnings warnings(String topic) {
-        return warnings.computeIfAbsent(topic, TopicWarnings::new);
+        return warnings.computeIfAbsent(topic, unused -> {
+            if (!hasCapturedRows(topic)) {
+                return new TopicWarnings(topic);
+            }
+            memory.expectNotes();
+            return new TopicWarnings(topic, reason -> memory.markWrong(topic, reason));
+        });
+    }
+
+    public TopicMemory memory() {
+        return memory;
+    }
+
+    /** A new one for each task that keeps the topic's rows, or null if equal keys always have equal bytes. */
+    public @Nullable RowIdentity rowIdentity(String topic) {
+        return hasCapturedRows(topic) && TopicSettings.of(settings, topic).keySerde() == null
+                ? new RowIdentity(topic, memory)
+                : null;
+    }
+
+    private boolean hasCapturedRows(String topic) {
+        TopicSettings set = TopicSettings.of(settings, topic);
+        return DebeziumFormat.NAME.equals(set.format()) && set.kind() != TopicSettings.Kind.EVENTS;
     }
 
     /** Those of every topic that has a serde. */

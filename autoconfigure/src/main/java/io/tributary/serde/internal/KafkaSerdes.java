@@ -1,9 +1,12 @@
 package io.tributary.serde.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tributary.internal.Types;
 import io.tributary.serde.internal.format.SerdeRequest;
 import io.tributary.serde.internal.format.TopicWarnings;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.UUID;
 import org.apache.kafka.common.errors.SerializationException;
@@ -20,6 +23,8 @@ final class KafkaSerdes {
     private static final Set<Class<?>> TEXT = Set.of(String.class, UUID.class);
     private static final Set<Class<?>> NUMBERS =
             Set.of(Short.class, Integer.class, Long.class, Float.class, Double.class);
+
+    private static final byte[] STRUCT = "Struct{".getBytes(UTF_8);
 
     private KafkaSerdes() {}
 
@@ -52,6 +57,15 @@ final class KafkaSerdes {
     static @Nullable String warnIfText(SerdeRequest request, byte[] bytes) {
         Class<?> type = request.type().toClass();
         boolean isNumber = NUMBERS.contains(type);
+        if (!RAW.contains(type)
+                && bytes.length > STRUCT.length
+                && Arrays.equals(bytes, 0, STRUCT.length, STRUCT, 0, STRUCT.length)) {
+            String hint = "has " + (request.key() ? "keys" : "values")
+                    + " from Kafka Connect's StringConverter, such as Struct{id=1}. Give the connector a JsonConverter, and set "
+                    + request.warnings().setting("format") + " to debezium";
+            request.warnings().add(TopicWarnings.Reason.LOOKS_LIKE_TEXT, () -> hint);
+            return hint;
+        }
         if (RAW.contains(type) || !(isJson(bytes) || (isNumber && isDigits(bytes)))) {
             return null;
         }

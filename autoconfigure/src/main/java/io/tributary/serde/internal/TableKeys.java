@@ -1,5 +1,6 @@
 package io.tributary.serde.internal;
 
+import io.tributary.serde.internal.debezium.DebeziumFormat;
 import io.tributary.serde.internal.format.SerdeRequest;
 import io.tributary.serde.internal.json.CanonicalJson;
 import java.lang.reflect.Field;
@@ -63,7 +64,9 @@ public final class TableKeys {
 
     /** Changes whenever the same bytes could mean another key. */
     public String meaning() {
-        return ofTopic.description() + " " + request.epochUnit() + " " + request.type() + " "
+        // The second release did not read MongoDB's keys, nor those of Connect's StringConverter.
+        return ofTopic.description() + (ofTopic.description().equals(DebeziumFormat.NAME) ? " 3 " : " ")
+                + request.epochUnit() + " " + request.type() + " "
                 + (isJson() && !BeanUtils.isSimpleValueType(request.type().toClass())
                         ? Stream.of(request.type().toClass().getDeclaredFields())
                                 .map(Field::getName)

@@ -12,8 +12,10 @@ import io.tributary.plan.internal.Plan;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.plan.internal.config.PipelineConfigs;
+import io.tributary.serde.internal.format.TopicMemory;
 import io.tributary.streams.internal.deploy.Deployment;
 import io.tributary.streams.internal.deploy.NoteTopic;
+import io.tributary.streams.internal.deploy.TopicNotes;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -38,7 +40,8 @@ public record StartupChecks(
         TopicLimits limits,
         TopicProvisioner provisioner,
         TributaryProperties properties,
-        String deadLetterTopic) {
+        String deadLetterTopic,
+        TopicMemory memory) {
 
     private static final Logger log = LoggerFactory.getLogger(StartupChecks.class);
     private static final int SMALLEST_DEAD_LETTER = 1_024;
@@ -48,7 +51,9 @@ public record StartupChecks(
         Cluster cluster = new Cluster(
                 streams.config().getAdminConfigs(streams.applicationId() + "-tributary"), properties.startupTimeout());
         ClusterRecords records = new ClusterRecords(() -> cluster, streams);
-        return new Connection(cluster, records, new NoteTopic(cluster, records, streams, provisioner.mayCreateOwn()));
+        NoteTopic notes = new NoteTopic(cluster, records, streams, provisioner.mayCreateOwn());
+        memory.shareThrough(new TopicNotes(notes, records));
+        return new Connection(cluster, records, notes);
     }
 
     StartContext run(Connection connection, List<Pipeline> pipelines) {
@@ -97,6 +102,7 @@ public record StartupChecks(
                 deadLetterTopic,
                 id -> dropped.contains(id) || plan.declares(id));
         deployment.check();
+        memory.refresh();
         cluster.describe(limits.internalTopics())
                 .keySet()
                 .forEach(topic -> limits.learnTopic(topic, cluster.configuration(ConfigResource.Type.TOPIC, topic)));

@@ -26,6 +26,7 @@ import org.springframework.scheduling.concurrent.ThreadPoolTaskScheduler;
 public final class StreamsLifecycle {
     private static final Logger log = LoggerFactory.getLogger(StreamsLifecycle.class);
     private static final Duration WATCH_INTERVAL = Duration.ofSeconds(1);
+    private static final Duration MEMORY_INTERVAL = Duration.ofSeconds(5);
     private static final int TOLERATED_FAILURES = 3;
     private static final Duration WATCH_TIMEOUT = Duration.ofSeconds(2);
 
@@ -74,11 +75,12 @@ public final class StreamsLifecycle {
         ThreadPoolTaskScheduler watch = run.watch();
         watch.setThreadNamePrefix("tributary-watch-");
         watch.setDaemon(true);
-        watch.setPoolSize(3);
+        watch.setPoolSize(4);
         watch.initialize();
         running = run;
         run.keepAlive().hold(status);
         watch.scheduleWithFixedDelay(() -> watchBroker(run), Instant.now().plus(WATCH_INTERVAL), WATCH_INTERVAL);
+        watch.scheduleWithFixedDelay(checks.memory()::refresh, Instant.now().plus(MEMORY_INTERVAL), MEMORY_INTERVAL);
         watch.scheduleWithFixedDelay(() -> act(run), Instant.now().plus(WATCH_INTERVAL), WATCH_INTERVAL);
         watch.scheduleWithFixedDelay(
                 () -> {

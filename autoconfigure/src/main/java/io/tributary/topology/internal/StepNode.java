@@ -283,6 +283,7 @@ public final class StepNode {
                 stats(),
                 from.topic(),
                 from.arrival(),
+                () -> isMain && flows().beginsKeptRows(planned) ? codecs().rowIdentity(planned.sourceTopic()) : null,
                 () -> isMain ? shared.holding : null,
                 followers(),
                 isLast);

@@ -5,6 +5,8 @@ import java.util.Locale;
 import java.util.Set;
 import org.apache.kafka.common.errors.SerializationException;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.cfg.JsonNodeFeature;
@@ -23,6 +25,7 @@ record ConnectRecord(JsonNode schema, JsonNode payload) {
             .enable(JsonNodeFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .build()
             .readerFor(JsonNode.class);
+    private static final ObjectReader VALUES = TREES.without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
     private static final Set<String> ENVELOPE =
             Set.of("before", "after", "source", "op", "ts_ms", "ts_us", "ts_ns", "transaction");
     private static final String DELETED = "__deleted";
@@ -36,6 +39,15 @@ record ConnectRecord(JsonNode schema, JsonNode payload) {
                 : new ConnectRecord(MissingNode.getInstance(), root);
     }
 
+    static JsonNode tree(String json) {
+        return TREES.readValue(json);
+    }
+
+    /** The value that the parser is at, with its decimals as they are written. */
+    static JsonNode tree(JsonParser parser) {
+        return VALUES.readValue(parser);
+    }
+
     /** The whole payload, with the values that the schema describes in plain form. */
     JsonNode converted() {
         return ConnectSchema.convert(schema, payload, "");
@@ -45,31 +57,42 @@ record ConnectRecord(JsonNode schema, JsonNode payload) {
         return isEnvelope() && operation().equals("t");
     }
 
-    /** The row as it now is, or null if there is none. */
+    /** MongoDB looks a document up after its update, and finds none if it has been deleted by then. */
+    boolean lacksDocument() {
+        return isEnvelope()
+                && operation().equals("u")
+                && !payload.hasNonNull("after")
+                && (payload.has("updateDescription")
+                        || payload.at("/source/connector").asString("").equals("mongodb"));
+    }
+
+    /**
+     * The row as it now is, or null if there is none. MongoDB's documents and an outbox's payloads are text.
+     *
+     * @param marksLeftOut whether to put a {@link LeftOut} in place of each placeholder
+     */
     @Nullable
-    JsonNode row() {
-        if (!isEnvelope()) {
-            JsonNode mark = payload instanceof ObjectNode flattened ? flattened.remove(DELETED) : null;
-            return payload.isNull() || (mark != null && mark.asString("").equalsIgnoreCase("true"))
-                    ? null
-                    : converted();
-        }
-        if (operation().equals("d") || operation().equals("t")) {
+    JsonNode row(boolean marksLeftOut) {
+        boolean isEnvelope = isEnvelope();
+        JsonNode mark = !isEnvelope && payload instanceof ObjectNode flattened ? flattened.remove(DELETED) : null;
+        if (isEnvelope
+                ? operation().equals("d") || operation().equals("t")
+                : payload.isNull() || (mark != null && mark.asString("").equalsIgnoreCase("true"))) {
             return null;
         }
-        JsonNode after = payload.path("after");
-        if (after.isString()) { // the MongoDB connector writes a document as text
-            after = TREES.readValue(after.asString());
-        }
-        if (!after.isObject()) {
+        JsonNode row = isEnvelope ? payload.path("after") : payload;
+        if (isEnvelope && !row.isObject() && !row.stringValue("").startsWith("{")) {
             throw new SerializationException(
                     "Found a change event with op \"" + Text.line(operation()) + "\", but no row in its field 'after'");
         }
-        return ConnectSchema.convert(ConnectSchema.field(schema, "after"), after, "");
+        if (marksLeftOut) {
+            LeftOut.mark(row, isEnvelope ? payload.path("before") : MissingNode.getInstance());
+        }
+        return ConnectSchema.convert(isEnvelope ? ConnectSchema.field(schema, "after") : schema, row, "");
     }
 
     /** A flattened row may have a column named op too, but then hardly Debezium's source block or only its fields. */
-    private boolean isEnvelope() {
+    boolean isEnvelope() {
         return payload.path("op").isString()
                 && (payload.path("source").has("connector")
                         || schema.path("name").asString("").endsWith(".Envelope")

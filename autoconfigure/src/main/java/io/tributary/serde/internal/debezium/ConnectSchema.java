@@ -17,6 +17,7 @@ import org.springframework.util.StringUtils;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.ArrayNode;
+import tools.jackson.databind.node.BinaryNode;
 import tools.jackson.databind.node.DecimalNode;
 import tools.jackson.databind.node.JsonNodeFactory;
 import tools.jackson.databind.node.NullNode;
@@ -36,7 +37,7 @@ final class ConnectSchema {
 
     /** Changes containers in place. The path names the value in an error. */
     static JsonNode convert(JsonNode schema, JsonNode value, String path) {
-        if (!schema.isObject() || value.isNull()) {
+        if (!schema.isObject() || value.isNull() || value.isPojo()) {
             return value;
         }
         String name = schema.path("name").asString("");
@@ -94,6 +95,7 @@ final class ConnectSchema {
                         value.isNumber() ? value.decimalValue() : decimal(value, schema.at("/parameters/scale")));
             case "io.debezium.data.VariableScaleDecimal" ->
                 DecimalNode.valueOf(decimal(value.path("value"), value.path("scale")));
+            case "io.debezium.data.Bits" -> BinaryNode.valueOf(value.binaryValue());
             case CONNECT + "Date", TIME + "Date" -> text(LocalDate.ofEpochDay(value.longValue()));
             case CONNECT + "Timestamp", TIME + "Timestamp" ->
                 text(Instant.EPOCH.plus(value.longValue(), ChronoUnit.MILLIS));

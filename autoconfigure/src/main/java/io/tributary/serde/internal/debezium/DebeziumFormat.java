@@ -1,13 +1,11 @@
 package io.tributary.serde.internal.debezium;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import io.tributary.internal.Text;
 import io.tributary.serde.internal.format.Format;
 import io.tributary.serde.internal.format.SerdeRequest;
+import io.tributary.serde.internal.format.TopicWarnings;
 import io.tributary.serde.internal.json.JsonMappers;
 import io.tributary.serde.internal.json.JsonSerde;
-import io.tributary.serde.internal.json.JsonTextFormat;
+import java.util.function.Function;
 import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
@@ -18,9 +16,13 @@ import tools.jackson.databind.JsonNode;
 /** {@code format: debezium}: Kafka Connect's JSON, with or without its schema, enveloped or flattened. */
 public final class DebeziumFormat implements Format {
 
-    private static final JsonMappers.Dialect DIALECT = new JsonMappers.Dialect(
-            "give the connector time.precision.mode=isostring or its converter schemas.enable=true",
-            new ConnectValues());
+    public static final String NAME = "debezium";
+
+    private static final String UNIT_REMEDY =
+            "give the connector time.precision.mode=isostring or its converter schemas.enable=true";
+    private static final JsonMappers.Dialect DIALECT = new JsonMappers.Dialect(UNIT_REMEDY, Columns.module(true));
+    private static final JsonMappers.Dialect OF_SECOND_RELEASE =
+            new JsonMappers.Dialect(UNIT_REMEDY, Columns.module(false));
 
     private final JsonMappers mappers;
 
@@ -30,22 +32,21 @@ public final class DebeziumFormat implements Format {
 
     @Override
     public String name() {
-        return "debezium";
+        return NAME;
     }
 
     @Override
     public Serde<Object> serde(SerdeRequest request) {
-        JsonSerde json = new JsonSerde(mappers.forRequest(request, DIALECT), request);
+        JsonSerde json = new JsonSerde(
+                mappers.forRequest(request, request.isAsSecondRelease() ? OF_SECOND_RELEASE : DIALECT), request);
+        Function<byte[], @Nullable Object> reader =
+                request.key() ? new ConnectKeys(json, request)::read : new Values(json, request)::read;
         return Serdes.serdeFrom(
                 (topic, value) -> {
                     throw new SerializationException(
                             "The topic '" + topic + "' has format debezium, which is only for reading");
                 },
-                (topic, bytes) -> bytes == null
-                        ? null
-                        : request.key()
-                                ? readKey(bytes, json, request.type().toClass())
-                                : readValue(bytes, json, request));
+                (topic, bytes) -> bytes == null ? null : reader.apply(bytes));
     }
 
     @Override
@@ -62,38 +63,52 @@ public final class DebeziumFormat implements Format {
         }
     }
 
-    private static @Nullable Object readKey(byte[] bytes, JsonSerde json, Class<?> type) {
-        boolean isScalar = BeanUtils.isSimpleValueType(type);
-        if (isScalar && !new String(bytes, UTF_8).matches("(?s)\uFEFF?\\s*\\{.*")) {
-            Object bare = JsonTextFormat.readScalar(json, type, bytes); // as Connect's StringConverter writes it
-            ConnectValues.requireAvailable("key", String.valueOf(bare));
-            return bare;
-        }
-        json.rejectFrame(bytes);
-        JsonNode key = ConnectRecord.parse(bytes).converted();
-        if (isScalar && key.isObject() && key.size() != 1) {
-            throw new SerializationException(
-                    "Found a key with the fields " + Text.line(key.propertyNames()) + ", but expected one "
-                            + type.getSimpleName() + ". Declare a record with these fields as the key type");
-        }
-        return json.read(isScalar && key.isObject() ? key.values().iterator().next() : key);
-    }
+    private static final class Values {
+        private final JsonSerde json;
+        private final SerdeRequest request;
+        private final boolean isText;
+        private final boolean isScalar;
+        private final boolean takesAnyColumn;
 
-    private static @Nullable Object readValue(byte[] bytes, JsonSerde json, SerdeRequest request) {
-        json.rejectFrame(bytes);
-        ConnectRecord record = ConnectRecord.parse(bytes);
-        if (record.isTruncate()) {
-            request.warnings().truncated();
+        Values(JsonSerde json, SerdeRequest request) {
+            Class<?> type = request.type().toClass();
+            this.json = json;
+            this.request = request;
+            this.isText = CharSequence.class.isAssignableFrom(type);
+            this.isScalar = BeanUtils.isSimpleValueType(type)
+                    || type == Object.class
+                    || (request.isAsSecondRelease() && type == JsonNode.class);
+            this.takesAnyColumn = isText || type == Object.class || JsonNode.class.isAssignableFrom(type);
         }
-        JsonNode row = record.row();
-        if (row == null) {
-            return null;
+
+        @Nullable
+        Object read(byte[] bytes) {
+            json.rejectFrame(bytes);
+            ConnectRecord record = ConnectRecord.parse(bytes);
+            if (record.isTruncate()) {
+                request.warnings().truncated();
+            } else if (record.lacksDocument()) {
+                request.warnings()
+                        .add(
+                                TopicWarnings.Reason.NO_DOCUMENT,
+                                () ->
+                                        "has an update without its document, which is read as a delete. That is right if the document has since gone. If every update lacks it, give the connector capture.mode=change_streams_update_full");
+                return null;
+            }
+            JsonNode row = record.row(!request.isAsSecondRelease());
+            if (row == null) {
+                return null;
+            }
+            if ((takesAnyColumn || row.isString()) && !request.isAsSecondRelease()) {
+                LeftOut.requireNone("value", row);
+            }
+            boolean isDocument = row.isString()
+                    && (record.isEnvelope()
+                            || (!isScalar && row.stringValue().stripLeading().startsWith("{")));
+            JsonNode whole = isDocument ? ConnectRecord.tree(row.stringValue()) : row;
+            return isText && whole.isContainer()
+                    ? whole.toString()
+                    : isDocument ? json.read(whole, Column.IN_DOCUMENT) : json.read(whole);
         }
-        Class<?> type = request.type().toClass();
-        boolean asText = CharSequence.class.isAssignableFrom(type) && row.isContainer();
-        if (asText || JsonNode.class.isAssignableFrom(type)) {
-            ConnectValues.requireAvailable(row); // these types take every field without a deserializer for it
-        }
-        return asText ? row.toString() : json.read(row);
     }
 }

@@ -19,6 +19,16 @@ public record SerdeRequest(
         /** It is read, unless {@code spring.jackson.*} says otherwise. */
         AS_CONFIGURED,
         /** It is read whatever the settings say now, as it was accepted once and has been stored since. */
-        TOLERANT
+        TOLERANT,
+        /** The same, and by the rules of the second release, which has stored it. */
+        AS_SECOND_RELEASE
+    }
+
+    public boolean isStored() {
+        return strictness == Strictness.TOLERANT || isAsSecondRelease();
+    }
+
+    public boolean isAsSecondRelease() {
+        return strictness == Strictness.AS_SECOND_RELEASE;
     }
 }

@@ -3,6 +3,7 @@ package io.tributary.serde.internal.format;
 import io.tributary.internal.Counts;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -14,21 +15,28 @@ public final class TopicWarnings {
 
     private final String topic;
     private final boolean logged;
+    private final Consumer<String> wrong;
     private final Counts<Reason> counts = new Counts<>(Reason.class);
     private final Set<Reason> seen = ConcurrentHashMap.newKeySet();
 
     public TopicWarnings(String topic) {
-        this(topic, true);
+        this(topic, true, reason -> {});
     }
 
-    private TopicWarnings(String topic, boolean logged) {
+    /** @param wrong is told why the topic's rows no longer match its database */
+    public TopicWarnings(String topic, Consumer<String> wrong) {
+        this(topic, true, wrong);
+    }
+
+    private TopicWarnings(String topic, boolean logged, Consumer<String> wrong) {
+        this.wrong = wrong;
         this.topic = topic;
         this.logged = logged;
     }
 
     /** For reading a record once more, whose warnings have been given. */
     public TopicWarnings muted() {
-        return new TopicWarnings(topic, false);
+        return new TopicWarnings(topic, false, reason -> {});
     }
 
     public String topic() {
@@ -51,14 +59,9 @@ public final class TopicWarnings {
         }
     }
 
-    /** Each is logged, as each leaves rows behind that the database no longer has. */
     public void truncated() {
         counts.add(Reason.TRUNCATE);
-        if (logged) {
-            log.warn(
-                    "The table behind the topic '{}' was truncated. Its rows stay until each key is deleted or written again.",
-                    topic);
-        }
+        wrong.accept("its table was truncated, and the rows from before are still in it");
     }
 
     /** The values of the {@code reason} tag. */
@@ -75,6 +78,8 @@ public final class TopicWarnings {
         UNINDEXED_ROW,
         /** A record of a table or an aggregate has no key. */
         NO_KEY,
+        /** An update of MongoDB's has no document, and is read as a delete. */
+        NO_DOCUMENT,
         TRUNCATE
     }
 }

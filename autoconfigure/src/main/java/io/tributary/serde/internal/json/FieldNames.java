@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import io.tributary.internal.Types;
+import io.tributary.serde.internal.format.SerdeRequest;
 import java.util.HashSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -29,11 +30,11 @@ final class FieldNames extends ValueDeserializerModifier {
     private static final long serialVersionUID = 1L;
 
     private final boolean inexact;
-    private final boolean strict;
+    private final SerdeRequest.Strictness strictness;
 
-    FieldNames(boolean inexact, boolean strict) {
+    FieldNames(boolean inexact, SerdeRequest.Strictness strictness) {
         this.inexact = inexact;
-        this.strict = strict;
+        this.strictness = strictness;
     }
 
     @Override
@@ -49,7 +50,7 @@ final class FieldNames extends ValueDeserializerModifier {
             ignored.addAll(listed.findIgnoredForDeserialization());
         }
         JsonFormat.Value format = type.findExpectedFormat(type.getBeanClass());
-        return new Matching(standard, ignored, allowsInexact(format, inexact), strict);
+        return new Matching(standard, ignored, allowsInexact(format, inexact), strictness);
     }
 
     private static boolean allowsInexact(JsonFormat.Value format, boolean otherwise) {
@@ -60,21 +61,25 @@ final class FieldNames extends ValueDeserializerModifier {
 
         private final Set<String> ignored;
         private final boolean inexact;
-        private final boolean strict;
+        private final SerdeRequest.Strictness strictness;
 
         /** Found on first use, as the properties are complete only once Jackson has resolved all deserializers. */
         private volatile @Nullable KnownFields fields;
 
-        Matching(ValueDeserializer<?> standard, Set<String> ignored, boolean inexact, boolean strict) {
+        Matching(
+                ValueDeserializer<?> standard,
+                Set<String> ignored,
+                boolean inexact,
+                SerdeRequest.Strictness strictness) {
             super(standard);
             this.ignored = ignored;
             this.inexact = inexact;
-            this.strict = strict;
+            this.strictness = strictness;
         }
 
         @Override
         protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> standard) {
-            return new Matching(standard, ignored, inexact, strict);
+            return new Matching(standard, ignored, inexact, strictness);
         }
 
         @Override
@@ -82,7 +87,7 @@ final class FieldNames extends ValueDeserializerModifier {
             Matching contextual = (Matching) super.createContextual(context, property);
             JsonFormat.Value format = property == null ? null : property.findFormatOverrides(context.getConfig());
             boolean here = format == null ? inexact : allowsInexact(format, inexact);
-            return here == inexact ? contextual : new Matching(contextual._delegatee, ignored, here, strict);
+            return here == inexact ? contextual : new Matching(contextual._delegatee, ignored, here, strictness);
         }
 
         /** The enclosing object matches the names of an unwrapped one. */
@@ -102,7 +107,7 @@ final class FieldNames extends ValueDeserializerModifier {
             }
             KnownFields known = fields;
             if (known == null) {
-                known = new KnownFields(bean, context.getConfig(), ignored, inexact, strict);
+                known = new KnownFields(bean, context.getConfig(), ignored, inexact, strictness);
                 fields = known;
             }
             return known.isEmpty()

@@ -13,6 +13,7 @@ import org.springframework.boot.context.properties.source.ConfigurationPropertyN
 import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JacksonModule;
 import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.SerializationConfig;
 import tools.jackson.databind.SerializationFeature;
@@ -77,7 +78,7 @@ public final class JsonMappers {
     private JsonMapper build(SerdeRequest request, @Nullable Dialect dialect) {
         boolean follows = !request.key();
         boolean strict = request.strictness() == SerdeRequest.Strictness.STRICT;
-        boolean mayRefuse = follows && request.strictness() != SerdeRequest.Strictness.TOLERANT;
+        boolean mayRefuse = follows && !request.isStored();
         JsonMapper.Builder builder = follows ? boot.rebuild() : keyBuilder(new JsonFactory());
         setDefault(builder, DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES, mayRefuse);
         setDefault(builder, DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES, mayRefuse);
@@ -87,14 +88,19 @@ public final class JsonMappers {
                     DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
                     DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES);
         }
+        if (dialect != null) {
+            builder.addModule(
+                    dialect.module()); // what Jackson is given first wraps all the rest, and so is the first to see a
+            // value
+        }
         List<ValueDeserializerModifier> modifiers = new ArrayList<>();
         if (!builder.isEnabled(DeserializationFeature.ACCEPT_FLOAT_AS_INT)) {
             modifiers.add(new WholeNumbers());
         }
         // Jackson's own matching lets the later of "p" and "P" win, so ours takes its place.
         builder.disable(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES);
-        modifiers.add(
-                new FieldNames(!follows || isOnOrUnset(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES), strict));
+        modifiers.add(new FieldNames(
+                !follows || isOnOrUnset(MapperFeature.ACCEPT_CASE_INSENSITIVE_PROPERTIES), request.strictness()));
         if (!follows || isOnOrUnset(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)) {
             builder.enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS);
             modifiers.add(new EnumNames());
@@ -105,9 +111,10 @@ public final class JsonMappers {
                 builder.enable(JsonNodeFeature.USE_BIG_DECIMAL_FOR_FLOATS);
             }
         }
-        modifiers.add(new Times(request.epochUnit(), dialect == null ? null : dialect.unitRemedy()));
-        if (dialect != null) {
-            modifiers.add(dialect.modifier());
+        modifiers.add(new Times(
+                request.epochUnit(), dialect == null ? null : dialect.unitRemedy(), !request.isAsSecondRelease()));
+        if (follows) {
+            builder.addModule(Timestamps.writing());
         }
         return builder.polymorphicTypeValidator(new NoClassNames())
                 .addModule(new Modifiers(modifiers, false))
@@ -133,7 +140,7 @@ public final class JsonMappers {
      *
      * @param unitRemedy how to make that program say the unit of its times, which then must not be assumed
      */
-    public record Dialect(String unitRemedy, ValueDeserializerModifier modifier) {}
+    public record Dialect(String unitRemedy, JacksonModule module) {}
 
     private static final class Modifiers extends SimpleModule {
 

@@ -47,7 +47,7 @@ public final class JsonSerde implements Serde<Object> {
                 mapper,
                 request.type(),
                 request.warnings(),
-                request.key() || request.strictness() == SerdeRequest.Strictness.TOLERANT
+                request.key() || request.isStored()
                         ? null
                         : Siblings.of(request.type().toClass(), mapper));
     }
@@ -88,8 +88,17 @@ public final class JsonSerde implements Serde<Object> {
     }
 
     public @Nullable Object read(JsonNode tree) {
+        return read(tree, reader);
+    }
+
+    /** Reads with an attribute set, for the deserializers of a dialect. */
+    public @Nullable Object read(JsonNode tree, Object attribute) {
+        return read(tree, reader.withAttribute(attribute, true));
+    }
+
+    private @Nullable Object read(JsonNode tree, ObjectReader with) {
         try {
-            return siblings != null && siblings.include(tree) ? null : reader.readValue(tree);
+            return siblings != null && siblings.include(tree) ? null : with.readValue(tree);
         } catch (JacksonException ex) {
             throw withField(ex);
         }

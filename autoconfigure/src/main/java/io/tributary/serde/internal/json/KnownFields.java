@@ -1,6 +1,7 @@
 package io.tributary.serde.internal.json;
 
 import io.tributary.internal.Text;
+import io.tributary.serde.internal.format.SerdeRequest;
 import io.tributary.serde.internal.format.TopicWarnings;
 import java.lang.reflect.Executable;
 import java.lang.reflect.Field;
@@ -14,6 +15,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Nullness;
+import org.springframework.util.ClassUtils;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.deser.SettableBeanProperty;
@@ -37,13 +39,21 @@ final class KnownFields {
     private final Map<String, Set<Integer>> folded = new HashMap<>();
     private final Set<String> ignored;
     private final BitSet required = new BitSet();
+    /** The fields that a row could have, unlike those that only an envelope would. */
+    private final BitSet ofRows = new BitSet();
+    /** A bean's {@code isActive()} makes the property {@code active}, though its field and its column have the prefix. */
+    private final Map<String, Set<Integer>> prefixed = new HashMap<>();
+
+    private final boolean isLenient;
 
     KnownFields(
             BeanDeserializerBase bean,
             DeserializationConfig config,
             Set<String> ignored,
             boolean inexact,
-            boolean strict) {
+            SerdeRequest.Strictness strictness) {
+        boolean strict = strictness == SerdeRequest.Strictness.STRICT;
+        this.isLenient = strictness == SerdeRequest.Strictness.AS_SECOND_RELEASE;
         this.type = bean.handledType();
         this.takesAnyName = bean.hasAnySetter();
         this.ignored = ignored;
@@ -51,6 +61,11 @@ final class KnownFields {
             SettableBeanProperty property = all.next();
             int number = add(property.getName());
             property.findAliases(config).forEach(alias -> exact.putIfAbsent(alias.getSimpleName(), number));
+            if (inexact
+                    && !isLenient
+                    && ClassUtils.resolvePrimitiveIfNecessary(property.getType().getRawClass()) == Boolean.class) {
+                prefixed.put("is" + Text.folded(property.getName()), Set.of(number));
+            }
             required.set(number, strict && !ignored.contains(property.getName()) && isNeeded(property));
         }
         Set<String> withUnwrapped = new TreeSet<>();
@@ -74,7 +89,8 @@ final class KnownFields {
 
     /** The fields that a name which is not exact could stand for. */
     Set<Integer> resembling(String name) {
-        return ignored.contains(name) ? Set.of() : folded.getOrDefault(Text.folded(name), Set.of());
+        String plain = Text.folded(name);
+        return ignored.contains(name) ? Set.of() : folded.getOrDefault(plain, prefixed.getOrDefault(plain, Set.of()));
     }
 
     /**
@@ -88,7 +104,7 @@ final class KnownFields {
         Map<String, String> renamed = new HashMap<>();
         Map<String, String> claimedBy = new HashMap<>();
         for (String name : found) {
-            List<String> open = numberOf(name) >= 0
+            List<String> open = numberOf(name) >= 0 || isOutranked(name, found)
                     ? List.of()
                     : resembling(name).stream()
                             .filter(number -> !given.get(number))
@@ -117,12 +133,20 @@ final class KnownFields {
 
     /** Judges a whole object, before its instance is built. */
     void check(BitSet given, List<String> unknown, DeserializationContext context) {
-        if (!unknown.isEmpty()
-                && !takesAnyName
-                && given.stream()
-                        .allMatch(number ->
-                                METADATA.contains(Text.dashed(names.get(number)).replace('-', '_')))) {
+        if (!unknown.isEmpty() && !takesAnyName && !given.intersects(ofRows)) {
             checkForeign(given, unknown, context);
+        }
+        if (!isLenient && !takesAnyName && unknown.size() > 1 && context.getAttribute(TopicWarnings.class) != null) {
+            ForeignEnvelope foreign =
+                    ForeignEnvelope.of(unknown, name -> numberOf(name) >= 0 && given.get(numberOf(name)));
+            if (foreign != null) {
+                context.reportInputMismatch(
+                        type,
+                        "Found the envelope of %s, but expected %s. Capture the table with Debezium, or declare a type with the field '%s'",
+                        foreign.tool(),
+                        type.getName(),
+                        foreign.row());
+            }
         }
         for (int number = required.nextSetBit(0); number >= 0; number = required.nextSetBit(number + 1)) {
             if (!given.get(number)) {
@@ -142,6 +166,13 @@ final class KnownFields {
                 && context.getAttribute(TopicWarnings.class) instanceof TopicWarnings warnings) {
             refuse("a row that Debezium has marked as deleted", warnings, context);
         }
+    }
+
+    private boolean isOutranked(String name, List<String> found) {
+        String plain = Text.folded(name);
+        return !folded.containsKey(plain)
+                && prefixed.containsKey(plain)
+                && found.stream().map(Text::folded).anyMatch(plain.substring(2)::equals);
     }
 
     private void refuse(String found, TopicWarnings warnings, DeserializationContext context) {
@@ -169,6 +200,7 @@ final class KnownFields {
 
     private int add(String name) {
         names.add(name);
+        ofRows.set(names.size() - 1, !METADATA.contains(Text.dashed(name).replace('-', '_')));
         exact.put(name, names.size() - 1);
         return names.size() - 1;
     }

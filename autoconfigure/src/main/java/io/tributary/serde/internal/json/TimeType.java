@@ -71,6 +71,9 @@ enum TimeType {
     /** Reads a space in place of the T, a short offset, and the Z that Debezium puts after local times; or null. */
     @Nullable
     Object parse(String text) {
+        if (text.equalsIgnoreCase("infinity") || text.equalsIgnoreCase("-infinity")) {
+            return end(text.charAt(0) != '-');
+        }
         String iso = text.strip()
                 .replaceFirst("(?<=^.{10}) ", "T")
                 .replaceFirst(" ?UTC$", "Z")
@@ -107,6 +110,21 @@ enum TimeType {
             case LOCAL_TIME -> "03:04:05";
             case DURATION -> "PT3H4M";
             default -> "2026-01-02T03:04:05Z, with an offset";
+        };
+    }
+
+    /** What PostgreSQL's JDBC driver gives for an infinite time. */
+    private @Nullable Object end(boolean isLast) {
+        LocalDateTime local = isLast ? LocalDateTime.MAX : LocalDateTime.MIN;
+        return switch (this) {
+            case INSTANT -> isLast ? Instant.MAX : Instant.MIN;
+            case OFFSET_DATE_TIME -> isLast ? OffsetDateTime.MAX : OffsetDateTime.MIN;
+            case ZONED_DATE_TIME -> local.atZone(ZoneOffset.UTC);
+            case DATE, TIMESTAMP ->
+                at(Instant.ofEpochMilli(isLast ? 9_223_372_036_825_200_000L : -9_223_372_036_832_400_000L));
+            case LOCAL_DATE_TIME -> local;
+            case LOCAL_DATE -> local.toLocalDate();
+            case LOCAL_TIME, DURATION -> null;
         };
     }
 

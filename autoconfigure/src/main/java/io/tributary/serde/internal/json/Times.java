@@ -30,9 +30,11 @@ final class Times extends ValueDeserializerModifier {
 
     private final TopicSettings.@Nullable EpochUnit unit;
     private final @Nullable String unitRemedy;
+    private final boolean keepsMicros;
 
     /** With a remedy, a number is refused unless the unit is set. Without one, Jackson's unit applies. */
-    Times(TopicSettings.@Nullable EpochUnit unit, @Nullable String unitRemedy) {
+    Times(TopicSettings.@Nullable EpochUnit unit, @Nullable String unitRemedy, boolean keepsMicros) {
+        this.keepsMicros = keepsMicros;
         this.unit = unit;
         this.unitRemedy = unitRemedy;
     }
@@ -94,6 +96,10 @@ final class Times extends ValueDeserializerModifier {
         }
 
         private @Nullable Object readText(String text, JsonParser parser, DeserializationContext context) {
+            Object exact = time == TimeType.TIMESTAMP && keepsMicros && !annotated ? time.parse(text) : null;
+            if (exact != null) {
+                return exact;
+            }
             try {
                 return super.deserialize(parser, context);
             } catch (JacksonException ex) {

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.annotation.JsonProperty;
 import com.fasterxml.jackson.annotation.PropertyAccessor;
 import io.tributary.internal.storage.StoredFormat;
 import io.tributary.serde.internal.json.JsonSerde;
+import io.tributary.serde.internal.json.Timestamps;
 import io.tributary.table.internal.index.Validity;
 import java.time.ZoneId;
 import java.time.temporal.TemporalAccessor;
@@ -49,6 +50,7 @@ final class TypedJson {
                     .withVisibility(PropertyAccessor.SETTER, JsonAutoDetect.Visibility.NONE)
                     .withVisibility(PropertyAccessor.FIELD, JsonAutoDetect.Visibility.ANY)
                     .withVisibility(PropertyAccessor.CREATOR, JsonAutoDetect.Visibility.ANY))
+            .addModule(Timestamps.readingAndWriting())
             .activateDefaultTyping(new ValueClasses(), DefaultTyping.NON_FINAL_AND_ENUMS)
             .enable(MapperFeature.ALLOW_FINAL_FIELDS_AS_MUTATORS)
             .disable(DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)

@@ -2,6 +2,7 @@ package io.tributary.streams.internal.deploy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.cluster.TopicRecords;
@@ -18,8 +19,7 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
-import org.apache.kafka.common.header.Header;
-import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -67,7 +67,7 @@ public final class NoteTopic {
     }
 
     /** The latest note under each key. */
-    Map<String, Bytes> read() {
+    synchronized Map<String, Bytes> read() {
         try {
             String now = refused ? null : records.identity(topic.name());
             if (!Objects.equals(now, identity)) {
@@ -84,12 +84,12 @@ public final class NoteTopic {
     }
 
     /** Whether the last note that was read had been written to another topic, as on a cluster that is a mirror. */
-    boolean isCopy() {
+    synchronized boolean isCopy() {
         return isCopy;
     }
 
     /** A topic that has gone is created anew, with all that it had. */
-    void write(Map<String, Bytes> changed) {
+    synchronized void write(Map<String, Bytes> changed) {
         notes.putAll(changed);
         try {
             if (refused) {
@@ -111,8 +111,8 @@ public final class NoteTopic {
     }
 
     private boolean take(ConsumerRecord<byte[], byte[]> record) {
-        Header origin = record.headers().lastHeader(WRITTEN_TO);
-        isCopy = origin != null && !new String(origin.value(), UTF_8).equals(identity);
+        String origin = HeaderSets.text(record.headers(), WRITTEN_TO);
+        isCopy = origin != null && !origin.equals(identity);
         if (record.key() != null) {
             notes.compute(new String(record.key(), UTF_8), (key, former) -> Bytes.wrap(record.value()));
         }
@@ -120,8 +120,8 @@ public final class NoteTopic {
     }
 
     private void send(Map<String, Bytes> some) {
-        List<Header> origin = List.of(new RecordHeader(
-                WRITTEN_TO, String.valueOf(records.identity(topic.name())).getBytes(UTF_8)));
+        Headers origin = HeaderSets.empty();
+        HeaderSets.set(origin, WRITTEN_TO, records.identity(topic.name()));
         records.write(some.entrySet().stream()
                 .map(note -> new ProducerRecord<>(
                         topic.name(),

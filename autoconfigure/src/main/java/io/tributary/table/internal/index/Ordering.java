@@ -2,6 +2,7 @@ package io.tributary.table.internal.index;
 
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
+import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -52,9 +53,11 @@ public enum Ordering {
             case NUMBER -> number((Number) value);
             case TEXT -> text(value.toString());
             case INSTANT -> {
-                Instant instant = value instanceof Date date
-                        ? Instant.ofEpochMilli(date.getTime())
-                        : Instant.from((TemporalAccessor) value);
+                Instant instant = value instanceof Timestamp exact
+                        ? exact.toInstant()
+                        : value instanceof Date date
+                                ? Instant.ofEpochMilli(date.getTime())
+                                : Instant.from((TemporalAccessor) value);
                 yield pair(instant.getEpochSecond(), instant.getNano());
             }
             case DATE -> pair(((LocalDate) value).toEpochDay(), 0);
