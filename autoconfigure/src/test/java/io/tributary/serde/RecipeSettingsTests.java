@@ -39,9 +39,10 @@ class RecipeSettingsTests {
 
     @Test
     void eachColumnArrivesAsTheDatabaseHasIt() throws Exception {
-        kafka.create(2, "pg.public.hard", "my.recipe.hard");
+        kafka.create(2, "pg.public.hard", "usual.public.hard", "my.recipe.hard");
         App app = App.on(kafka, Tables.class)
                 .with(
+                        "tributary.topics[usual.public.hard].format=debezium",
                         "tributary.topics[pg.public.hard].format=debezium",
                         "tributary.topics[my.recipe.hard].format=debezium");
         try (Connection server = Connect.open("postgres");
@@ -68,9 +69,11 @@ class RecipeSettingsTests {
             try (Jvm connect = Connect.start(
                     kafka,
                     "recipe",
-                    Map.of("pg", recipe("PostgreSQL"), "my", Connect.toMySql(kafka) + recipe("MySQL")))) {
+                    Map.of("usual", "", "pg", recipe("PostgreSQL"), "my", Connect.toMySql(kafka) + recipe("MySQL")))) {
                 Tables tables = app.start().bean(Tables.class);
                 eventually(() -> assertThat(tables.postgres.find(1)).contains(postgresRow(1234)));
+                eventually(() -> assertThat(tables.onDefaults.find(1))
+                        .contains(new Ends(LocalDateTime.MAX, LocalDate.MAX, LocalDate.MIN)));
                 eventually(() -> assertThat(tables.mysql.find(BigInteger.ONE)).contains(mySqlRow(BigInteger.ONE)));
 
                 BigInteger large = new BigInteger("18446744073709551610");
@@ -123,6 +126,8 @@ class RecipeSettingsTests {
 
     record Rules(String language) {}
 
+    record Ends(LocalDateTime ends, LocalDate day, LocalDate since) {}
+
     record PostgresRow(
             Integer discount,
             int units,
@@ -150,8 +155,10 @@ class RecipeSettingsTests {
     static class Tables {
         final GlobalTable<Integer, PostgresRow> postgres;
         final GlobalTable<BigInteger, MySqlRow> mysql;
+        final GlobalTable<Integer, Ends> onDefaults;
 
         Tables(GlobalTables tables) {
+            onDefaults = tables.table("usual.public.hard", Integer.class, Ends.class);
             postgres = tables.table("pg.public.hard", Integer.class, PostgresRow.class);
             mysql = tables.table("my.recipe.hard", BigInteger.class, MySqlRow.class);
         }

@@ -161,12 +161,13 @@ final class ShopRows {
     /** A value from the database's own dump, made with none of the code under test. */
     static Object dumped(JsonNode node, ResolvableType declared) {
         Class<?> type = ClassUtils.resolvePrimitiveIfNecessary(declared.toClass());
-        if (node.isMissingNode() || node.isNull()) {
-            return declared.toClass() == boolean.class ? false : null;
-        }
         if (type == JsonNode.class) {
             return node;
         }
+        if (node.isMissingNode() || node.isNull()) {
+            return declared.toClass() == boolean.class ? false : null;
+        }
+
         if (type.isRecord()) {
             Object[] values = Stream.of(type.getRecordComponents())
                     .map(part -> dumped(column(node, part.getName()), ResolvableType.forType(part.getGenericType())))
