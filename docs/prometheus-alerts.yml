@@ -50,6 +50,13 @@ groups:
           severity: warning
         annotations:
           summary: "The topic {{ $labels.topic }} has records that look wrong: {{ $labels.reason }}."
+      - alert: TributaryGroupsHeld
+        expr: sum by (job, step) (tributary_step_held_groups) > 0
+        for: 5m
+        labels:
+          severity: critical
+        annotations:
+          summary: "The aggregate {{ $labels.step }} holds groups whose changes fail."
       - alert: TributaryTopicWrong
         expr: max by (job, topic) (tributary_topic_wrong) > 0
         for: 0m

@@ -93,7 +93,12 @@ record Arena(Kafka kafka, Samples samples) {
                         : jar)
                 .filter(jar -> cloud || !jar.matches(".*spring-(cloud|integration|boot-integration).*"))
                 .collect(Collectors.joining(File.pathSeparator));
-        List<String> options = new ArrayList<>(List.of("-Xmx512m"));
+        List<String> options = new ArrayList<>(List.of("-Xmx"
+                + entry.settings().stream()
+                        .filter(setting -> setting.startsWith("heap="))
+                        .map(setting -> setting.substring("heap=".length()))
+                        .findFirst()
+                        .orElse("512m")));
         options.addAll(List.of(StringUtils.tokenizeToStringArray(System.getProperty("benchmark.jvm", ""), " ")));
         return new Jvm(entry.name(), classPath, options, Contender.class.getName(), arguments);
     }
@@ -153,7 +158,7 @@ record Arena(Kafka kafka, Samples samples) {
                         enough);
     }
 
-    private static ConditionFactory whileWell(Jvm jvm) {
+    static ConditionFactory whileWell(Jvm jvm) {
         return Waits.patiently()
                 .atMost(Duration.ofMinutes(10))
                 .failFast(

@@ -25,6 +25,7 @@ public final class Benchmarks {
             new CommandRuns(arena).run();
             new CallRuns(arena).run();
             new ScaleRuns(arena).run();
+            new EventRuns(arena).run();
             assertThat(process.process().isAlive()).isTrue();
         }
         new Report(samples).write();

@@ -80,7 +80,15 @@ record Report(Samples samples) {
                         "view.tributary.new",
                         "view.foreign-keys.new")
                 + compared("its results rewritten by a rename", "view.tributary.rename", "view.foreign-keys.rename")
-                + compared("An aggregate, against a hand-written one", "aggregate.tributary", "aggregate.by-hand");
+                + compared("An aggregate, against a hand-written one", "aggregate.tributary", "aggregate.by-hand")
+                + compared("`window`, against Kafka's windowed aggregate", "window.tributary", "window.by-hand")
+                + compared("`last`, against Kafka's sliding window", "last.tributary", "last.by-hand")
+                + compared("`@Deduplicate`, against a window store by hand", "once.tributary", "once.by-hand")
+                + compared(
+                        "with ten million ids in a heap of 256 MB, against three million",
+                        "ids.remembered",
+                        "once.tributary")
+                + compared("`max` of a million values in one group, against `sum`", "values.max", "values.sum");
     }
 
     private String views() {
@@ -129,6 +137,8 @@ record Report(Samples samples) {
                 + line("Resuming it with an index after `kill -9`, s", median("index.resumed.start", 1))
                 + line("Peak resident size after joining to it, MB", median("load.tributary.resident", 0))
                 + line("The same by hand, MB", median("load.by-hand.resident", 0))
+                + "\nAn aggregate takes 10,000 rows in " + median("partitions.200.later", 1)
+                + " s on 200 partitions, and in " + median("partitions.4.later", 1) + " s on four.\n"
                 + "\nFrom a late row to its result takes " + median("late-row.p50", 0) + " ms, and took "
                 + figure(samples.of("late-row.max"), 100, 0) + " ms at most.\n\n";
     }

@@ -10,5 +10,7 @@ public enum Emit {
     CHANGES,
 
     /** The latest total of each updated group, at most once per interval of wall-clock time, also on an idle topic. */
-    LATEST
+    LATEST,
+    /** For a window: its total once it has ended, the step has caught up and the grace has passed. A later event gives a correction. */
+    FINAL
 }

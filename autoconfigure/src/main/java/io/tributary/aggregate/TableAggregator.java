@@ -9,8 +9,7 @@ import org.jspecify.annotations.Nullable;
  * How rows make a total. {@link #subtract} must undo {@link #add} for any row, in any order. Both are given a private
  * copy of the aggregate, which they may change and return.
  *
- * <p>If either throws or returns null, the application stops, since skipping the update would corrupt the total for
- * good. Refuse bad rows in {@link #check}.
+ * <p>If either throws or returns null, that group's changes are held until it succeeds, since skipping one would corrupt the total for good. Refuse bad rows in {@link #check}.
  *
  * @param <K> the group key
  * @param <V> the row

@@ -4,6 +4,7 @@ import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -43,16 +44,16 @@ public final class TableAggregators {
                 .finishing(Average::mean);
     }
 
-    /** The lowest value. See {@link ValueCounts} for the cost. */
+    /** The lowest value, of any number of them. */
     public static <K, V, T extends Comparable<? super T>> FinishingAggregator<K, V, ValueCounts<T>, T> min(
             Function<? super V, ? extends @Nullable T> value) {
-        return TableAggregators.<K, V, T>counts(value).finishing(ValueCounts::min);
+        return new Extreme<K, V, T>(counts(value), false);
     }
 
-    /** The highest value. See {@link ValueCounts} for the cost. */
+    /** The highest value, of any number of them. */
     public static <K, V, T extends Comparable<? super T>> FinishingAggregator<K, V, ValueCounts<T>, T> max(
             Function<? super V, ? extends @Nullable T> value) {
-        return TableAggregators.<K, V, T>counts(value).finishing(ValueCounts::max);
+        return new Extreme<K, V, T>(counts(value), true);
     }
 
     /** The distinct values, in ascending order. See {@link ValueCounts} for the cost. */
@@ -111,5 +112,40 @@ public final class TableAggregators {
             throw new IllegalArgumentException("A number has over " + MAX_DIGITS + " digits before or after the point");
         }
         return decimal;
+    }
+
+    /** The step knows it by its enclosing class, and asks it as a {@link BooleanSupplier} which end it wants. */
+    private record Extreme<K, V, T extends Comparable<? super T>>(
+            TableAggregator<K, V, ValueCounts<T>> counts, boolean isHighest)
+            implements FinishingAggregator<K, V, ValueCounts<T>, T>, BooleanSupplier {
+        @Override
+        public ValueCounts<T> initial() {
+            return counts.initial();
+        }
+
+        @Override
+        public ValueCounts<T> add(ValueCounts<T> all, V row) {
+            return counts.add(all, row);
+        }
+
+        @Override
+        public ValueCounts<T> subtract(ValueCounts<T> all, V row) {
+            return counts.subtract(all, row);
+        }
+
+        @Override
+        public void check(V row) {
+            counts.check(row);
+        }
+
+        @Override
+        public @Nullable T finish(ValueCounts<T> all) {
+            return isHighest ? all.max() : all.min();
+        }
+
+        @Override
+        public boolean getAsBoolean() {
+            return isHighest;
+        }
     }
 }

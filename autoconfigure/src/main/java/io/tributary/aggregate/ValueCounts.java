@@ -7,8 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
 
 /**
- * How often each value occurs, which a minimum, a maximum or a set needs in order to survive a removal. An update costs
- * time in proportion to the group's distinct values, and they must all fit into one Kafka record.
+ * How often each value occurs, which a minimum, a maximum or a set needs in order to survive a removal. An update costs time in proportion to the group's distinct values, except under {@link TableAggregators#min} and {@link TableAggregators#max}, whose values are stored one by one.
  *
  * @param values the distinct values, ascending
  * @param counts how often each occurs

@@ -1,5 +1,6 @@
 package io.tributary.autoconfigure;
 
+import io.tributary.aggregate.EventAggregate;
 import io.tributary.aggregate.TableAggregate;
 import io.tributary.aggregate.internal.AggregateSettings;
 import io.tributary.command.CommandHandler;
@@ -7,7 +8,9 @@ import io.tributary.command.internal.ResponseProperties;
 import io.tributary.command.internal.client.ClientProperties;
 import io.tributary.command.internal.handler.HandlerSettings;
 import io.tributary.deadletter.internal.ErrorProperties;
+import io.tributary.function.Deduplicate;
 import io.tributary.function.StreamFunction;
+import io.tributary.function.internal.DeduplicateSettings;
 import io.tributary.function.internal.FunctionSettings;
 import io.tributary.internal.Types;
 import io.tributary.internal.settings.TopicSettings;
@@ -32,8 +35,13 @@ import org.springframework.core.ResolvableType;
 
 /** Tells an ahead-of-time build what is used by reflection: the steps' types, the settings, and the console's files. */
 final class StepHints implements BeanFactoryInitializationAotProcessor {
-    private static final List<Class<? extends Annotation>> STEPS =
-            List.of(GlobalJoin.class, StreamFunction.class, TableAggregate.class, CommandHandler.class);
+    private static final List<Class<? extends Annotation>> STEPS = List.of(
+            GlobalJoin.class,
+            StreamFunction.class,
+            TableAggregate.class,
+            EventAggregate.class,
+            Deduplicate.class,
+            CommandHandler.class);
     private static final List<Class<?>> SETTINGS = List.of(
             TributaryProperties.class,
             TopicSettings.class,
@@ -45,6 +53,7 @@ final class StepHints implements BeanFactoryInitializationAotProcessor {
             JoinSettings.class,
             FunctionSettings.class,
             AggregateSettings.class,
+            DeduplicateSettings.class,
             HandlerSettings.class);
 
     @Override

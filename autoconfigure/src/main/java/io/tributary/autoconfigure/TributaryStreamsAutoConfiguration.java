@@ -3,8 +3,10 @@ package io.tributary.autoconfigure;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.aggregate.internal.AggregateStep;
+import io.tributary.aggregate.internal.EventsStep;
 import io.tributary.deadletter.internal.DeadLetterFactory;
 import io.tributary.deadletter.internal.ErrorProperties;
+import io.tributary.function.internal.DeduplicateStep;
 import io.tributary.function.internal.FunctionStep;
 import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicProvisioner;
@@ -25,6 +27,7 @@ import io.tributary.runtime.internal.StepRuntime;
 import io.tributary.runtime.internal.StepThreads;
 import io.tributary.runtime.internal.records.LoggedStores;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.streams.internal.CaughtUp;
 import io.tributary.streams.internal.HealthProperties;
 import io.tributary.streams.internal.RememberingCheck;
 import io.tributary.streams.internal.StallWatch;
@@ -42,6 +45,7 @@ import io.tributary.topology.internal.DefaultSteps;
 import io.tributary.topology.internal.ReplayInputs;
 import io.tributary.topology.internal.Step;
 import io.tributary.topology.internal.StepWiring;
+import io.tributary.topology.internal.StreamStep;
 import io.tributary.topology.internal.WiringContext;
 import io.tributary.view.internal.Views;
 import java.time.Duration;
@@ -108,8 +112,23 @@ public final class TributaryStreamsAutoConfiguration {
     }
 
     @Bean
+    StepKind<Step> tributaryEventAggregates(CaughtUp caughtUp) {
+        return EventsStep.kind(caughtUp);
+    }
+
+    @Bean
+    StepKind<Step> tributaryDeduplicates() {
+        return DeduplicateStep.kind();
+    }
+
+    @Bean
+    CaughtUp tributaryCaughtUp() {
+        return new CaughtUp();
+    }
+
+    @Bean
     Plan<Step> tributaryPlan(List<StepKind<Step>> kinds, ConfigurableListableBeanFactory beans, Settings settings) {
-        return new StepDiscovery<>(kinds, beans, settings).plan();
+        return new StepDiscovery<>(kinds, beans, settings, name -> StreamStep.of(name, beans)).plan();
     }
 
     @Bean

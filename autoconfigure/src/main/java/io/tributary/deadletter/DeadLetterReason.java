@@ -21,7 +21,9 @@ public enum DeadLetterReason {
     UNWRITABLE_OUTPUT,
 
     /** Several rows match where the joiner takes one, or more than its limit where it takes a list. */
-    AMBIGUOUS_ROW;
+    AMBIGUOUS_ROW,
+    /** An event belongs to a total that is no longer kept. */
+    LATE;
 
     /** The text in the {@link DeadLetterHeaders#REASON} header, such as {@code step-failed}. */
     public String headerValue() {

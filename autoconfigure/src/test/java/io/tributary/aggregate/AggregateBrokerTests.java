@@ -10,7 +10,6 @@ import io.tributary.testing.Message;
 import io.tributary.testing.Scratch;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.kafka.streams.KafkaStreams;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 import tools.jackson.databind.JsonNode;
@@ -73,16 +72,25 @@ class AggregateBrokerTests {
     }
 
     @Test
-    void anAdderThatThrowsStopsStreamsWithNothingLost() {
-        try (App app = App.on(kafka, Trades.class).start()) {
+    void aHeldGroupIsNamedInHealthAndGoesOnInOrderWithMendedCode() throws Exception {
+        App app = App.on(kafka, Trades.class)
+                .complete()
+                .with("management.endpoint.health.show-details=always", "tributary.topics.${app}-trades.partitions=1");
+        try (app) {
+            app.start();
             kafka.send(app.topic("trades"), "t1", Trades.trade("a", 13));
-            eventually(() -> assertThat(app.state()).isEqualTo(KafkaStreams.State.ERROR));
-
-            try (App mended = App.on(kafka, app.id(), Mended.class).start()) {
-                assertThat(kafka.await(mended.topic("totals"), 1))
-                        .extracting(Message::value)
-                        .containsExactly(Trades.totals(1, 13));
-            }
+            kafka.send(app.topic("trades"), "t1", Trades.trade("a", 2));
+            kafka.send(app.topic("trades"), "t2", Trades.trade("b", 5));
+            kafka.await(app.topic("totals"), 1);
+            eventually(
+                    () -> assertThat(app.get("/actuator/health").body()).contains("heldGroups", "\"a\":\"unlucky\""));
+            assertThat(app.probes()).containsExactly(200, 200);
+        }
+        try (App mended = App.on(kafka, app.id(), Mended.class).start()) {
+            assertThat(kafka.await(mended.topic("totals"), 3))
+                    .filteredOn(total -> total.key().equals("a"))
+                    .extracting(Message::value)
+                    .containsExactly(Trades.totals(1, 13), Trades.totals(1, 2));
         }
     }
 

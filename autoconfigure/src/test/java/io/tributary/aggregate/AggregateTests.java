@@ -5,21 +5,21 @@ import static io.tributary.aggregate.Trades.trade;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.testing.App;
 import io.tributary.testing.Driver;
 import io.tributary.testing.Logs;
 import io.tributary.testing.Message;
 import io.tributary.testing.Shop;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.header.Header;
-import org.apache.kafka.streams.errors.LogAndContinueProcessingExceptionHandler;
-import org.apache.kafka.streams.errors.LogAndFailProcessingExceptionHandler;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 
 class AggregateTests {
@@ -84,15 +84,18 @@ class AggregateTests {
         }
     }
 
-    @ParameterizedTest
-    @ValueSource(classes = {LogAndFailProcessingExceptionHandler.class, LogAndContinueProcessingExceptionHandler.class})
-    void anAdderThatThrowsStopsTheApplicationWhateverTheUsersHandler(Class<?> handler) {
-        try (Driver driver = App.offline(Trades.class)
-                .streams("processing.exception.handler=" + handler.getName())
-                .drive()) {
-            assertThatThrownBy(() -> driver.send("app-trades", "t1", trade("a", 13)))
-                    .hasStackTraceContaining("Aggregate 'accountTotals' failed for the group a: unlucky");
-            assertThat(driver.read("app-totals")).isEmpty();
+    @Test
+    void anAdderThatThrowsHoldsItsGroupAlone() {
+        try (Driver driver = App.offline(Trades.class).drive()) {
+            driver.send("app-trades", "t0", trade("a", 1))
+                    .send("app-trades", "t1", trade("a", 13))
+                    .send("app-trades", "t2", trade("a", 2))
+                    .send("app-trades", "t3", trade("b", 3));
+            driver.run(Duration.ofSeconds(2));
+
+            assertThat(driver.pairs("app-totals")).containsExactly("a=" + totals(1, 1), "b=" + totals(1, 3));
+            assertThat(driver.app().stats("accountTotals").heldGroups())
+                    .isEqualTo(new StepStats.HeldUp(1, Map.of("a", "unlucky")));
             assertThat(driver.deadLetters()).isEmpty();
         }
     }

@@ -65,7 +65,8 @@ class ManualTests {
                     String stem = names.get(0).replaceFirst("\\.[^.]*$", "");
                     names.stream()
                             .map(name -> name.startsWith(".") ? stem + name : name)
-                            .flatMap(name -> Stream.of("joins", "functions", "aggregates", "command-handlers")
+                            .flatMap(name -> Stream.of(
+                                            "joins", "functions", "aggregates", "deduplicates", "command-handlers")
                                     .map(kind -> name.replace("<steps>", kind)))
                             .forEach(name -> properties.put(name, row.group(2)));
                 });

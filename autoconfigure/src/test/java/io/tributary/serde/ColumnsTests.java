@@ -29,7 +29,11 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.ResolvableType;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.annotation.JsonDeserialize;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.StringNode;
 
@@ -190,9 +194,9 @@ class ColumnsTests {
                         .toString();
 
         assertThat(TOPIC.refusal(Row.class, "{'big':" + value + "}")).contains("'big'", "REPLICA IDENTITY FULL");
-        assertThat(TOPIC.value(Row.class, "{'op':'u','before':{'big':7},'after':{'big':" + value + "}}")
-                        .big())
-                .isEqualTo(7);
+        assertThat(TOPIC.refusal(Row.class, "{'op':'u','before':{'big':''},'after':{'big':{'inner':" + value + "}}}"))
+                .contains("REPLICA IDENTITY FULL");
+        assertThat(TOPIC.refusal(OwnWay.class, "{'big':" + value + "}")).contains("'big'", "REPLICA IDENTITY FULL");
     }
 
     @Test
@@ -232,6 +236,7 @@ class ColumnsTests {
     void anotherToolsEnvelopeIsRefused() {
         record Row(Integer id, String type) {}
         record Envelope(String type, Row data) {}
+        record Change(String database, String type) {}
         String maxwell =
                 "{'database':'shop','table':'t','type':'delete','ts':1,'xid':2,'commit':true,'data':{'id':1,'type':'a'}}";
 
@@ -239,6 +244,7 @@ class ColumnsTests {
             assertThat(List.of(TOPIC, plain))
                     .allSatisfy(topic ->
                             assertThat(topic.refusal(Row.class, maxwell)).contains("envelope of Maxwell"));
+            assertThat(plain.value(Change.class, maxwell).type()).isEqualTo("delete");
             assertThat(plain.value(Envelope.class, maxwell).data().id()).isOne();
         }
     }
@@ -262,6 +268,15 @@ class ColumnsTests {
                         false, StringNode.valueOf("[]"), List.of("__debezium_unavailable_value"), new Timestamp(1)));
         assertThat(((Row) rows.read(Message.bytes("{\"is_active\":true}"), rows.note(HeaderSets.empty()))).active())
                 .isTrue();
+    }
+
+    record OwnWay(@JsonDeserialize(using = AsText.class) String big) {}
+
+    static class AsText extends ValueDeserializer<String> {
+        @Override
+        public String deserialize(JsonParser parser, DeserializationContext context) {
+            return parser.getValueAsString();
+        }
     }
 
     record Sku(String text) {

@@ -120,7 +120,7 @@ class RecipeSettingsTests {
                 new Rules("nl"),
                 new BigDecimal("-26588.24"),
                 1234,
-                Duration.ofHours(48),
+                Duration.ofDays(2),
                 Timestamp.from(Instant.parse("2026-01-02T03:04:05.123456Z")));
     }
 

@@ -56,6 +56,7 @@ class WrongTopicBrokerTests {
             send("int32", 2, 20);
             awaitTotal("30");
         }
+        kafka.delete(id + ".tributary-plan"); // as after the second release
         try (App app = app().start()) {
             send("int64", 1, 15);
             if (partitions == 1) {

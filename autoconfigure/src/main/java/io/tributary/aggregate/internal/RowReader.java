@@ -24,14 +24,16 @@ final class RowReader {
     /** The note of a row that came from a step. That of a topic's row is empty, or starts with a version. */
     private static final byte[] FROM_STEP = {0};
 
+    /** Also for several topics, each of which may be read in its own way. */
     private final boolean followsStep;
+
     private final StoredRows ofTopic;
     private final Supplier<Codec> ofStep;
     private final Consumer<byte @Nullable []> keyless;
 
     RowReader(PlannedStep step, LoggedStore store, Codecs codecs) {
         ResolvableType type = step.spec().valueType();
-        followsStep = step.previous() != null;
+        followsStep = step.previous() != null || step.sourceTopics().size() > 1;
         ofTopic = codecs.storedRows(followsStep ? store.changelog() : step.sourceTopic(), type);
         ofStep = SingletonSupplier.of(() -> codecs.state().stored(step.spec().toString(), store.changelog(), type));
         keyless = followsStep ? value -> {} : codecs.keylessRows(step.sourceTopic());

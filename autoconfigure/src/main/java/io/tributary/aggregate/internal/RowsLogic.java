@@ -2,12 +2,10 @@ package io.tributary.aggregate.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import io.tributary.aggregate.TableAggregator;
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.HeaderSets;
-import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicLimit;
 import io.tributary.runtime.internal.DropReason;
 import io.tributary.runtime.internal.Outcome;
@@ -17,12 +15,9 @@ import io.tributary.runtime.internal.records.CheckedRecord;
 import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.runtime.internal.records.Sink;
 import io.tributary.runtime.internal.records.StepRecord;
-import io.tributary.serde.internal.Codec;
 import java.nio.ByteBuffer;
 import java.util.Arrays;
-import java.util.List;
 import org.apache.kafka.common.header.Headers;
-import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.processor.api.Record;
 import org.apache.kafka.streams.state.KeyValueStore;
 import org.jspecify.annotations.Nullable;
@@ -33,31 +28,20 @@ final class RowsLogic implements StepLogic {
     private final StepTask task;
     private final RowReader reader;
 
-    private final Codec groups;
+    private final Grouping grouping;
     private final LoggedStore store;
     private final Sink changes;
-    private final List<LoggedStore> groupStores;
-    private final KeyValueMapper<Object, Object, Object> grouper;
-    private final TableAggregator<Object, Object, Object> aggregator;
+
     private final KeyValueStore<byte[], byte[]> rows;
 
-    RowsLogic(
-            StepTask task,
-            RowReader reader,
-            KeyValueMapper<Object, Object, Object> grouper,
-            Codec groups,
-            LoggedStore store,
-            Sink changes,
-            List<LoggedStore> groupStores) {
-        this.groupStores = groupStores;
+    RowsLogic(StepTask task, RowReader reader, Grouping grouping, LoggedStore store, Sink changes) {
         this.task = task;
         this.reader = reader;
 
-        this.groups = groups;
+        this.grouping = grouping;
         this.store = store;
         this.changes = changes;
-        this.grouper = grouper;
-        this.aggregator = Types.checked(task.bean());
+
         this.rows = store.in(task.context());
     }
 
@@ -79,14 +63,8 @@ final class RowsLogic implements StepLogic {
             return Outcome.Ended.NOT_CALLED;
         }
         Object row = reader.read(record, task);
-        Object rowKey = row == null
-                ? null
-                : task.codecs().keyForMapper(record.withKey(task.codecs().decodeKey(record), key, record.headers()));
-        Object group =
-                row == null ? null : RecordFailure.guard(DeadLetterReason.STEP_FAILED, () -> groupOf(rowKey, row));
-        Headers headers = HeaderSets.copyOf(record.headers());
-        HeaderSets.removeValueType(headers);
-        headers.remove(HeaderSets.KEY_TYPE);
+        byte[] group = row == null ? null : grouping.of(record, row);
+        Headers headers = Grouping.inherited(record);
         byte[] id = task.flow().hasClaims() ? source.origin().row() : new byte[0];
         byte[] storeKey = id.length == 0
                 ? key
@@ -120,26 +98,13 @@ final class RowsLogic implements StepLogic {
         }
     }
 
-    private @Nullable Object groupOf(@Nullable Object key, Object row) {
-        Object group = grouper.apply(key, row);
-        if (group != null) {
-            aggregator.check(row);
-        }
-        return group;
-    }
-
     /** A change holds two versions of a row, so each may take only half a record. */
     private @Nullable GroupedRow writable(
-            byte[] key, @Nullable Object group, @Nullable Object row, SourceRecord source, Headers headers) {
-        byte[] groupBytes = groups.encode(group);
-        GroupedRow grouped =
-                groupBytes == null ? null : new GroupedRow(groupBytes, reader.toStore(requireNonNull(row), source));
+            byte[] key, byte @Nullable [] group, @Nullable Object row, SourceRecord source, Headers headers) {
+        GroupedRow grouped = group == null ? null : new GroupedRow(group, reader.toStore(requireNonNull(row), source));
         byte[] stored = grouped == null ? null : store.checked(key, grouped.toBytes());
         TopicLimit.ofSize(changes.limit().maxBytes() / 2).check(changes.topic(), null, stored, headers);
-        for (LoggedStore byGroup : groupStores) {
-            TopicLimit.ofSize(byGroup.limit().maxBytes() / 2)
-                    .check(byGroup.changelog(), groupBytes, null, HeaderSets.empty());
-        }
+
         return grouped;
     }
 

@@ -32,6 +32,7 @@ final class KnownKeys {
             "joins",
             "functions",
             "aggregates",
+            "deduplicates",
             "command-handlers",
             "topics",
             "hooks",

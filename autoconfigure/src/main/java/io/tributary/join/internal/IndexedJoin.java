@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tributary.internal.Text;
+import io.tributary.internal.storage.Ordering;
 import io.tributary.join.Match;
 import io.tributary.plan.internal.StepBean;
 import io.tributary.plan.internal.path.KeySelector;
 import io.tributary.plan.internal.path.PropertyPath;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.Codecs;
-import io.tributary.table.internal.index.Ordering;
 import io.tributary.table.internal.index.RowKeys;
 import io.tributary.table.internal.index.Validity;
 import java.math.BigDecimal;

@@ -1,6 +1,7 @@
 package io.tributary.operations.internal;
 
 import io.tributary.internal.Text;
+import io.tributary.runtime.internal.StepStats;
 import io.tributary.serde.internal.format.TopicMemory;
 import io.tributary.streams.internal.StreamsStatus;
 import io.tributary.table.internal.Table;
@@ -15,7 +16,7 @@ import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.boot.health.contributor.Status;
 
-/** Tells why the probes say what they say, and which steps and tables sit out an outage or have a hot key, and which topics no longer match their database. None of that fails a probe. */
+/** Tells why the probes say what they say, and which steps and tables sit out an outage or have a hot key or a held group, and which topics no longer match their database. None of that fails a probe. */
 public record StreamsHealth(StreamsStatus status, StepWiring steps, Tables tables, TopicMemory topics)
         implements HealthIndicator {
 
@@ -37,10 +38,15 @@ public record StreamsHealth(StreamsStatus status, StepWiring steps, Tables table
         }
         Map<String, Object> outages = new TreeMap<>();
         Map<String, Object> hotKeys = new TreeMap<>();
+        Map<String, Object> heldGroups = new TreeMap<>();
         for (StepNode step : steps.nodes()) {
             step.stats()
                     .hotKey()
                     .ifPresent(hot -> hotKeys.put(step.spec().name(), Map.of("key", hot.key(), "held", hot.held())));
+            StepStats.HeldUp held = step.stats().heldGroups();
+            if (held.count() > 0) {
+                heldGroups.put(step.spec().name(), held);
+            }
             Duration outage = step.stats().outage();
             if (!outage.isZero()) {
                 outages.put(
@@ -60,6 +66,9 @@ public record StreamsHealth(StreamsStatus status, StepWiring steps, Tables table
                 tables.all().stream().filter(Table::isBehind).map(Table::topic).toList();
         if (!behind.isEmpty()) {
             health.withDetail("tablesBehind", behind);
+        }
+        if (!heldGroups.isEmpty()) {
+            health.withDetail("heldGroups", heldGroups);
         }
         if (!hotKeys.isEmpty()) {
             health.withDetail("hotKeys", hotKeys);

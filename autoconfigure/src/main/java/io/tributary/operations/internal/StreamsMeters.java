@@ -117,6 +117,12 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
         Gauge.builder("tributary.step.waiting", stats, one -> one.held().doubleValue())
                 .tags(tags)
                 .register(registry);
+        Gauge.builder(
+                        "tributary.step.held.groups",
+                        stats,
+                        one -> one.heldGroups().count())
+                .tags(tags)
+                .register(registry);
         Gauge.builder("tributary.step.in.flight", stats, one -> one.inFlight().doubleValue())
                 .tags(tags)
                 .register(registry);

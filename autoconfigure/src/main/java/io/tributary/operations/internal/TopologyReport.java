@@ -20,7 +20,7 @@ import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** What the endpoint shows and the console draws: names, types and counts, and never a record or a setting of the connection. */
+/** What the endpoint shows and the console draws: names, types and counts, and never a setting of the connection. Of records, it has only the keys of held groups, and why they are held. */
 public record TopologyReport(
         String condition,
         @Nullable String stuck,
@@ -84,7 +84,9 @@ public record TopologyReport(
             List<String> outputs,
             long outageMillis,
             @Nullable Integer restored,
-            Views.@Nullable Figures view) {
+            Views.@Nullable Figures view,
+            List<String> sources,
+            StepStats.HeldUp heldGroups) {
 
         static StepView of(StepNode node, Map<String, Integer> restoring, Views views) {
             StepDeclaration step = node.planned().step();
@@ -119,7 +121,9 @@ public record TopologyReport(
                             .filter(Objects::nonNull)
                             .min(Comparator.naturalOrder())
                             .orElse(null),
-                    views.figuresOf(spec.name()));
+                    views.figuresOf(spec.name()),
+                    spec.sources(),
+                    stats.heldGroups());
         }
     }
 

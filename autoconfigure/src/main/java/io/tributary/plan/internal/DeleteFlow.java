@@ -64,8 +64,7 @@ public final class DeleteFlow {
     }
 
     private boolean followsTable(PlannedStep step) {
-        String from = step.spec().from();
-        return (from != null && (tables.contains(from) || compacted.contains(from)))
+        return step.spec().sources().stream().anyMatch(from -> tables.contains(from) || compacted.contains(from))
                 || graph.before(step)
                         .anyMatch(earlier -> takesDeletes(earlier)
                                 || (ruleOf(earlier) == DeleteRule.IF_WANTED && followsTable(earlier)));

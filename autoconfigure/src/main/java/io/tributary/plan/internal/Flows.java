@@ -5,11 +5,14 @@ import io.tributary.internal.settings.TopicSettings;
 import io.tributary.internal.settings.TopicSettings.Kind;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -43,12 +46,12 @@ public final class Flows {
             step.step().topics().stream()
                     .filter(use -> use.role() == TopicUse.Role.TABLE_OUTPUT)
                     .forEach(use -> rowTopics.add(use.topic()));
-            if ("debezium".equals(settings.apply(step.sourceTopic()).format())
-                    || (step.step().deletes() == DeleteRule.ALWAYS
-                            && !step.step().needsRows()
-                            && hasKeysOfSource(step))) {
-                rowTopics.add(step.sourceTopic());
-            }
+            boolean passesDeletes =
+                    step.step().deletes() == DeleteRule.ALWAYS && !step.step().needsRows() && hasKeysOfSource(step);
+            step.sourceTopics().stream()
+                    .filter(topic -> passesDeletes
+                            || "debezium".equals(settings.apply(topic).format()))
+                    .forEach(rowTopics::add);
         }
         for (boolean grew = true; grew; ) {
             grew = rowTopics.addAll(steps.stream()
@@ -85,6 +88,26 @@ public final class Flows {
                         .anyMatch(step -> step.step().needsRows() || step.spec().follows() || remembers(step));
     }
 
+    /** The topics whose partitions share tasks with that one's, as some step of the pipeline reads them together. It is among them. */
+    public Set<String> readWith(String pipeline, String topic) {
+        Set<String> together = new TreeSet<>(Set.of(topic));
+        for (boolean grew = true; grew; ) {
+            grew = together.addAll(steps.stream()
+                    .filter(step -> step.pipeline().equals(pipeline)
+                            && !Collections.disjoint(step.spec().sources(), together))
+                    .flatMap(step -> step.spec().sources().stream())
+                    .toList());
+        }
+        return together;
+    }
+
+    /** Whether the step is given rows, whatever it makes of them. */
+    public boolean isGivenRows(PlannedStep step) {
+        return step.previous() != null
+                ? resultKind(step.previous()) == Kind.ROWS
+                : step.sourceTopics().stream().anyMatch(topic -> kindOf(topic) == Kind.ROWS);
+    }
+
     public List<PlannedStep> remembering() {
         return steps.stream().filter(this::remembers).toList();
     }
@@ -92,7 +115,10 @@ public final class Flows {
     /** The aggregates that take a topic's records for rows, though nothing says that they are. */
     public List<PlannedStep> unsureAggregates() {
         return steps.stream()
-                .filter(step -> step.step().needsRows() && kindOf(step) == null && hasKeysOfSource(step))
+                .filter(step -> step.step().needsRows()
+                        && kindOf(step) == null
+                        && hasKeysOfSource(step)
+                        && !step.sourceTopics().isEmpty())
                 .toList();
     }
 
@@ -118,12 +144,21 @@ public final class Flows {
 
     void check() {
         for (PlannedStep step : steps) {
+            if (step.sourceTopics().size() > 1
+                    && (step.step().needsRows() || step.spec().follows() || remembers(step))
+                    && !isBehindTotals(step)) {
+                throw step.spec()
+                        .invalid(
+                                "keeps rows, but its chain reads " + step.sourceTopics()
+                                        + ", and nothing orders two versions of a row that are in different topics.",
+                                "Have a step write them to one topic, and read that. To total events, use @EventAggregate.");
+            }
             DeleteRule rule = step.step().deletes();
             if (step.step().needsRows() && kindOf(step) == Kind.EVENTS) {
                 throw step.spec()
                         .invalid(
                                 "takes events, but totals rows: of the records with one key, only the last would count.",
-                                "If a record does replace the one before with its key, set the topic's kind to rows. If each is to count, give each a key of its own with newKey.");
+                                "If a record does replace the one before with its key, set the topic's kind to rows. If each is to count, use @EventAggregate.");
             }
             if (step.spec().follows() && kindOf(step) != Kind.ROWS) {
                 throw looping.contains(step.name())
@@ -159,15 +194,23 @@ public final class Flows {
         if (step.previous() != null) {
             return resultKind(step.previous());
         }
-        Kind declared = declared(step.sourceTopic());
-        return declared != null ? declared : rowTopics.contains(step.sourceTopic()) ? Kind.ROWS : null;
+        List<Kind> kinds = step.sourceTopics().stream()
+                .flatMap(topic -> Stream.ofNullable(kindOf(topic)))
+                .toList();
+        // A delete in one of several topics must not be lost, so rows come first.
+        return kinds.contains(Kind.ROWS) ? Kind.ROWS : kinds.isEmpty() ? null : Kind.EVENTS;
+    }
+
+    private @Nullable Kind kindOf(String topic) {
+        Kind declared = declared(topic);
+        return declared != null ? declared : rowTopics.contains(topic) ? Kind.ROWS : null;
     }
 
     /** Events that get new keys may well be rows under them. */
     private @Nullable Kind resultKind(PlannedStep step) {
         if (!step.step().canRunAgain()) {
-            return step.step().needsRows()
-                    ? Kind.ROWS
+            return step.step().gives() != null
+                    ? step.step().gives()
                     : step.step().resultTopics().anyMatch(topic -> declared(topic) == Kind.EVENTS) ? Kind.EVENTS : null;
         }
         Kind kind = kindOf(step);
@@ -192,7 +235,7 @@ public final class Flows {
                 .filter(earlier -> !looping.contains(earlier.name()))
                 .anyMatch(earlier -> earlier.step().canRunAgain()
                         ? earlier.step().newKeys() == null && takesEventsOfHandler(earlier)
-                        : !earlier.step().needsRows());
+                        : earlier.step().gives() == null);
     }
 
     @Nullable
@@ -203,6 +246,10 @@ public final class Flows {
     /** A handler must not be sent a delete, nor an earlier command again. */
     private boolean takesNoDeletes(String topic) {
         return declared(topic) == null ? commandTopics.contains(topic) : declared(topic) == Kind.EVENTS;
+    }
+
+    private static boolean isBehindTotals(PlannedStep step) {
+        return step.resumeAt() != null;
     }
 
     private static boolean hasKeysOfSource(PlannedStep step) {

@@ -117,18 +117,18 @@ public final class Plan<S extends StepDeclaration> {
                     "Start the chain at a topic: give one of these steps 'from' in place of 'after'.");
         }
         path.add(spec.name());
-        String from = spec.from();
-        if ((from == null) == (spec.after() == null)) {
+        boolean hasSource = !spec.sources().isEmpty() || step.isFedByDsl();
+        if (hasSource == (spec.after() != null)) {
             throw spec.invalid(
-                    "has " + (from == null ? "neither 'from' nor" : "both 'from' and") + " 'after'.",
+                    "has " + (!hasSource ? "neither 'from' nor" : "both 'from' and") + " 'after'.",
                     "Set exactly one: 'from' for a topic, or 'after' for the bean name of the step before.");
         }
-        PlannedStep located = from != null
-                ? PlannedStep.first(step, from)
+        PlannedStep located = hasSource
+                ? PlannedStep.first(step)
                 : place(previous(spec), path).followedBy(step);
         checkPipeline(located);
         for (TopicUse use : step.topics()) {
-            if (use.topic().equals(located.sourceTopic()) && use.role().isOutput()) {
+            if (located.sourceTopics().contains(use.topic()) && use.role().isOutput()) {
                 throw spec.invalid(
                         "writes to '" + use.topic()
                                 + "', which is also the source of its chain, so records would circle for ever.",
@@ -158,7 +158,7 @@ public final class Plan<S extends StepDeclaration> {
         StepDeclaration previous = declared.get(requireNonNull(spec.after()));
         if (previous == null) {
             throw spec.invalid(
-                    "comes after \"" + spec.after() + "\", but there is no step of that name.",
+                    "comes after \"" + spec.after() + "\", but there is no step of that name, nor a KStream bean.",
                     StartupException.oneOf(declared.keySet().stream()
                             .filter(name -> !name.equals(spec.name()))
                             .toList()));
@@ -174,6 +174,12 @@ public final class Plan<S extends StepDeclaration> {
     private void rejectSharedOwners() {
         Map<String, StepSpec> owners = new HashMap<>();
         for (PlannedStep step : steps()) {
+            if (step.step().ownsSource() && step.sourceTopics().size() > 1) {
+                throw step.spec()
+                        .invalid(
+                                "has several topics in 'from', but owns its source.",
+                                "Name one, and have a step bring the records of the others there.");
+            }
             StepSpec other = step.step().ownsSource() ? owners.put(step.sourceTopic(), step.spec()) : null;
             if (other != null) {
                 throw step.spec()

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tributary.internal.Text;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
@@ -11,11 +12,11 @@ import org.springframework.core.ResolvableType;
 /**
  * A step in its chain.
  *
- * @param sourceTopic where the chain starts
+ * @param sourceTopic the first topic that the chain starts at, or a name that stands for the DSL that feeds it
  * @param keyType the type that the chain's keys have by this step, or null if none has looked at them
  * @param keyTopic the topic whose serde has written those keys
  * @param valueType the type that values arrive as
- * @param scattered whether the step before can give records with one key in several tasks
+ * @param scattered whether records with one key can come in several tasks
  */
 public record PlannedStep(
         StepDeclaration step,
@@ -41,6 +42,16 @@ public record PlannedStep(
         return previous != null
                 ? previous.pipeline()
                 : requireNonNullElse(Text.orNull(spec().settings().pipeline()), DEFAULT_PIPELINE);
+    }
+
+    /** The topics that the chain starts at; none if hand-written DSL feeds it. */
+    public List<String> sourceTopics() {
+        return previous == null ? spec().sources() : previous.sourceTopics();
+    }
+
+    /** The source that a record of that topic has come from. A total has none of its own, and gets the first. */
+    public String sourceOf(String topic) {
+        return sourceTopics().contains(topic) ? topic : sourceTopic;
     }
 
     /** Whether it comes after the other in its chain, by any number of steps. */
@@ -69,7 +80,11 @@ public record PlannedStep(
 
     /** Whether the step gets its records through a repartition topic. */
     public boolean isRepartitioned() {
-        return scattered && step.needsKeysTogether();
+        // A step that holds records must be able to pause its input, and the DSL's is not known.
+        return step.regroups()
+                || (scattered
+                        && (step.needsKeysTogether()
+                                || (step.heldIn() != null && sourceTopics().isEmpty())));
     }
 
     /** Whether the step takes the results of the one before in an {@link Optional}, which is empty for a filtered record. */
@@ -93,9 +108,11 @@ public record PlannedStep(
         return keys != null ? keys.topic() : keyTopic;
     }
 
-    static PlannedStep first(StepDeclaration step, String topic) {
+    static PlannedStep first(StepDeclaration step) {
+        List<String> sources = step.spec().sources();
+        String topic = sources.isEmpty() ? step.spec().id() + ".records" : sources.get(0);
         return new PlannedStep(
-                step, null, topic, step.spec().keyType(), topic, step.spec().valueType(), false);
+                step, null, topic, step.spec().keyType(), topic, step.spec().valueType(), sources.size() != 1);
     }
 
     /** Places a step after this one, if it can take this one's results. */
@@ -115,7 +132,7 @@ public record PlannedStep(
                 key != null ? key : next.keyType(),
                 resultKeyTopic(),
                 valueTypeFor(next),
-                keys != null ? !keys.partitioned() : scattered && !isRepartitioned());
+                keys != null ? !keys.partitioned() : step.regroups() || (scattered && !isRepartitioned()));
     }
 
     private ResolvableType valueTypeFor(StepSpec next) {

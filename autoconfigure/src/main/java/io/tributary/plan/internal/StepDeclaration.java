@@ -1,6 +1,7 @@
 package io.tributary.plan.internal;
 
 import io.tributary.internal.cluster.TopicUse;
+import io.tributary.internal.settings.TopicSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +52,16 @@ public interface StepDeclaration {
         return spec().calls().isOffThread() || spec().follows();
     }
 
+    /** Whether it brings records together by something else than their keys, so that its results are no longer by their keys. */
+    default boolean regroups() {
+        return false;
+    }
+
+    /** Whether its records come from hand-written DSL, and not from a topic or a step. */
+    default boolean isFedByDsl() {
+        return false;
+    }
+
     /** The store that the step holds records in, or null if it holds none. */
     default @Nullable State heldIn() {
         return spec().calls().holds() ? State.HELD : null;
@@ -64,6 +75,11 @@ public interface StepDeclaration {
     /** Whether it takes its input for rows, whatever that is. */
     default boolean needsRows() {
         return false;
+    }
+
+    /** What the results are of a step that cannot run again, or null if that is not known. */
+    default TopicSettings.@Nullable Kind gives() {
+        return needsRows() ? TopicSettings.Kind.ROWS : null;
     }
 
     /** Whether it splits a record into elements. */
@@ -108,10 +124,7 @@ public interface StepDeclaration {
     /** The topics that the step names: its source, its outputs and its tables. */
     default List<TopicUse> topics() {
         List<TopicUse> uses = new ArrayList<>();
-        String from = spec().from();
-        if (from != null) {
-            uses.add(spec().use(from, TopicUse.Role.SOURCE));
-        }
+        spec().sources().forEach(source -> uses.add(spec().use(source, TopicUse.Role.SOURCE)));
         for (Output output : outputs()) {
             if (output instanceof Output.Named named) {
                 uses.add(named.use());

@@ -5,15 +5,25 @@ import io.tributary.internal.settings.TopicSettings;
 import java.lang.annotation.Annotation;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.util.ConcurrentLruCache;
 
-/** Finds the annotated beans, and has each declared by its kind. */
+/** Finds the annotated beans, and has each declared by its kind.
+ *
+ * @param streams declares the {@code KStream} bean of that name as the start of a chain, or gives null if there is none
+ */
 public record StepDiscovery<S extends StepDeclaration>(
-        List<StepKind<S>> kinds, ConfigurableListableBeanFactory beans, Settings settings) {
+        List<StepKind<S>> kinds,
+        ConfigurableListableBeanFactory beans,
+        Settings settings,
+        Function<String, @Nullable S> streams) {
 
     private static final Pattern ID = Pattern.compile("[a-z0-9-]{1,150}");
 
@@ -30,6 +40,15 @@ public record StepDiscovery<S extends StepDeclaration>(
                 }
             }
         }
+        Set<String> names =
+                byId.values().stream().map(step -> step.spec().name()).collect(Collectors.toSet());
+        byId.values().stream()
+                .filter(step -> step.spec().settings().enabled())
+                .flatMap(step -> Stream.ofNullable(step.spec().after()))
+                .filter(names::add)
+                .flatMap(name -> Stream.ofNullable(streams.apply(name)))
+                .toList()
+                .forEach(stream -> add(byId, stream));
         return new Plan<>(
                 byId.values(),
                 Stream.concat(

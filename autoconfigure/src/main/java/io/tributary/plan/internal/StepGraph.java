@@ -20,7 +20,9 @@ final class StepGraph {
         for (PlannedStep step : steps) {
             List<PlannedStep> earlier = step.previous() != null
                     ? List.of(step.previous())
-                    : writers.getOrDefault(step.sourceTopic(), List.of());
+                    : step.sourceTopics().stream()
+                            .flatMap(topic -> writers.getOrDefault(topic, List.of()).stream())
+                            .toList();
             before.put(step.name(), earlier);
             earlier.forEach(one -> add(after, one.name(), step));
         }

@@ -5,8 +5,10 @@ import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicUse;
 import java.util.List;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
+import org.springframework.util.StringUtils;
 
 /**
  * What every step declares.
@@ -27,6 +29,13 @@ public record StepSpec(
 
     public @Nullable String from() {
         return Text.orNull(settings.from());
+    }
+
+    /** The topics that {@code from} names. */
+    public List<String> sources() {
+        return Stream.of(StringUtils.tokenizeToStringArray(from(), ","))
+                .distinct()
+                .toList();
     }
 
     public @Nullable String after() {

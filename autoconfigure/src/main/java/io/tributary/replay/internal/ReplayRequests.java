@@ -50,7 +50,7 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
                 && source.key() != null;
         // A step that is given the current total or row gets nothing that could be out of date.
         boolean getsCurrent =
-                step.isBehindView() || (resumeAt != null && (resumeAt.step().needsRows() || resumeAt.equals(step)));
+                step.isBehindView() || (resumeAt != null && (resumeAt.step().gives() != null || resumeAt.equals(step)));
         String risk = step.step().replayRisk() == null && node.followers().keepRows() && !getsCurrent && !isRow
                 ? "it could overwrite a newer version of its row"
                 : step.step().replayRisk();
@@ -71,16 +71,16 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
                 ? Outcome.skip("its record has over 4 MB")
                 : new Outcome(
                         new ProducerRecord<>(
-                                names.requestsFor(step.pipeline(), step.sourceTopic()),
-                                Math.max(0, from.partition()) % names.partitionsOf(step.sourceTopic()),
+                                names.requestsFor(step.pipeline(), step.sourceOf(from.topic())),
+                                Math.max(0, from.partition()) % names.partitionsOf(step.sourceOf(from.topic())),
                                 closing.key(),
                                 value),
                         null,
-                        isRow ? new LaterRecords.Version(source, unseenBy(node)) : null);
+                        isRow ? new LaterRecords.Version(source, unseenBy(node, from.topic())) : null);
     }
 
     /** Tells the deletes that a step is not given, and which so cannot stand in for a record that it has missed. */
-    private static Predicate<byte @Nullable []> unseenBy(StepNode node) {
+    private static Predicate<byte @Nullable []> unseenBy(StepNode node, String topic) {
         if (node.followers().takeDeletes()) {
             return value -> false;
         }
@@ -88,7 +88,7 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
         while (first.previous() != null) {
             first = first.previous();
         }
-        RowCodec rows = node.codecs().rows(first.sourceTopic(), first.valueType());
+        RowCodec rows = node.codecs().rows(first.sourceOf(topic), first.valueType());
         return value -> {
             try {
                 return rows.decode(value, null) == null;

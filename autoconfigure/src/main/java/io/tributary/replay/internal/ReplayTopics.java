@@ -23,8 +23,11 @@ import io.tributary.streams.internal.StartContext;
 import io.tributary.streams.internal.StreamsFeature;
 import io.tributary.topology.internal.ReplayInputs;
 import java.time.Duration;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -56,6 +59,7 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
     private final ReplayRoutes routes;
     private final StepThreads threads;
     private final boolean hasViews;
+    private final Plan<?> plan;
     private final List<Requests> requests = new CopyOnWriteArrayList<>();
     private volatile Map<String, Integer> partitions = Map.of();
 
@@ -67,6 +71,7 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
             StepThreads threads,
             Plan<?> plan) {
         this.hasViews = plan.writes(Output.CLOSED_LETTERS);
+        this.plan = plan;
         this.properties = properties;
         this.streams = streams;
         this.stores = stores;
@@ -82,7 +87,12 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
         String name = nameOf(config.pipeline(), source);
         String topic = requestsFor(config.pipeline(), source);
         LoggedStore claims = stores.create(name, State.Medium.DISK, config);
-        requests.add(new Requests(topic, source, claims.changelog(), config.groupId()));
+        requests.add(new Requests(
+                topic,
+                source,
+                claims.changelog(),
+                config.groupId(),
+                plan.flows().readWith(config.pipeline(), source)));
         RowWatches watches = new RowWatches();
         KStream<byte[], Object> replays = builder.addStateStore(claims.builder()).stream(
                         topic, config.consumed(name + ".source", Serdes.ByteArray(), Serdes.ByteArray()))
@@ -140,7 +150,12 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
             start.cluster()
                     .describe(List.of(one.topic(), one.changelog()))
                     .values()
-                    .forEach(topic -> match(topic, one.source(), start.cluster()));
+                    .forEach(topic -> match(
+                            topic,
+                            topic.name().equals(one.topic())
+                                    ? one.source()
+                                    : Collections.max(one.together(), Comparator.comparingInt(this::partitionsOf)),
+                            start.cluster()));
         }
         if (start.topics().containsKey(deadLetters())) {
             warnOfExpiry(start.cluster().configuration(ConfigResource.Type.TOPIC, deadLetters()));
@@ -186,7 +201,7 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
         PlannedStep step = routes.step(replay.step());
         return step != null
                         && !(step.pipeline().equals(pipeline)
-                                && step.sourceTopic().equals(source))
+                                && step.sourceTopics().contains(source))
                 ? "the chain of '" + step.name() + "' has moved"
                 : routes.obstacle(replay.step(), record.topic(), replay.wanted());
     }
@@ -227,5 +242,5 @@ public final class ReplayTopics implements ReplayInputs, StreamsFeature {
         }
     }
 
-    private record Requests(String topic, String source, String changelog, String group) {}
+    private record Requests(String topic, String source, String changelog, String group, Set<String> together) {}
 }

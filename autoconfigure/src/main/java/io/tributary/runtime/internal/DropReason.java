@@ -7,6 +7,10 @@ public enum DropReason {
     MISS,
     FILTERED,
     NULL_GROUP_KEY,
+    /** A record with the same id has passed. */
+    DUPLICATE,
+    /** An event is from before the time that its group's total covers. */
+    EXPIRED,
     /** A view has already written this very result. */
     UNCHANGED,
     /** A view gives the row's result later, once its inputs have settled or its tables have caught up. */

@@ -1,5 +1,6 @@
 package io.tributary.runtime.internal;
 
+import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
@@ -29,7 +30,8 @@ public final class ExpiringStore implements AutoCloseable {
     private final Duration betweenSweeps;
     private final Timer timer;
     private byte @Nullable [] cursor;
-    private int putsSinceSweep;
+    /** How many entries the sweeps have yet to look at. */
+    private long owed;
 
     /** No entry is older than this, so until it has expired there is nothing to look for. */
     private long oldest = Long.MIN_VALUE / 2;
@@ -43,7 +45,7 @@ public final class ExpiringStore implements AutoCloseable {
         this.clock = () -> thread.clock().now(context);
         this.lifeMillis = life.toMillis();
         this.betweenSweeps = Duration.ofSeconds(life.toDays() > 7 ? 60 : 2);
-        this.timer = thread.newTimer(context, slice -> sweep());
+        this.timer = thread.newTimer(context, this::sweep);
         timer.within(betweenSweeps);
     }
 
@@ -61,7 +63,7 @@ public final class ExpiringStore implements AutoCloseable {
 
     public void put(byte[] key, byte @Nullable [] entry) {
         store.put(key, entry);
-        putsSinceSweep++;
+        owed += 2;
     }
 
     @Override
@@ -69,13 +71,21 @@ public final class ExpiringStore implements AutoCloseable {
         timer.stop();
     }
 
-    /** Each sweep scans on, twice as far as the store has grown, so no index of deadlines is needed. */
-    private Duration sweep() {
+    /** Each sweep scans on, twice as far as the store has grown and for as long as much has expired, so no index of deadlines is needed. */
+    private Duration sweep(Deadline slice) {
         long now = clock.getAsLong();
-        if (now - oldest >= lifeMillis) {
-            findExpired(now, MIN_SWEEP + 2 * putsSinceSweep).forEach(key -> store.put(key, null));
+        while (now - oldest >= lifeMillis) {
+            List<byte[]> expired = findExpired(now, MIN_SWEEP);
+            expired.forEach(key -> store.put(key, null));
+            owed -= MIN_SWEEP;
+            if (cursor == null || (owed < 0 && expired.size() < MIN_SWEEP / 20)) {
+                break;
+            }
+            if (slice.hasPassed()) {
+                return Timer.AT_ONCE;
+            }
         }
-        putsSinceSweep = 0;
+        owed = 0;
         return betweenSweeps;
     }
 

@@ -47,7 +47,7 @@ final class Holder {
                 ? null
                 : new Batches(task, attempts, due, records, calls, outage, endings);
         this.timer = task.newTimer(this::work);
-        task.holdersOfTask().add(this);
+        task.enlist(this);
         records.restore(endings.deadlineFromNow()).forEach(due::add);
         due.catchingUp = due.hasReady();
         setTimer();
@@ -217,7 +217,6 @@ final class Holder {
     }
 
     private void closed() {
-        task.holdersOfTask().remove(this);
         task.stats().setHotKey(this, null);
 
         outage.endIfNothingIsHeld();

@@ -6,6 +6,7 @@ import io.tributary.plan.internal.PlannedStep;
 import io.tributary.runtime.internal.records.StepCodecs;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.RowIdentity;
+import java.util.List;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -14,8 +15,8 @@ import org.jspecify.annotations.Nullable;
  * What all tasks of one processor have in common.
  *
  * @param name the processor's name in the topology
- * @param input the topic that its tasks read
- * @param arrival makes a step's record of one that is read from that topic
+ * @param inputs the topics that its tasks read
+ * @param arrival makes a step's record of one that is read from such a topic
  * @param identity gives null unless its keys must be brought to one spelling
  * @param holding gives null if the processor has nowhere to hold records
  * @param forwardsResults false if the followers hang on another of the step's processors
@@ -27,7 +28,7 @@ public record ProcessorDefinition(
         Flow flow,
         StepCodecs codecs,
         StepStats stats,
-        String input,
+        List<String> inputs,
         Function<SourceRecord, StepRecord> arrival,
         Supplier<@Nullable RowIdentity> identity,
         Supplier<@Nullable Holding> holding,

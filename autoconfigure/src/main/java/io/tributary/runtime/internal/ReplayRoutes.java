@@ -38,10 +38,15 @@ public final class ReplayRoutes {
         if (step == null) {
             return "there is no step '" + Text.line(name) + "' to replay into";
         }
+        if (step.sourceTopics().isEmpty()) {
+            return "the chain of '" + step.name() + "' starts in hand-written DSL, which takes no replays";
+        }
         PlannedStep resumeAt = resumeAt(step, wanted);
         PlannedStep named = wanted == null ? null : step(wanted.resumeAt());
         boolean fits = resumeAt == null
-                ? wanted != null && wanted.resumeAt().isEmpty() && topic.equals(step.sourceTopic())
+                ? wanted != null
+                        && wanted.resumeAt().isEmpty()
+                        && step.sourceTopics().contains(topic)
                 : named != null && named.name().equals(resumeAt.name());
         return fits ? null : "the letter does not tell the input of '" + step.name() + "' as its chain is now";
     }

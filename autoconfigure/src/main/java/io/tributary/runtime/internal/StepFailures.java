@@ -81,7 +81,7 @@ public final class StepFailures {
                 step, isOneOfMany && source.replay() == null ? source.forOneOf(source.copies()) : source, failure, now);
     }
 
-    boolean looksLikeOutage(@Nullable Throwable failure) {
+    public boolean looksLikeOutage(@Nullable Throwable failure) {
         Throwable thrown = failure instanceof RecordFailure ? failure.getCause() : failure;
         try {
             return thrown != null && classifier.isOutage(thrown);

@@ -7,8 +7,10 @@ import java.time.Duration;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One step's counts on this instance: in + resumed = out + dead letters + drops + held + suspended. */
@@ -22,6 +24,7 @@ public final class StepStats {
     private final LongAdder calls = new LongAdder();
     private final LongAdder callNanos = new LongAdder();
     private final Map<Object, HotKey> hotKeys = new ConcurrentHashMap<>();
+    private final Map<Object, HeldUp> heldGroups = new ConcurrentHashMap<>();
     private volatile @Nullable Deadline outageBegan;
 
     public Counts<Event> events() {
@@ -75,6 +78,27 @@ public final class StepStats {
 
     void setHotKey(Object task, @Nullable HotKey hottest) {
         hotKeys.compute(task, (same, before) -> hottest);
+    }
+
+    /** The groups of an aggregate that have stopped at a change which fails. */
+    public HeldUp heldGroups() {
+        return new HeldUp(
+                heldGroups.values().stream().mapToLong(HeldUp::count).sum(),
+                heldGroups.values().stream()
+                        .flatMap(task -> task.causes().entrySet().stream())
+                        .sorted(Map.Entry.comparingByKey())
+                        .limit(HeldUp.NAMED)
+                        .collect(Collectors.toMap(
+                                Map.Entry::getKey, Map.Entry::getValue, (first, same) -> first, TreeMap::new)));
+    }
+
+    public void setHeldGroups(Object task, @Nullable HeldUp groups) {
+        heldGroups.compute(task, (same, before) -> groups);
+    }
+
+    /** How many groups are held, and why the first few are. */
+    public record HeldUp(long count, Map<String, String> causes) {
+        public static final int NAMED = 10;
     }
 
     /** A key whose records come faster than they can be called one after another. */

@@ -45,8 +45,11 @@ public final class StepTask {
         this.replays = runtime.replays();
         this.tracing = tracing;
         this.failures = failures;
-        this.holdersOfTask = thread.holdersOf(
-                new TopicPartition(definition.input(), context.taskId().partition()));
+        this.holdersOfTask = holdersOf(definition.inputs().get(0));
+    }
+
+    private List<Holder> holdersOf(String topic) {
+        return thread.holdersOf(new TopicPartition(topic, context.taskId().partition()));
     }
 
     /** This task's instance of the step's own bean. */
@@ -155,6 +158,14 @@ public final class StepTask {
         stats().events().add(StepStats.Event.IN);
     }
 
+    /** Makes one attempt from a timer's work, for a step that calls its bean on this thread. Returns how it has failed, or null. */
+    public @Nullable RecordFailure attempt(StepLogic logic, StepRecord record) {
+        thread.setWork(newWork(record.source(), null));
+        return new Attempts(this, logic, true).make(logic, record) instanceof Outcome.Failed failed
+                ? failed.failure()
+                : null;
+    }
+
     /** Gives a result to the following steps. */
     public void forward(StepRecord result) {
         if (replayRole(result) == ReplayRoutes.Role.NONE) {
@@ -229,7 +240,11 @@ public final class StepTask {
         return tracing;
     }
 
-    List<Holder> holdersOfTask() {
-        return holdersOfTask;
+    /** While the holder is full, none of the task's topics gives records. */
+    void enlist(Holder holder) {
+        for (String topic : definition.inputs()) {
+            holdersOf(topic).add(holder);
+            onClose(() -> holdersOf(topic).remove(holder));
+        }
     }
 }

@@ -123,6 +123,18 @@ public final class Codecs {
         return one.keySerde() == null && two.keySerde() == null && Objects.equals(one.format(), two.format());
     }
 
+    /** The keys of a step's sources are compared and passed on as bytes. */
+    public void requireAlikeKeys(String user, String topic, String other) {
+        TopicSettings one = TopicSettings.of(settings, topic);
+        TopicSettings two = TopicSettings.of(settings, other);
+        if (!Objects.equals(one.keySerde(), two.keySerde())
+                || (one.keySerde() == null && !Objects.equals(one.format(), two.format()))) {
+            throw new StartupException(
+                    user + " reads '" + topic + "' and '" + other + "', whose keys are written in different ways.",
+                    "Give both the same format or the same key-serde. Or have a step copy one of them to a topic that is like the other.");
+        }
+    }
+
     /** For topics with the same key serde, or none. */
     public boolean haveSameKeyFormat(String topic, String other) {
         return TopicSettings.of(settings, topic).keySerde() != null || keysAreAlike(topic, other);

@@ -39,11 +39,17 @@ public final class RowIdentity {
     }
 
     private Spelling learn(KeySchema found) {
-        KeySchema first = KeySchema.named(memory.add(topic, NOTE + found.schema()).stream()
+        if (memory.of(topic).stream().noneMatch(note -> note.startsWith(NOTE))) {
+            memory.earliestKeys(topic)
+                    .forEach(key -> memory.add(topic, NOTE + KeySchema.of(key).schema()));
+        }
+        memory.add(topic, NOTE + found.schema());
+        KeySchema first = memory.of(topic).stream()
                 .filter(note -> note.startsWith(NOTE))
+                .map(note -> KeySchema.named(note.substring(NOTE.length())))
+                .filter(found::mayShareRowsWith)
                 .findFirst()
-                .orElseThrow()
-                .substring(NOTE.length()));
+                .orElse(found);
         if (first.schema().equals(found.schema())) {
             return new Spelling(found, null, false);
         }

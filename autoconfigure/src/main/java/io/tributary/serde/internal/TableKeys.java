@@ -4,6 +4,7 @@ import io.tributary.serde.internal.debezium.DebeziumFormat;
 import io.tributary.serde.internal.format.SerdeRequest;
 import io.tributary.serde.internal.json.CanonicalJson;
 import java.lang.reflect.Field;
+import java.sql.Timestamp;
 import java.util.UUID;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -11,6 +12,7 @@ import org.apache.kafka.common.errors.SerializationException;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
+import org.springframework.util.ReflectionUtils;
 
 /** The keys of a table as one type. Two keys are the same if they decode to equal values, and then have one canonical form. */
 public final class TableKeys {
@@ -64,14 +66,20 @@ public final class TableKeys {
 
     /** Changes whenever the same bytes could mean another key. */
     public String meaning() {
-        // The second release did not read MongoDB's keys, nor those of Connect's StringConverter.
-        return ofTopic.description() + (ofTopic.description().equals(DebeziumFormat.NAME) ? " 3 " : " ")
-                + request.epochUnit() + " " + request.type() + " "
+        return ofTopic.description() + (isNewlyRead() ? " 3 " : " ") + request.epochUnit() + " " + request.type() + " "
                 + (isJson() && !BeanUtils.isSimpleValueType(request.type().toClass())
                         ? Stream.of(request.type().toClass().getDeclaredFields())
                                 .map(Field::getName)
                                 .sorted()
                                 .toList()
                         : "");
+    }
+
+    /** The second release read neither MongoDB's keys nor those of Connect's StringConverter, and cut a timestamp to milliseconds. */
+    private boolean isNewlyRead() {
+        Class<?> type = request.type().toClass();
+        return ofTopic.description().equals(DebeziumFormat.NAME)
+                || type == Timestamp.class
+                || ReflectionUtils.findField(/* clazz= */ type, null, /* type= */ Timestamp.class) != null;
     }
 }

@@ -23,14 +23,7 @@ record DslStep(StepSpec spec) implements Step {
     static DslStep of(
             String name, @Nullable String from, @Nullable String after, ResolvableType key, ResolvableType value) {
         return new DslStep(new StepSpec(
-                name,
-                "Hand-written DSL",
-                new Source(true, RetrySettings.NONE, from, after),
-                key,
-                value,
-                value,
-                List.of(),
-                CallPolicy.PLAIN));
+                name, "Hand-written DSL", settings(from, after), key, value, value, List.of(), CallPolicy.PLAIN));
     }
 
     @Override
@@ -45,6 +38,10 @@ record DslStep(StepSpec spec) implements Step {
             }
             return Outcome.Ended.NOT_CALLED;
         });
+    }
+
+    static StepSettings settings(@Nullable String from, @Nullable String after) {
+        return new Source(true, RetrySettings.NONE, from, after);
     }
 
     /** The step's results as plain keys and values. */

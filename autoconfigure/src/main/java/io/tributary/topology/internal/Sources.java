@@ -5,6 +5,7 @@ import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.runtime.internal.records.StepRecord;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.common.serialization.Serdes;
@@ -53,18 +54,31 @@ final class Sources {
         return register(topic);
     }
 
-    Input feed(String topic, String reader) {
+    Input feed(List<String> topics, String reader) {
+        Input all = feed(topics.get(0), reader);
+        for (int number = 1; number < topics.size(); number++) {
+            String merge = reader + ".sources-" + number;
+            all = all.and(feed(topics.get(number), merge), merge);
+        }
+        return all;
+    }
+
+    private Input feed(String topic, String reader) {
         readers.add(reader);
         return withReplays.computeIfAbsent(topic, unused -> {
             String merge = "source-and-replays_" + topic;
             KStream<byte[], Object> source = plain(topic, merge);
             ReplayInputs.Replays replayed = replays.of(topic, merge, builder, config);
             return replayed == null
-                    ? new Input(source, topic, StepRecord::of)
-                    : new Input(source.merge(replayed.records(), Named.as(merge)), topic, record -> {
-                        replayed.witness().accept(record);
-                        return StepRecord.of(record);
-                    });
+                    ? new Input(source, List.of(topic), List.of(topic), StepRecord::of)
+                    : new Input(
+                            source.merge(replayed.records(), Named.as(merge)),
+                            List.of(topic),
+                            List.of(topic),
+                            record -> {
+                                replayed.witness().accept(record);
+                                return StepRecord.of(record);
+                            });
         });
     }
 

@@ -11,14 +11,13 @@ import io.tributary.plan.internal.Output;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepSpec;
+import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.runtime.internal.Followers;
 import io.tributary.runtime.internal.Holding;
 import io.tributary.runtime.internal.ProcessorDefinition;
-import io.tributary.runtime.internal.Repartition;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.runtime.internal.StepTask;
-import io.tributary.runtime.internal.StoredRecords;
 import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.runtime.internal.records.PartitionedValue;
 import io.tributary.runtime.internal.records.Sink;
@@ -26,6 +25,7 @@ import io.tributary.runtime.internal.records.StepCodecs;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.Codecs;
 import java.util.Collections;
+import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.BiFunction;
@@ -73,10 +73,13 @@ public final class StepNode {
      *
      * @param feed gives the step's input to the processor of that name
      */
-    static StepNode of(PlannedStep planned, Flows flows, Function<String, Input> feed, WiringContext context) {
+    static StepNode of(
+            Step step, PlannedStep planned, Flows flows, Function<String, Input> feed, WiringContext context) {
         String id = planned.spec().id();
         SharedByProcessors shared = new SharedByProcessors(flows, planned);
-        if (!planned.isRepartitioned() && !(planned.scattered() && keepsClaims(planned, shared.flow))) {
+        boolean isLate = !planned.isRepartitioned() && planned.scattered() && keepsClaims(planned, shared.flow);
+        boolean onlyKeyless = !planned.isRepartitioned() && step.gathering() != null;
+        if (!planned.isRepartitioned() && !isLate && !onlyKeyless) {
             return new StepNode(id, Role.MAIN, planned, SingletonSupplier.of(feed.apply(id)), shared, context);
         }
         StepNode before = new StepNode(
@@ -86,13 +89,13 @@ public final class StepNode {
                 SingletonSupplier.of(feed.apply(id + ".sender")),
                 shared,
                 context);
-        Sink sink = before.repartitionSink(State.INPUT);
-        Repartition repartition = new Repartition(sink, StoredRecords.of(planned, sink.topic(), context.codecs()));
-        KStream<byte[], Object> sent = before.addProcessor(repartition::sender, false);
-        Supplier<Input> received = SingletonSupplier.of(
-                () -> new Input(repartition(sent, before.nameOf(State.INPUT)), sink.topic(), repartition::receive));
         return new StepNode(
-                id, planned.isRepartitioned() ? Role.MAIN : Role.LATE_MAIN, planned, received, shared, context);
+                id,
+                isLate ? Role.LATE_MAIN : Role.MAIN,
+                planned,
+                Entrance.throughTopic(before, step, onlyKeyless),
+                shared,
+                context);
     }
 
     /** Adds the step's only or last processor, and a sink for each of its declared outputs. */
@@ -108,7 +111,7 @@ public final class StepNode {
     /** Gives the step's last processor the sink of a repartition topic. The reader is given the place of one more, beyond it. */
     public Sink repartitionResults(State topic, Consumer<StepNode> reader) {
         Sink sink = repartitionSink(topic);
-        shared.lastNodes.add(() -> reader.accept(beyond(requireNonNull(shared.results).stream(), topic, sink)));
+        shared.lastNodes.add(() -> reader.accept(beyond(requireNonNull(shared.results), topic, sink)));
         return sink;
     }
 
@@ -201,6 +204,15 @@ public final class StepNode {
         return context.codecs();
     }
 
+    public ConfiguredStreams pipeline() {
+        return context.streams();
+    }
+
+    /** The topics that this processor's records can come through, each before those that it leads to. */
+    public List<String> path() {
+        return input.get().path();
+    }
+
     public boolean isExactlyOnce() {
         return context.streams().isExactlyOnce();
     }
@@ -239,12 +251,13 @@ public final class StepNode {
         return flow.hasClaims() && flow.takesDeletes() && planned.spec().resultType() == null;
     }
 
-    private StepNode beyond(KStream<byte[], Object> sent, State topic, Sink sink) {
-        Input received = new Input(repartition(sent, nameOf(topic)), sink.topic(), StepRecord::of);
+    private StepNode beyond(Input sent, State topic, Sink sink) {
+        Input received = sent.through(sink.topic(), repartition(sent.stream(), nameOf(topic)), StepRecord::of);
         return new StepNode(nameOf(topic), Role.AFTER, planned, () -> received, shared, context);
     }
 
-    private void addOutputs(KStream<byte[], Object> processed) {
+    private void addOutputs(Input results) {
+        KStream<byte[], Object> processed = results.stream();
         for (Output declared : planned.step().outputs()) {
             Sink sink = sink(declared.name());
             if (declared instanceof Output.Named named) {
@@ -254,7 +267,7 @@ public final class StepNode {
                 processed.to(sink.topic(), PartitionedValue.produced(sink.node()));
             }
         }
-        shared.results = new Input(processed, input.get().topic(), StepRecord::of);
+        shared.results = results;
     }
 
     private LoggedStore holdIn(State state) {
@@ -264,8 +277,7 @@ public final class StepNode {
         return store;
     }
 
-    private KStream<byte[], Object> addProcessor(
-            Function<StepTask, StepLogic> logic, boolean isLast, LoggedStore... stores) {
+    Input addProcessor(Function<StepTask, StepLogic> logic, boolean isLast, LoggedStore... stores) {
         boolean isMain = role == Role.MAIN || role == Role.LATE_MAIN;
         Input from = input.get();
         Set<StoreBuilder<?>> builders = Stream.concat(
@@ -281,7 +293,7 @@ public final class StepNode {
                 flow(),
                 new StepCodecs(planned, codecs()),
                 stats(),
-                from.topic(),
+                from.topics(),
                 from.arrival(),
                 () -> isMain && flows().beginsKeptRows(planned) ? codecs().rowIdentity(planned.sourceTopic()) : null,
                 () -> isMain ? shared.holding : null,
@@ -298,10 +310,10 @@ public final class StepNode {
         } else {
             addDeadLetters.run();
         }
-        return processed;
+        return from.then(processed);
     }
 
-    private Sink repartitionSink(State state) {
+    Sink repartitionSink(State state) {
         TopicLimits limits = context.stores().limits();
         String topic = limits.expectInternal(internalTopic(state));
         shared.states.put(topic, state);
@@ -312,7 +324,7 @@ public final class StepNode {
         return context.streams().internalTopic(spec().id() + state.topicSuffix());
     }
 
-    private static KStream<byte[], Object> repartition(KStream<byte[], Object> stream, String stem) {
+    static KStream<byte[], Object> repartition(KStream<byte[], Object> stream, String stem) {
         return stream.repartition(
                 Repartitioned.with(Serdes.ByteArray(), bytes()).withName(stem));
     }

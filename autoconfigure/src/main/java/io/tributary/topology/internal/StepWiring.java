@@ -13,7 +13,6 @@ import io.tributary.plan.internal.StepSpec;
 import io.tributary.plan.internal.config.PipelineConfigs;
 import io.tributary.runtime.internal.Followers;
 import java.util.ArrayList;
-import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +54,7 @@ public final class StepWiring {
     /** Wires the plan, unless hand-written DSL has already had that done, and takes no more steps after it. */
     public void complete() {
         wirePlan();
+        plan.steps().forEach(this::wired);
         // Not while wiring, which the constructor of the very class that declares these beans may ask for.
         List.copyOf(nodes.values()).forEach(node -> context.runtime().createBeans(node.spec()));
         for (StepNode node : nodes.values()) {
@@ -140,10 +140,17 @@ public final class StepWiring {
         if (!begun) {
             begun = true;
             plan.steps().stream()
-                    .sorted(Comparator.comparing(PlannedStep::sourceTopic))
-                    .forEach(step -> sourcesOf(step.pipeline()).register(step.sourceTopic()));
-            plan.steps().forEach(planned -> wire(plan.declarationOf(planned), planned));
+                    .flatMap(step -> step.spec().sources().stream().map(topic -> Map.entry(topic, step.pipeline())))
+                    .sorted(Map.Entry.comparingByKey())
+                    .forEach(source -> sourcesOf(source.getValue()).register(source.getKey()));
+            plan.steps().stream().filter(step -> !step.sourceTopics().isEmpty()).forEach(this::wired);
         }
+    }
+
+    /** A chain that hand-written DSL feeds is wired only when it is needed, as that DSL may itself be waiting for an earlier step. */
+    private StepNode wired(PlannedStep step) {
+        StepNode node = nodes.get(step.spec().id());
+        return node != null ? node : wire(plan.declarationOf(step), step);
     }
 
     private StepNode wire(Step step, PlannedStep planned) {
@@ -151,11 +158,14 @@ public final class StepWiring {
         PlannedStep previous = planned.previous();
         Sources own = sourcesOf(planned.pipeline());
         StepNode node = StepNode.of(
+                step,
                 planned,
                 plan.flows(),
                 processor -> previous == null
-                        ? own.feed(planned.sourceTopic(), processor)
-                        : requireNonNull(nodes.get(previous.spec().id()))
+                        ? step instanceof StreamStep dsl
+                                ? dsl.input(planned.sourceTopic())
+                                : own.feed(planned.sourceTopics(), processor)
+                        : wired(previous)
                                 .feed(new Followers.Follower(
                                         processor,
                                         planned,

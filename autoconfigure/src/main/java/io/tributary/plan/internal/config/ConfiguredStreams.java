@@ -115,6 +115,13 @@ public final class ConfiguredStreams implements ClusterRecords.ClientConfigs {
         return "streams".equalsIgnoreCase(config.getString(StreamsConfig.GROUP_PROTOCOL_CONFIG));
     }
 
+    /** Whether a partition without an offset is read from its end. */
+    public boolean startsAtEnd() {
+        return "latest"
+                .equalsIgnoreCase(new StreamsDefaults(properties, pipeline)
+                        .get(StreamsConfig.MAIN_CONSUMER_PREFIX, ConsumerConfig.AUTO_OFFSET_RESET_CONFIG));
+    }
+
     /** Null unless its members are static. */
     public @Nullable String instanceId() {
         return new StreamsDefaults(properties, pipeline)

@@ -8,6 +8,8 @@ import io.tributary.plan.internal.path.KeySelector;
 import io.tributary.plan.internal.path.UndeclaredKey;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,9 @@ import org.springframework.util.function.SingletonSupplier;
 public final class StepCodecs {
     private final @Nullable Codec keys;
     private final @Nullable Codec values;
+    /** The codecs of the other topics, for a step that reads several. */
+    private final Map<String, Codec> otherValues = new HashMap<>();
+
     private final Supplier<Codec> anyKeys;
 
     public StepCodecs(PlannedStep step, Codecs codecs) {
@@ -25,6 +30,10 @@ public final class StepCodecs {
         anyKeys = SingletonSupplier.of(() -> codecs.anyKeys(step.keyTopic()));
         keys = keyType == null ? null : codecs.keys(step.keyTopic(), keyType);
         values = step.previous() == null ? codecs.values(step.sourceTopic(), step.valueType()) : null;
+        for (String other : step.spec().sources().stream().skip(1).toList()) {
+            codecs.requireAlikeKeys(step.spec().toString(), step.sourceTopic(), other);
+            otherValues.put(other, codecs.values(other, step.valueType()));
+        }
     }
 
     /** Decodes the value if it has come from a topic, and the key if no earlier step has. */
@@ -40,7 +49,7 @@ public final class StepCodecs {
         Headers headers = HeaderSets.copyOf(record.headers());
         Object key = keys != null && needsKey ? keys.decode(record.keyBytes(), headers) : record.key();
         Object value = values != null
-                ? values.decode(record.source().value(), headers)
+                ? valuesOf(record, values).decode(record.source().value(), headers)
                 : record.value() instanceof Undecoded stored ? stored.decoder().get() : record.value();
         HeaderSets.removeValueType(headers);
         return new StepRecord(record.source(), record.keyBytes(), key, value, record.timestamp(), headers);
@@ -48,7 +57,8 @@ public final class StepCodecs {
 
     /** Whether a decoded record has no value because it is another record of a sealed type. */
     public boolean isSibling(StepRecord record) {
-        return values != null && values.isSibling(record.source().value());
+        return values != null
+                && valuesOf(record, values).isSibling(record.source().value());
     }
 
     /** The key alone, for a step that reads values in a way of its own. Null if the step declares no key type. */
@@ -63,5 +73,11 @@ public final class StepCodecs {
     /** What to give a {@link KeySelector}'s mapper as the key of a decoded record. */
     public @Nullable Object keyForMapper(StepRecord record) {
         return keys != null || record.keyBytes() == null ? record.key() : new UndeclaredKey(anyKeys, record.keyBytes());
+    }
+
+    private Codec valuesOf(StepRecord record, Codec first) {
+        return otherValues.isEmpty()
+                ? first
+                : otherValues.getOrDefault(record.source().topic(), first);
     }
 }

@@ -86,7 +86,7 @@ record ConnectRecord(JsonNode schema, JsonNode payload) {
                     "Found a change event with op \"" + Text.line(operation()) + "\", but no row in its field 'after'");
         }
         if (marksLeftOut) {
-            LeftOut.mark(row, isEnvelope ? payload.path("before") : MissingNode.getInstance());
+            LeftOut.mark(row);
         }
         return ConnectSchema.convert(isEnvelope ? ConnectSchema.field(schema, "after") : schema, row, "");
     }

@@ -1,7 +1,5 @@
 package io.tributary.serde.internal.debezium;
 
-import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.Map;
 import java.util.regex.Pattern;
 import tools.jackson.databind.JsonNode;
@@ -12,20 +10,18 @@ final class Infinity {
 
     private static final JsonNode POSITIVE = StringNode.valueOf("infinity");
     private static final JsonNode NEGATIVE = StringNode.valueOf("-infinity");
-    private static final long LAST = 9_223_372_036_825_200_000L;
-    private static final long FIRST = -9_223_372_036_832_400_000L;
     private static final Map<String, JsonNode> FORMS = Map.of(
-            String.valueOf(LAST),
+            "9223372036825200000",
             POSITIVE,
-            String.valueOf(FIRST),
+            "-9223372036832400000",
             NEGATIVE,
-            Instant.EPOCH.plus(LAST, ChronoUnit.MICROS).toString(),
+            String.valueOf(Long.MAX_VALUE),
             POSITIVE,
-            Instant.EPOCH.plus(FIRST, ChronoUnit.MICROS).toString(),
+            String.valueOf(Long.MIN_VALUE),
             NEGATIVE);
 
-    /** PostgreSQL has no date beyond the year 5874897. */
-    private static final Pattern BEYOND = Pattern.compile("[+-]([0-9]{8,}|587[5-9][0-9]{3})-");
+    /** The years of those numbers as milliseconds, microseconds or days. */
+    private static final Pattern BEYOND = Pattern.compile("([+-]([0-9]{9}|5877611)|\\+294247|-290308)-");
 
     private Infinity() {}
 

@@ -29,6 +29,15 @@ public record KeySchema(String schema, byte[] start) {
         return schema.isEmpty() ? !startsWith(key, WRAPPED) || of(key).schema.isEmpty() : startsWith(key, start);
     }
 
+    /** Whether both can be of one table. A topic may have the rows of several, which their names tell apart. */
+    public boolean mayShareRowsWith(KeySchema other) {
+        return schema.isEmpty()
+                || other.schema.isEmpty()
+                || ConnectRecord.tree(schema)
+                        .path("name")
+                        .equals(ConnectRecord.tree(other.schema).path("name"));
+    }
+
     /** Whether equal keys have equal payloads under both, as when a column has got a default or a wider whole number. */
     public boolean hasValuesOf(KeySchema other) {
         return !schema.isEmpty() && !other.schema.isEmpty() && columns().equals(other.columns());

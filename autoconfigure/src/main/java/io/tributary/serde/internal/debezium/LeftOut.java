@@ -2,6 +2,7 @@ package io.tributary.serde.internal.debezium;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tributary.serde.internal.json.NoValue;
 import java.util.Base64;
 import java.util.HexFormat;
 import java.util.Map;
@@ -13,7 +14,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.POJONode;
 
 /** Stands for a large column that PostgreSQL has left out of an update. A type that reads the column is refused, and any other never sees it. */
-final class LeftOut {
+final class LeftOut implements NoValue {
 
     static final String REFUSAL =
             "Found Debezium's placeholder for a large column that an update did not change, but expected its value. Give the table REPLICA IDENTITY FULL";
@@ -33,15 +34,13 @@ final class LeftOut {
         this.column = column;
     }
 
-    /** Replaces the placeholders among the row's columns, with what the row had before if the event tells that. */
-    static void mark(JsonNode row, JsonNode before) {
+    /** Replaces the placeholders among the row's columns, also in those that a transformation has nested. */
+    static void mark(JsonNode row) {
         for (Map.Entry<String, JsonNode> column : row.properties()) {
             if (isPlaceholder(column.getValue())) {
-                JsonNode former = before.path(column.getKey());
-                column.setValue(
-                        former.isMissingNode() || former.isNull() || isPlaceholder(former)
-                                ? new POJONode(new LeftOut(column.getKey()))
-                                : former);
+                column.setValue(new POJONode(new LeftOut(column.getKey())));
+            } else {
+                mark(column.getValue());
             }
         }
     }
@@ -51,11 +50,12 @@ final class LeftOut {
         if (value instanceof POJONode || isPlaceholder(value)) {
             throw refusal(name);
         }
-        value.forEachEntry((column, inner) -> {
-            if (inner instanceof POJONode || isPlaceholder(inner)) {
-                throw refusal(column);
-            }
-        });
+        value.forEachEntry(LeftOut::requireNone);
+    }
+
+    @Override
+    public String refusal() {
+        return REFUSAL;
     }
 
     /** An application's own deserializer would take this for the column's text. */

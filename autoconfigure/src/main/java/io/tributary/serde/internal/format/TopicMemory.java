@@ -33,8 +33,8 @@ public final class TopicMemory {
         isNeeded = true;
     }
 
-    /** Adds a note unless the topic has it, and returns all of the topic's, the oldest first. */
-    public synchronized List<String> add(String topic, String text) {
+    /** Adds a note unless the topic has it. */
+    public synchronized void add(String topic, String text) {
         Note note = new Note(topic, text);
         refresh();
         if (!notes.contains(note)) {
@@ -42,6 +42,10 @@ public final class TopicMemory {
             notes = Stream.concat(notes.stream(), Stream.of(note)).toList();
             refresh();
         }
+    }
+
+    /** The oldest first. */
+    public List<String> of(String topic) {
         return notes.stream()
                 .filter(one -> one.topic().equals(topic))
                 .map(Note::text)
@@ -65,6 +69,12 @@ public final class TopicMemory {
                         note -> note.text().substring(WRONG.length()),
                         (first, later) -> first,
                         TreeMap::new));
+    }
+
+    /** The first key of each partition, the earliest first. They tell what was read before there were notes. */
+    public List<byte[]> earliestKeys(String topic) {
+        Shared through = shared;
+        return through == null ? List.of() : through.earliestKeys(topic);
     }
 
     public int partitions(String topic) {
@@ -95,6 +105,8 @@ public final class TopicMemory {
 
         /** The oldest first, and none on a topic that has since been deleted. */
         List<Note> read();
+
+        List<byte[]> earliestKeys(String topic);
 
         int partitions(String topic);
     }

@@ -27,6 +27,7 @@ public final class CanonicalJson {
                     .build())
             .defaultTimeZone(TimeZone.getTimeZone(ZoneOffset.UTC))
             .enable(JsonNodeFeature.WRITE_PROPERTIES_SORTED)
+            .addModule(Timestamps.writing())
             .addModule(new SimpleModule()
                     .addSerializer(Set.class, Types.<ValueSerializer<Object>>checked(new Sets()))
                     .addSerializer(CharSequence.class, ToStringSerializer.instance))

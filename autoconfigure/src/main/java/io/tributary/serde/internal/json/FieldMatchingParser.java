@@ -33,6 +33,7 @@ final class FieldMatchingParser extends JsonParserDelegate {
     private List<String> unknown = List.of();
     private @Nullable Map<String, String> renamed;
     private boolean atDeleteMark;
+    private boolean atField;
 
     /** How far inside this object's values the parser is; -1 once the object has ended. */
     private int depth;
@@ -148,6 +149,11 @@ final class FieldMatchingParser extends JsonParserDelegate {
             depth++;
         } else if ((token == JsonToken.END_OBJECT || token == JsonToken.END_ARRAY) && depth-- == 0) {
             fields.check(given, unknown, context);
+        } else if (token == JsonToken.VALUE_EMBEDDED_OBJECT
+                && depth == 0
+                && atField
+                && delegate.getEmbeddedObject() instanceof NoValue missing) {
+            context.reportInputMismatch(Object.class, "Field '%s': %s", currentName(), missing.refusal());
         } else if (atDeleteMark) {
             atDeleteMark = false;
             fields.checkDeleteMark(delegate.getString(), context);
@@ -157,6 +163,7 @@ final class FieldMatchingParser extends JsonParserDelegate {
     private void noteName() {
         String name = currentName();
         int number = fields.numberOf(name);
+        atField = number >= 0;
         if (number >= 0) {
             given.set(number);
         } else if (renamed == null && !fields.resembling(name).isEmpty()) {

@@ -15,17 +15,16 @@ record ForeignEnvelope(String tool, String row, List<String> marks) {
     private static final List<ForeignEnvelope> ALL = List.of(
             new ForeignEnvelope("Maxwell or Canal", "data", List.of("database", "table", "type", "ts")),
             new ForeignEnvelope("GoldenGate", "after", List.of("table", "op_type", "op_ts", "pos")),
-            new ForeignEnvelope("GoldenGate", "before", List.of("table", "op_type", "op_ts", "pos")),
-            new ForeignEnvelope("wal2json", "columns", List.of("action", "schema", "table")),
-            new ForeignEnvelope("wal2json", "identity", List.of("action", "schema", "table")));
+            new ForeignEnvelope("GoldenGate", "before", List.of("table", "op_type", "op_ts", "pos")));
 
-    /** A type that reads the field {@code table} is taken to be meant for the envelope. */
+    /** A type that reads the field {@code table}, or several of the marks, is taken to be meant for the envelope. */
     static @Nullable ForeignEnvelope of(List<String> unread, Predicate<String> isRead) {
         return !unread.contains("table")
                 ? null
                 : ALL.stream()
-                        .filter(one ->
-                                unread.contains(one.row) && one.marks.stream().allMatch(isRead.or(unread::contains)))
+                        .filter(one -> unread.contains(one.row)
+                                && one.marks.stream().filter(isRead).count() < 2
+                                && one.marks.stream().allMatch(isRead.or(unread::contains)))
                         .findFirst()
                         .orElse(null);
     }

@@ -113,9 +113,7 @@ public final class JsonMappers {
         }
         modifiers.add(new Times(
                 request.epochUnit(), dialect == null ? null : dialect.unitRemedy(), !request.isAsSecondRelease()));
-        if (follows) {
-            builder.addModule(Timestamps.writing());
-        }
+        builder.addModule(Timestamps.writing());
         return builder.polymorphicTypeValidator(new NoClassNames())
                 .addModule(new Modifiers(modifiers, false))
                 .build();

@@ -20,13 +20,14 @@ import tools.jackson.databind.deser.std.StdScalarDeserializer;
 import tools.jackson.databind.module.SimpleModule;
 import tools.jackson.databind.ser.ValueSerializerModifier;
 import tools.jackson.databind.ser.std.StdScalarSerializer;
+import tools.jackson.databind.util.StdDateFormat;
 
 /** Keeps the microseconds of a {@link Timestamp}, which Jackson reads and writes as it does a {@code Date}. */
 public final class Timestamps {
 
     private Timestamps() {}
 
-    /** Only one that has more than milliseconds is written in another way than Jackson's, and not if it has a {@code @JsonFormat}. */
+    /** Only one that has more than milliseconds is written in another way than Jackson's, and not if a format or a zone is set. */
     static SimpleModule writing() {
         return new SimpleModule("tributary-timestamps").setSerializerModifier(new Writing());
     }
@@ -83,7 +84,10 @@ public final class Timestamps {
 
         @Override
         public void serialize(Timestamp time, JsonGenerator generator, SerializationContext context) {
-            if (time.getNanos() % 1_000_000 == 0 || context.isEnabled(DateTimeFeature.WRITE_DATES_AS_TIMESTAMPS)) {
+            if (time.getNanos() % 1_000_000 == 0
+                    || context.isEnabled(DateTimeFeature.WRITE_DATES_AS_TIMESTAMPS)
+                    || !(context.getConfig().getDateFormat() instanceof StdDateFormat)
+                    || context.getTimeZone().getRawOffset() != 0) {
                 standard.serialize(time, generator, context);
             } else {
                 generator.writeString(time.toInstant().toString());

@@ -10,11 +10,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Stream;
+import org.springframework.util.StringUtils;
 
 /**
  * What a later deploy must know of a step.
  *
- * @param source the topic that its chain starts at; empty if that is not known
+ * @param source the topics that its chain starts at, with commas; empty if they are not known
  * @param isFirst whether the step reads that topic itself
  * @param states its state, by changelog or repartition topic
  */
@@ -26,7 +27,7 @@ record DeployedStep(
         return new DeployedStep(
                 step.spec().id(),
                 step.pipeline(),
-                step.sourceTopic(),
+                String.join(",", step.sourceTopics()),
                 step.previous() == null,
                 node.followers().takeDeletes()
                         && step.step().writesResults()
@@ -66,6 +67,10 @@ record DeployedStep(
         internalTopics().forEach(frame::text);
     }
 
+    List<String> sources() {
+        return List.of(StringUtils.commaDelimitedListToStringArray(source));
+    }
+
     Set<String> internalTopics() {
         return states.keySet();
     }
@@ -86,6 +91,6 @@ record DeployedStep(
 
     /** The topics in which its pipeline's group keeps an offset for it. */
     Stream<String> inputs() {
-        return Stream.concat(isFirst ? Stream.of(source) : Stream.empty(), repartitionTopics());
+        return Stream.concat(isFirst ? sources().stream() : Stream.empty(), repartitionTopics());
     }
 }

@@ -245,8 +245,8 @@ public final class Deployment {
         Set<String> topics = Stream.concat(
                         change.before().steps().stream().flatMap(DeployedStep::repartitionTopics),
                         plan.steps().stream()
-                                .flatMap(step ->
-                                        Stream.concat(Stream.of(step.source()), step.internalTopics().stream())))
+                                .flatMap(
+                                        step -> Stream.concat(step.sources().stream(), step.internalTopics().stream())))
                 .collect(Collectors.toSet());
         StateChecks checks = new StateChecks(change, cluster, isDropped, cluster.describe(topics));
         nodes.forEach(checks::check);

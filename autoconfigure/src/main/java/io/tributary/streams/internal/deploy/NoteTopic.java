@@ -135,7 +135,7 @@ public final class NoteTopic {
     private void refuse(String cause) {
         refused = true;
         log.warn(
-                "Cannot use the topic '{}': {}. Without it, offsets that expire are not restored, and state that is deleted can go unnoticed. Create it with cleanup.policy=compact, and allow Read and Write on it.",
+                "Cannot use the topic '{}': {}. Without it, offsets that expire are not restored, state that is deleted can go unnoticed, and a restart forgets that a captured table was truncated. Create it with cleanup.policy=compact, and allow Read and Write on it.",
                 topic.name(),
                 cause);
     }

@@ -37,9 +37,14 @@ public final class PlanText {
         StepDeclaration step = node.planned().step();
         return Stream.of(
                         Stream.of(
-                                step.spec().from() != null
-                                        ? "from " + step.spec().from()
-                                        : "after " + step.spec().after()),
+                                step.spec().after() != null
+                                        ? "after " + step.spec().after()
+                                        : step.isFedByDsl()
+                                                ? "from hand-written DSL"
+                                                : "from "
+                                                        + String.join(
+                                                                ", ",
+                                                                step.spec().sources())),
                         step.tables().stream().map(table -> "table " + table.topic()),
                         step.resultTopics().sorted().map(topic -> "to " + topic),
                         node.states().keySet().stream().map(topic -> "state " + topic),

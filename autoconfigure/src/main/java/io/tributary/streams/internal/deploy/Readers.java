@@ -5,6 +5,7 @@ import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.topology.internal.StepNode;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,15 +20,17 @@ import java.util.stream.Stream;
 record Readers(String pipeline, String source, List<StepNode> nodes) {
 
     static List<Readers> of(List<StepNode> nodes, Function<StepNode, String> pipeline) {
-        return nodes.stream()
-                .collect(Collectors.groupingBy(
-                        node -> List.of(pipeline.apply(node), node.planned().sourceTopic()),
-                        LinkedHashMap::new,
-                        Collectors.toList()))
-                .entrySet()
-                .stream()
-                .map(group -> new Readers(group.getKey().get(0), group.getKey().get(1), group.getValue()))
-                .toList();
+        Map<List<String>, Readers> all = new LinkedHashMap<>();
+        for (StepNode node : nodes) {
+            String own = pipeline.apply(node);
+            node.planned()
+                    .sourceTopics()
+                    .forEach(source -> all.computeIfAbsent(
+                                    List.of(own, source), unused -> new Readers(own, source, new ArrayList<>()))
+                            .nodes()
+                            .add(node));
+        }
+        return List.copyOf(all.values());
     }
 
     static Set<String> topicsOf(List<Readers> all) {
@@ -100,6 +103,9 @@ record Readers(String pipeline, String source, List<StepNode> nodes) {
 
     private static boolean belongsTo(PlannedStep keeper, StepNode node) {
         PlannedStep step = node.planned();
+        if (step.sourceTopics().size() > 1) {
+            return false;
+        }
         return step.name().equals(keeper.name())
                 || (step.follows(keeper) && node.flow().kind() == TopicSettings.Kind.ROWS)
                 || (keeper.follows(step)

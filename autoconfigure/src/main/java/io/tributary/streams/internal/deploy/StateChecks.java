@@ -7,6 +7,7 @@ import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.topology.internal.StepNode;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -31,7 +32,10 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
         DeployedStep step = DeployedStep.of(node);
         StepSpec spec = node.spec();
         rejectRename(spec, step);
-        rejectMorePartitions(spec, step);
+        step.sources().stream()
+                .flatMap(source -> node.flows().readWith(step.pipeline(), source).stream())
+                .max(Comparator.comparingInt(this::partitions))
+                .ifPresent(widest -> rejectMorePartitions(spec, step, widest));
         step.inputs().forEach(topic -> rejectMerge(spec, step, topic));
         rejectLateAggregate(spec, step);
         rejectOtherRowIds(node, step);
@@ -53,7 +57,7 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
         for (DeployedStep gone : change.gone()) {
             boolean resembles = gone.states().values().stream().anyMatch(step::has)
                     ? gone.source().equals(step.source())
-                            || (change.before().isInferred() && hasRead(gone.pipeline(), step.source()))
+                            || (change.before().isInferred() && hasRead(gone.pipeline(), step))
                     : gone.source().equals(step.source()) && gone.has(State.HELD);
             if (resembles && !isDropped.test(gone.id())) {
                 throw spec.invalid(
@@ -121,8 +125,8 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
         }
     }
 
-    private void rejectMorePartitions(StepSpec spec, DeployedStep step) {
-        int source = partitions(step.source());
+    private void rejectMorePartitions(StepSpec spec, DeployedStep step, String widest) {
+        int source = partitions(widest);
         List<String> smaller = step.internalTopics().stream()
                 .filter(topic -> topics.containsKey(topic) && partitions(topic) < source)
                 .toList();
@@ -130,8 +134,12 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
             boolean onlyHolds =
                     step.states().values().stream().allMatch(state -> state.content() == State.Content.PASSING);
             throw spec.invalid(
-                    "has its state in " + partitions(smaller.get(0)) + " partitions, but its source '" + step.source()
-                            + "' now has " + source + ", so keys have moved away from their state.",
+                    "has its state in " + partitions(smaller.get(0)) + " partitions, but "
+                            + (step.sources().contains(widest)
+                                    ? "its source '"
+                                    : "another step reads its source together with '")
+                            + widest + (step.sources().contains(widest) ? "' now has " : "', which has ") + source
+                            + ", so keys have moved away from their state.",
                     onlyHolds
                             ? "Raise the partitions of " + smaller + " to " + source
                                     + ". Records that are held there still come out."
@@ -177,7 +185,7 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
                         .noneMatch(former -> former.pipeline().equals(step.pipeline())
                                 && former.source().equals(step.source()))
                 && step.internalTopics().stream().anyMatch(topics::containsKey);
-        if (!resumes && hasRead(readers.isEmpty() ? step.pipeline() : readers.first(), step.source())) {
+        if (!resumes && hasRead(readers.isEmpty() ? step.pipeline() : readers.first(), step)) {
             throw spec.invalid(
                     (step.has(State.VIEW) ? "has follow for the first time" : "is new")
                             + ", but its pipeline has already read rows of '" + step.source() + "', which its "
@@ -206,6 +214,10 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
 
     private static String resultsOf(DeployedStep step) {
         return step.has(State.VIEW) ? "view" : "totals";
+    }
+
+    private boolean hasRead(String pipeline, DeployedStep step) {
+        return step.sources().stream().anyMatch(topic -> hasRead(pipeline, topic));
     }
 
     private boolean hasRead(String pipeline, String topic) {

@@ -78,6 +78,7 @@ public final class TopicList {
                 .flatMap(node -> node instanceof TopologyDescription.Source source && source.topicSet() != null
                         ? source.topicSet().stream()
                         : Stream.empty())
+                .filter(topic -> !isInternal(topic) || !writes(part, topic))
                 .mapToInt(topic -> partitionsOf(topic, topology))
                 .max()
                 .orElse(1);
@@ -88,16 +89,15 @@ public final class TopicList {
         return !isInternal(topic)
                 ? named(topic, List.of()).numPartitions()
                 : topology.subtopologies().stream()
-                        .filter(part -> part.nodes().stream()
-                                .anyMatch(node ->
-                                        node instanceof TopologyDescription.Sink sink && topic.equals(sink.topic())))
-                        .filter(part -> part.nodes().stream()
-                                .noneMatch(node -> node instanceof TopologyDescription.Source source
-                                        && source.topicSet() != null
-                                        && source.topicSet().contains(topic)))
+                        .filter(part -> writes(part, topic))
                         .mapToInt(part -> tasksOf(part, topology))
                         .max()
                         .orElse(1);
+    }
+
+    private static boolean writes(TopologyDescription.Subtopology part, String topic) {
+        return part.nodes().stream()
+                .anyMatch(node -> node instanceof TopologyDescription.Sink sink && topic.equals(sink.topic()));
     }
 
     private boolean isInternal(String topic) {

@@ -5,10 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.storage.StoredFormat;
 import io.tributary.serde.internal.format.TopicMemory;
+import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.utils.Bytes;
 import org.springframework.util.DigestUtils;
 
@@ -48,6 +51,16 @@ public record TopicNotes(NoteTopic notes, TopicRecords records) implements Topic
     @Override
     public int partitions(String topic) {
         return records.starts(topic).size();
+    }
+
+    @Override
+    public List<byte[]> earliestKeys(String topic) {
+        List<ConsumerRecord<byte[], byte[]>> first = new ArrayList<>();
+        records.scan(topic, new HashMap<>(), record -> record.key() == null || !first.add(record));
+        return first.stream()
+                .sorted(Comparator.comparingLong(ConsumerRecord::timestamp))
+                .map(ConsumerRecord::key)
+                .toList();
     }
 
     private Stream<Stored> stored() {

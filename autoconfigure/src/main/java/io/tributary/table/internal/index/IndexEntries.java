@@ -2,6 +2,7 @@ package io.tributary.table.internal.index;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.internal.storage.Ordering;
 import io.tributary.table.internal.store.RowReading;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,5 +1,7 @@
 package io.tributary.table.internal.index;
 
+import io.tributary.internal.storage.Ordering;
+
 /**
  * One question to an index.
  *

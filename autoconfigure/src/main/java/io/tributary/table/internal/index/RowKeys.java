@@ -3,6 +3,7 @@ package io.tributary.table.internal.index;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.tributary.internal.Types;
+import io.tributary.internal.storage.Ordering;
 import io.tributary.plan.internal.path.PropertyPath;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.serde.internal.json.CanonicalJson;

@@ -1,5 +1,6 @@
 package io.tributary.table.internal.index;
 
+import io.tributary.internal.storage.Ordering;
 import io.tributary.table.TableNotReadyException;
 import io.tributary.table.internal.store.RowReading;
 import java.util.ArrayList;

@@ -1,6 +1,7 @@
 package io.tributary.table.internal.index;
 
 import io.tributary.internal.StartupException;
+import io.tributary.internal.storage.Ordering;
 import io.tributary.plan.internal.path.PropertyPath;
 import io.tributary.serde.internal.Codecs;
 import java.math.BigDecimal;

@@ -16,7 +16,9 @@
   function troubles(state, [tone, , explanation]) {
     const all = [[tone, explanation && [explanation, state.stuck].filter(Boolean).join(' ')],
       ...state.steps.filter(step => step.outageMillis).map(step =>
-        ['warn', `${step.name} has been sitting out an outage for ${span(step.outageMillis)}, and holds ${counted(step.waiting, 'record')}.`])];
+        ['warn', `${step.name} has been sitting out an outage for ${span(step.outageMillis)}, and holds ${counted(step.waiting, 'record')}.`]),
+      ...state.steps.filter(step => step.heldGroups.count).map(({name, heldGroups: {count, causes}}) =>
+        ['bad', `${name} holds the changes of ${counted(count, 'group')}: ${Object.entries(causes).map(([group, cause]) => `${group} (${cause})`).join(', ')}.`])];
     $('troubles').replaceChildren(...all.filter(([, text]) => text).map(([colour, text]) => el('p', {className: 'banner ' + colour}, text)));
   }
 

@@ -12,7 +12,8 @@ const topology = (() => {
     };
     for (const step of state.steps) {
       const node = {name: step.name, kind: 'step'};
-      edges.push({from: step.from ? topic(step.from) : all.get('step ' + step.after), to: node});
+      step.sources.forEach(name => edges.push({from: topic(name), to: node}));
+      if (step.after) edges.push({from: all.get('step ' + step.after), to: node});
       all.set('step ' + step.name, node);
       step.tables.forEach(name => edges.push({from: topic(name), to: node, lookup: true}));
       step.outputs.forEach(name => edges.push({from: node, to: topic(name)}));

@@ -1,4 +1,5 @@
 package io.tributary.test.internal;
+import io.tributary.streams.internal.CaughtUp;
 
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.serde.internal.Codecs;
@@ -70,7 +71,7 @@ record Application(ApplicationContext context) {
 
     /** Whether a step may have work that only a timer does. */
     boolean needsTimers() {
-        return bean(Views.class).exist()
+        return bean(Views.class).exist() || bean(CaughtUp.class).isUsed()
                 || bean(StepWiring.class).nodes().stream()
                         .anyMatch(node -> node.stats().held().sum() > 0);
     }

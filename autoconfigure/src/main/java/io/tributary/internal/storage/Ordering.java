@@ -1,4 +1,4 @@
-package io.tributary.table.internal.index;
+package io.tributary.internal.storage;
 
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
@@ -71,7 +71,7 @@ public enum Ordering {
     }
 
     /** Turns the order around. */
-    static byte[] inverted(byte[] bytes) {
+    public static byte[] inverted(byte[] bytes) {
         byte[] inverted = new byte[bytes.length];
         for (int index = 0; index < bytes.length; index++) {
             inverted[index] = (byte) ~bytes[index];
