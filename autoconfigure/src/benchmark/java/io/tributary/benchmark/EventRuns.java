@@ -9,6 +9,7 @@ import io.tributary.testing.Jvm;
 import io.tributary.testing.Message;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.Callable;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.streams.KeyValue;

@@ -49,6 +49,7 @@ final class HeldGroups implements StepLogic {
     private final Queue<byte[]> round = new ArrayDeque<>();
     private byte[] nextPage = FIRST_GROUP;
     private long count;
+    private boolean metOutage;
     private Duration pause = FIRST_PAUSE;
 
     HeldGroups(StepTask task, TotalsStore store, StepLogic logic) {
@@ -93,7 +94,9 @@ final class HeldGroups implements StepLogic {
         append(group, new Line(0, 0, Text.line(Text.cause(failure))), record);
         name(group, Text.line(Text.cause(failure)));
         pause = count == 1 ? FIRST_PAUSE : pause;
-        timer.within(task.failures().looksLikeOutage(failure) ? shorter(pause, LONGEST_IN_OUTAGE) : pause);
+        boolean isOutage = task.failures().looksLikeOutage(failure);
+        metOutage |= isOutage;
+        timer.within(isOutage ? shorter(pause, LONGEST_IN_OUTAGE) : pause);
     }
 
     private boolean joinsLine(StepRecord record) {
@@ -120,12 +123,16 @@ final class HeldGroups implements StepLogic {
             }
             RecordFailure failure = tryFirst(round.element());
             if (failure != null && task.failures().looksLikeOutage(failure)) {
+                metOutage = true;
                 pause = shorter(pause.multipliedBy(2), LONGEST_IN_OUTAGE);
                 return pause;
             }
         }
-        pause = shorter(pause.multipliedBy(2), LONGEST_PAUSE);
-        return count == 0 ? null : pause;
+        // A round that has met an outage has just had its pause.
+        pause = metOutage ? pause : shorter(pause.multipliedBy(2), LONGEST_PAUSE);
+        boolean goesOn = metOutage;
+        metOutage = false;
+        return count == 0 ? null : goesOn ? Timer.AT_ONCE : pause;
     }
 
     /** Takes the group out of the round, unless it has succeeded and has more. */
