@@ -117,8 +117,8 @@ public final class TributaryStreamsAutoConfiguration {
     }
 
     @Bean
-    StepKind<Step> tributaryDeduplicates() {
-        return DeduplicateStep.kind();
+    StepKind<Step> tributaryDeduplicates(CaughtUp caughtUp) {
+        return DeduplicateStep.kind(caughtUp);
     }
 
     @Bean

@@ -22,6 +22,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
@@ -103,15 +104,21 @@ class EventsBrokerTests {
     }
 
     @Test
-    void aBacklogIsTakenBeforeItsWindowIsForgottenAndDuplicatesWithoutAKeyMeet() {
+    void aBacklogIsTakenBeforeItsWindowsAndIdsAreForgotten() {
         kafka.create(3, id + "-payments");
         App app = Payments.spending(
-                App.on(kafka, id, Payments.class, Once.class), "after=once", "window=1h", "at=paidAt", "keep=4s");
+                        App.on(kafka, id, Payments.class, Once.class),
+                        "after=once",
+                        "window=1h",
+                        "at=paidAt",
+                        "keep=4s")
+                .with("tributary.deduplicates.once.within=4s");
         try (app) {
             app.start();
             pay(0, "first");
             kafka.await(id + "-spend", 1);
         }
+        pay(1, "first");
         IntStream.range(0, 30).forEach(number -> pay(number % 3, "p" + number / 3));
         Waits.steadily(
                 Duration.ofSeconds(4),
@@ -132,6 +139,23 @@ class EventsBrokerTests {
             assertThat(kafka.await(app.deadLetters(), 1))
                     .extracting(Message::reason)
                     .containsExactly("late");
+        }
+    }
+
+    @Test
+    void aBacklogOfRecentEventsEndsAsLiveTrafficWould() {
+        Instant first = Instant.now().minus(Duration.ofHours(2));
+        kafka.create(1, id + "-payments");
+        BiConsumer<Instant, String> write = (at, payment) ->
+                kafka.send(new ProducerRecord<>(id + "-payments", 0, at.toEpochMilli(), null, Message.bytes(payment)));
+        write.accept(first, Payments.payment("", "a", 1, first.plus(Duration.ofDays(999))));
+        write.accept(first.plusSeconds(3_600), Payments.payment("", "a", 2, first.plusSeconds(3_600)));
+        write.accept(Instant.now(), Payments.payment("", "a", 4, first.plusSeconds(3_660)));
+        try (App app = Payments.spending(App.on(kafka, id, Payments.class), "last=10m", "at=paidAt")
+                .start()) {
+            assertThat(kafka.await(app.topic("spend"), 3))
+                    .extracting(Message::value)
+                    .containsExactly("1", "2", "4");
         }
     }
 

@@ -61,13 +61,16 @@ final class EventTime {
             Object found = path.read(event);
             Assert.state(found != null, () -> "The event has no time in '" + text + "'");
             Object plain = found instanceof JsonNode node && node.isIntegralNumber() ? node.numberValue() : found;
-            Instant time =
-                    instantOf(plain instanceof Long || plain instanceof Integer ? plain : converter.apply(plain));
-            Assert.state(
-                    Math.abs(time.getEpochSecond()) < PLAUSIBLE.end() && PLAUSIBLE.contains(time.toEpochMilli()),
-                    () -> "The time in '" + text + "' is " + time + ", which is not within the years 1 to 9999");
-            return time.toEpochMilli();
+            return plausible(
+                    instantOf(plain instanceof Long || plain instanceof Integer ? plain : converter.apply(plain)));
         };
+    }
+
+    static long plausible(Instant time) {
+        Assert.state(
+                Math.abs(time.getEpochSecond()) < PLAUSIBLE.end() && PLAUSIBLE.contains(time.toEpochMilli()),
+                () -> "The event's time is " + time + ", which is not within the years 1 to 9999");
+        return time.toEpochMilli();
     }
 
     @SuppressWarnings("JavaUtilDate")

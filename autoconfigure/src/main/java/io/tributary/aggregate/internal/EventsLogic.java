@@ -13,6 +13,8 @@ import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.CheckedRecord;
 import io.tributary.runtime.internal.records.Sink;
 import io.tributary.runtime.internal.records.StepRecord;
+import java.time.Instant;
+import java.util.function.LongUnaryOperator;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.header.Headers;
@@ -22,6 +24,7 @@ import org.jspecify.annotations.Nullable;
  * Sends each event to its group. Whatever can be wrong with an event by itself fails here.
  *
  * @param times null to go by the record's timestamp
+ * @param arrivals gives when a record with that timestamp was written
  */
 record EventsLogic(
         StepTask task,
@@ -29,6 +32,7 @@ record EventsLogic(
         Grouping grouping,
         @Nullable ToLongFunction<Object> times,
         Cells cells,
+        LongUnaryOperator arrivals,
         Sink changes)
         implements StepLogic {
 
@@ -45,9 +49,11 @@ record EventsLogic(
             return Outcome.Ended.RETURNED;
         }
         ToLongFunction<Object> own = times;
-        long time = own == null
-                ? record.timestamp()
-                : RecordFailure.guard(DeadLetterReason.UNREADABLE_RECORD, () -> own.applyAsLong(event));
+        long time = RecordFailure.guard(
+                DeadLetterReason.UNREADABLE_RECORD,
+                () -> own != null
+                        ? own.applyAsLong(event)
+                        : EventTime.plausible(Instant.ofEpochMilli(record.timestamp())));
         SourceRecord source = record.source();
         boolean needsSource = cells != Cells.OF_ALL_EVENTS || task.followers().exist();
         send(
@@ -55,7 +61,7 @@ record EventsLogic(
                 record,
                 () -> new EventChange(
                         time,
-                        Math.min(record.timestamp(), task.now()),
+                        arrivals.applyAsLong(record.timestamp()),
                         reader.toStore(event, source),
                         null,
                         needsSource ? source.forOneOf(source.copies()) : null));

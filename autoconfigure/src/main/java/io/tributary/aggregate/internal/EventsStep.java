@@ -103,10 +103,21 @@ public final class EventsStep implements AggregatingStep {
         Function<StepTask, Grouping> grouping = aggregator.grouping(events, stores);
         RowReader reader = new RowReader(events.planned(), stores.totals(), events.codecs());
         ToLongFunction<Object> times = time == null ? null : time.reader(events.codecs());
+        CaughtUp.Mark mark = stores.timeline() == null ? null : caughtUp.mark();
         StepNode beyond = events.processAndRepartition(
-                EVENTS, (task, changes) -> new EventsLogic(task, reader, grouping.apply(task), times, cells, changes));
+                EVENTS,
+                (task, changes) -> new EventsLogic(
+                        task,
+                        reader,
+                        grouping.apply(task),
+                        times,
+                        cells,
+                        stamp -> mark == null ? stamp : mark.written(stamp, task.now()),
+                        changes));
         Function<StepTask, Totals> totals = aggregator.totals(beyond, stores, reader, cells);
-        CaughtUp.Mark mark = stores.timeline() == null ? null : caughtUp.of(beyond);
+        if (mark != null) {
+            mark.follow(beyond);
+        }
         beyond.process(task -> logic(task, totals.apply(task), stores.timeline(), mark), stores.all());
     }
 

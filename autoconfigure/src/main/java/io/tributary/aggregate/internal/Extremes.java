@@ -142,6 +142,10 @@ final class Extremes {
         Value before = changed.containsKey(key)
                 ? changed.get(key)
                 : read(key, kept.store().get(key.get()));
+        if (before == null && change < 0 && ordering == null) {
+            before = equalTo(value);
+            key = before == null ? key : before.key();
+        }
         long count = (before == null ? 0 : before.count()) + change;
         Assert.state(count >= 0, "A value that was never added cannot be removed");
         byte[] bytes = before != null && before.count() > 0
@@ -149,6 +153,17 @@ final class Extremes {
                 : single != null ? single : encode(List.of(value), List.of(1L));
         kept.logged().checked(key.get(), Arrays.copyOf(bytes, bytes.length + 2 * Long.BYTES));
         changed.put(key, new Value(key, count, bytes));
+    }
+
+    /** The second release counted values that compare as equal under the first of them. */
+    private @Nullable Value equalTo(Object wanted) {
+        Map<Bytes, Value> all = new HashMap<>(changed);
+        visit(prefix, false, value -> all.merge(value.key(), value, (latest, stored) -> latest) != null);
+        return all.values().stream()
+                .filter(value -> value.count() > 0
+                        && Types.<Comparable<Object>>checked(wanted).compareTo(decoded(value)) == 0)
+                .findFirst()
+                .orElse(null);
     }
 
     private boolean remove(Value value) {

@@ -50,6 +50,7 @@ final class RecentEvents implements EventTotals {
         Total before = totals.find(cell);
         Timing timing = new Timing(before.timing());
         long time = change.time();
+        Map<Bytes, CountedRow> expired = new LinkedHashMap<>(pass(cell, timing, change.arrival()));
         if (time <= timing.horizon) {
             leaveOut(change, timing);
             return Outcome.Ended.NOT_CALLED;
@@ -59,7 +60,7 @@ final class RecentEvents implements EventTotals {
             timing.lag = change.arrival() - time;
         }
         timing.horizon = Math.max(timing.horizon, timing.newest - last);
-        Map<Bytes, CountedRow> expired = expired(cell, timing);
+        expired.putAll(expired(cell, timing));
         timing.oldest = Math.min(timing.oldest, time);
         CountedRow event = requireNonNull(change.event());
         return totals.change(record, cell, before, List.copyOf(expired.values()), event, change.source(), () -> {
@@ -78,23 +79,30 @@ final class RecentEvents implements EventTotals {
             return Outcome.Ended.NOT_CALLED;
         }
         timing.planned = Agenda.NEVER;
-        // An event that is newer than all before it always counts.
-        timing.horizon = Math.max(timing.horizon, Math.min(timing.newest, time - timing.lag - last));
-        Map<Bytes, CountedRow> expired = expired(cell, timing);
+        Map<Bytes, CountedRow> expired = pass(cell, timing, time);
         if (expired.isEmpty()) {
             totals.put(cell, total.with(stored(cell, timing, expired)));
             return Outcome.Ended.NOT_CALLED;
         }
-        if (timing.oldest == Agenda.NEVER) {
-            timing.empty(time, last);
-        }
+
         return totals.change(
                 record, cell, total, List.copyOf(expired.values()), null, null, () -> stored(cell, timing, expired));
     }
 
+    /** Lets the group's time run on until the wall clock shows this, and gives what has expired by then. */
+    private Map<Bytes, CountedRow> pass(byte[] cell, Timing timing, long wallClock) {
+        // An event that is newer than all before it always counts.
+        timing.horizon = Math.max(timing.horizon, Math.min(timing.newest, wallClock - timing.lag - last));
+        Map<Bytes, CountedRow> expired = expired(cell, timing);
+        if (!expired.isEmpty() && timing.oldest == Agenda.NEVER) {
+            timing.empty(wallClock, last);
+        }
+        return expired;
+    }
+
     /** An event that the clock says is recent must not vanish because another one had a wrong time. */
     private void leaveOut(EventChange change, Timing timing) {
-        if (timing.newest > task.now() && change.time() > task.now() - last) {
+        if (timing.newest > change.arrival() && change.time() > change.arrival() - last) {
             totals.publishing.refuse(
                     requireNonNull(change.source()),
                     new RecordFailure(

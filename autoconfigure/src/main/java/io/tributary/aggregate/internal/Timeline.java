@@ -34,7 +34,7 @@ final class Timeline {
         this.mark = mark;
         this.cells = cells;
         this.store = logged.in(task.context());
-        this.agenda = new Agenda(store, new byte[] {'t'});
+        this.agenda = new Agenda(store, cells.of(new byte[] {'t'}));
         this.timer = task.newTimer(this::work);
     }
 
@@ -72,11 +72,9 @@ final class Timeline {
 
     private void tick(Agenda.Entry entry, long reached, long now) {
         agenda.move(entry.subject(), entry.time(), Agenda.NEVER);
-        if (cells.has(entry.subject())) {
-            byte[] change = new EventChange(reached, reached, null, entry.subject(), null).toBytes();
-            ticks.accept(StepRecord.of(
-                    new SourceRecord("", -1, -1, now, cells.groupOf(entry.subject()), change, HeaderSets.empty())));
-        }
+        byte[] change = new EventChange(reached, reached, null, entry.subject(), null).toBytes();
+        ticks.accept(StepRecord.of(
+                new SourceRecord("", -1, -1, now, cells.groupOf(entry.subject()), change, HeaderSets.empty())));
     }
 
     private Duration until(long time) {

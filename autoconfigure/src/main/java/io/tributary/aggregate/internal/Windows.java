@@ -24,6 +24,8 @@ final class Windows implements EventTotals {
 
     private static final StoredFormat FORGOTTEN = new StoredFormat("forgotten windows", 1);
 
+    private static final long LEAST_AFTER_END = Duration.ofHours(1).toMillis();
+
     private final StepTask task;
     private final Totals totals;
     private final Timeline timeline;
@@ -53,7 +55,7 @@ final class Windows implements EventTotals {
         byte[] cell = Cells.ofWindow(group, span);
         Total before = totals.find(cell);
         Span forgotten = before.isEmpty() ? forgotten(group) : null;
-        if (forgotten != null && span.start() < forgotten.end() && span.end() > forgotten.start()) {
+        if (forgotten != null && span.start() >= forgotten.start() && span.end() <= forgotten.end()) {
             totals.publishing.refuse(
                     requireNonNull(change.source()),
                     new RecordFailure(
@@ -101,7 +103,7 @@ final class Windows implements EventTotals {
 
     /** A window that has not ended is never forgotten, so one from the far future makes no other late. */
     private long expiry(byte[] cell, Timing timing) {
-        return Math.max(timing.lastEvent() + keep, Cells.spanOf(cell).end() + grace);
+        return Math.max(timing.lastEvent() + keep, Cells.spanOf(cell).end() + grace + Math.min(keep, LEAST_AFTER_END));
     }
 
     private void forget(byte[] cell, Total total) {

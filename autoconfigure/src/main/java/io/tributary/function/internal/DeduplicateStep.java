@@ -21,6 +21,7 @@ import io.tributary.runtime.internal.StepTask;
 import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.json.CanonicalJson;
+import io.tributary.streams.internal.CaughtUp;
 import io.tributary.topology.internal.Step;
 import io.tributary.topology.internal.StepNode;
 import io.tributary.topology.internal.shape.Emitter;
@@ -41,23 +42,23 @@ import org.springframework.core.ResolvableType;
 import org.springframework.util.function.ThrowingSupplier;
 
 /** A declared {@link Deduplicate}. It remembers a digest of each id, so that all entries are small. */
-public record DeduplicateStep(StepSpec spec, ResultShape results, Duration within, boolean regroups)
+public record DeduplicateStep(StepSpec spec, ResultShape results, Duration within, boolean regroups, CaughtUp caughtUp)
         implements ShapedStep {
 
     private static final State SEEN = new State("seen", State.Medium.DISK, State.Content.BY_KEY);
     private static final StoredFormat FORMAT = new StoredFormat("id that was seen", 1);
 
-    public static StepKind<Step> kind() {
+    public static StepKind<Step> kind(CaughtUp caughtUp) {
         return new StepKind<>(
                 "Deduplicate",
                 "deduplicates",
                 Deduplicate.class,
                 List.of(Set.of("from", "after")),
                 List.of(SEEN),
-                DeduplicateStep::declare);
+                bean -> declare(bean, caughtUp));
     }
 
-    private static Step declare(StepBean bean) {
+    private static Step declare(StepBean bean, CaughtUp caughtUp) {
         ResolvableType[] types = bean.as(Function.class).getGenerics();
         DeduplicateSettings settings = bean.settings(DeduplicateSettings.class);
         bean.rejectFuture(types[1], "Return the id itself.");
@@ -68,7 +69,8 @@ public record DeduplicateStep(StepSpec spec, ResultShape results, Duration withi
                 bean.spec(settings, null, types[0], types[0]),
                 same,
                 requireNonNull(settings.within()),
-                settings.acrossKeys());
+                settings.acrossKeys(),
+                caughtUp);
     }
 
     @Override
@@ -107,11 +109,15 @@ public record DeduplicateStep(StepSpec spec, ResultShape results, Duration withi
         }
         LoggedStore store = node.store(SEEN);
         Function<StepTask, Emitter> emitters = results.wire(node);
+        CaughtUp.Mark mark = caughtUp.mark();
+        mark.follow(node);
         node.process(
                 task -> new Logic(
                         task,
                         emitters.apply(task),
-                        new ExpiringStore(task.context(), task.thread(), store, FORMAT, within),
+                        new ExpiringStore(
+                                task.context(), task.thread(), store, FORMAT, within, now -> mark.reached(now, now)),
+                        mark,
                         regroups),
                 store);
     }
@@ -128,11 +134,13 @@ public record DeduplicateStep(StepSpec spec, ResultShape results, Duration withi
         private final StepTask task;
         private final Emitter emitter;
         private final ExpiringStore seen;
+        private final CaughtUp.Mark mark;
         private final boolean acrossKeys;
         private final MessageDigest digest =
                 ThrowingSupplier.of(() -> MessageDigest.getInstance("SHA-256")).get();
 
-        Logic(StepTask task, Emitter emitter, ExpiringStore seen, boolean acrossKeys) {
+        Logic(StepTask task, Emitter emitter, ExpiringStore seen, CaughtUp.Mark mark, boolean acrossKeys) {
+            this.mark = mark;
             this.task = task;
             this.emitter = emitter;
             this.seen = seen;
@@ -155,7 +163,7 @@ public record DeduplicateStep(StepSpec spec, ResultShape results, Duration withi
 
         private void end(StepRecord record, byte @Nullable [] id) {
             byte[] entry = id == null ? null : entryOf(acrossKeys ? null : record.keyBytes(), id);
-            if (entry != null && seen.get(entry) != null) {
+            if (entry != null && seen.get(entry, mark.written(record.timestamp(), task.now())) != null) {
                 task.drop(DropReason.DUPLICATE);
                 return;
             }

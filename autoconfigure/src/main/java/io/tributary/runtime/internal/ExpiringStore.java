@@ -9,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.LongSupplier;
+import java.util.function.LongUnaryOperator;
 import org.apache.kafka.streams.KeyValue;
 import org.apache.kafka.streams.processor.api.ProcessingContext;
 import org.apache.kafka.streams.state.KeyValueIterator;
@@ -25,6 +26,7 @@ public final class ExpiringStore implements AutoCloseable {
 
     private final KeyValueStore<byte[], byte[]> store;
     private final LongSupplier clock;
+    private final LongUnaryOperator settled;
     private final StoredFormat format;
     private final long lifeMillis;
     private final Duration betweenSweeps;
@@ -40,6 +42,18 @@ public final class ExpiringStore implements AutoCloseable {
 
     public ExpiringStore(
             ProcessingContext context, ThreadState thread, LoggedStore store, StoredFormat format, Duration life) {
+        this(context, thread, store, format, life, now -> now);
+    }
+
+    /** The function gives, for the present time, one up to which entries may go: all records from before it have come. */
+    public ExpiringStore(
+            ProcessingContext context,
+            ThreadState thread,
+            LoggedStore store,
+            StoredFormat format,
+            Duration life,
+            LongUnaryOperator settled) {
+        this.settled = settled;
         this.store = store.in(context);
         this.format = format;
         this.clock = () -> thread.clock().now(context);
@@ -56,9 +70,14 @@ public final class ExpiringStore implements AutoCloseable {
 
     /** What the caller wrote into the entry, unless it has expired. */
     public @Nullable FrameReader get(byte[] key) {
+        return get(key, clock.getAsLong());
+    }
+
+    /** The same, as of the time at which a record was written. */
+    public @Nullable FrameReader get(byte[] key, long time) {
         byte[] stored = store.get(key);
         FrameReader entry = stored == null ? null : format.reader(stored);
-        return entry == null || clock.getAsLong() - entry.int64() >= lifeMillis ? null : entry;
+        return entry == null || time - entry.int64() >= lifeMillis ? null : entry;
     }
 
     public void put(byte[] key, byte @Nullable [] entry) {
@@ -73,8 +92,9 @@ public final class ExpiringStore implements AutoCloseable {
 
     /** Each sweep scans on, twice as far as the store has grown and for as long as much has expired, so no index of deadlines is needed. */
     private Duration sweep(Deadline slice) {
-        long now = clock.getAsLong();
-        while (now - oldest >= lifeMillis) {
+        long present = clock.getAsLong();
+        long now = present - oldest >= lifeMillis ? Math.max(0, settled.applyAsLong(present)) : present;
+        while (now > 0 && now - oldest >= lifeMillis) {
             List<byte[]> expired = findExpired(now, MIN_SWEEP);
             expired.forEach(key -> store.put(key, null));
             owed -= MIN_SWEEP;

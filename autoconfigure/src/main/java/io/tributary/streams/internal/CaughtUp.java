@@ -7,15 +7,16 @@ import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.topology.internal.StepNode;
 import java.time.Duration;
 import java.util.ArrayDeque;
-import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
-import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.streams.TopologyDescription;
 import org.jspecify.annotations.Nullable;
@@ -33,15 +34,12 @@ public final class CaughtUp implements StreamsFeature {
     private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
 
     private final List<Mark> marks = new CopyOnWriteArrayList<>();
-    private volatile List<String> sourcesOfDsl = List.of();
+
     private @Nullable ThreadPoolTaskScheduler looks;
     private volatile boolean hasBroker;
 
-    public Mark of(StepNode processor) {
-        Mark mark = new Mark(
-                processor.pipeline(),
-                processor.path(),
-                processor.planned().sourceTopics().isEmpty());
+    public Mark mark() {
+        Mark mark = new Mark();
         marks.add(mark);
         return mark;
     }
@@ -52,13 +50,29 @@ public final class CaughtUp implements StreamsFeature {
 
     @Override
     public void verify(TopologyDescription topology) {
-        sourcesOfDsl = topology.subtopologies().stream()
+        List<TopologyDescription.Node> nodes = topology.subtopologies().stream()
                 .flatMap(part -> part.nodes().stream())
-                .flatMap(node -> node instanceof TopologyDescription.Source source && source.topicSet() != null
-                        ? source.topicSet().stream()
-                        : Stream.empty())
-                .sorted(Comparator.comparing(StreamsInternals::isInternalTopic))
                 .toList();
+        marks.forEach(mark -> mark.findSourcesOfDsl(nodes));
+    }
+
+    /** Adds the topics whose records can reach the node, each after those that lead to it. */
+    private static void collect(
+            TopologyDescription.Node node,
+            List<TopologyDescription.Node> all,
+            Set<String> visited,
+            Set<String> topics) {
+        if (visited.add(node.name())) {
+            node.predecessors().forEach(before -> collect(before, all, visited, topics));
+            if (node instanceof TopologyDescription.Source source && source.topicSet() != null) {
+                all.stream()
+                        .filter(writer -> writer instanceof TopologyDescription.Sink sink
+                                && sink.topic() != null
+                                && source.topicSet().contains(sink.topic()))
+                        .forEach(writer -> collect(writer, all, visited, topics));
+                topics.addAll(source.topicSet());
+            }
+        }
     }
 
     @Override
@@ -85,16 +99,38 @@ public final class CaughtUp implements StreamsFeature {
 
     /** How far one processor's input has been read. */
     public final class Mark {
-        private final ConfiguredStreams pipeline;
-        private final List<String> path;
-        private final boolean startsInDsl;
+        private @Nullable StepNode processor;
+        private final List<String> path = new CopyOnWriteArrayList<>();
         private final AtomicLong wanted = new AtomicLong(Long.MIN_VALUE);
         private volatile long reached = Long.MIN_VALUE;
 
-        private Mark(ConfiguredStreams pipeline, List<String> path, boolean startsInDsl) {
-            this.pipeline = pipeline;
-            this.path = path;
-            this.startsInDsl = startsInDsl;
+        private Mark() {}
+
+        /** Says whose input it is, while the topology is built. */
+        public void follow(StepNode node) {
+            processor = node;
+            path.addAll(node.path());
+        }
+
+        /** When a record was written. Its timestamp may be wrong, but it has come after all that had been read, and before now. */
+        public long written(long timestamp, long now) {
+            return hasBroker ? Math.min(now, Math.max(timestamp, reached)) : now;
+        }
+
+        private void findSourcesOfDsl(List<TopologyDescription.Node> nodes) {
+            StepNode node = requireNonNull(processor);
+            Set<String> topics = new LinkedHashSet<>();
+            nodes.stream()
+                    .filter(one -> node.planned().sourceTopics().isEmpty()
+                            && one.name().equals(node.planned().sourceTopic()))
+                    .forEach(entry -> collect(entry, nodes, new HashSet<>(), topics));
+            path.addAll(
+                    0,
+                    topics.stream()
+                            .map(topic -> StreamsInternals.isInternalTopic(topic)
+                                    ? node.pipeline().internalTopic(topic)
+                                    : topic)
+                            .toList());
         }
 
         /** The time before which all records have come. The broker is only asked while that is before a time that is due. */
@@ -106,6 +142,7 @@ public final class CaughtUp implements StreamsFeature {
         /** Notes where the first topic ends, waits until that has been read, and does the same with each later one. */
         private final class Search implements Runnable {
             private final StartContext start;
+            private final ConfiguredStreams pipeline = requireNonNull(processor).pipeline();
             private final Deque<String> left = new ArrayDeque<>();
             /** Up to here there are only the markers of transactions, which a group does not always commit past. */
             private final Map<String, Map<Integer, Long>> passed = new HashMap<>();
@@ -123,12 +160,7 @@ public final class CaughtUp implements StreamsFeature {
                 try {
                     if (left.isEmpty() && wanted.get() > reached) {
                         began = System.currentTimeMillis();
-                        sourcesOfDsl.stream()
-                                .filter(topic -> startsInDsl)
-                                .map(topic ->
-                                        StreamsInternals.isInternalTopic(topic) ? pipeline.internalTopic(topic) : topic)
-                                .filter(topic -> !path.contains(topic))
-                                .forEach(left::add);
+
                         left.addAll(path);
                     }
                     while (!left.isEmpty() && hasRead(left.element())) {
