@@ -26,6 +26,7 @@ public final class Benchmarks {
             new CallRuns(arena).run();
             new ScaleRuns(arena).run();
             new EventRuns(arena).run();
+            new TimerRuns(arena).run();
             assertThat(process.process().isAlive()).isTrue();
         }
         new Report(samples).write();

@@ -139,6 +139,11 @@ record Report(Samples samples) {
                 + line("The same by hand, MB", median("load.by-hand.resident", 0))
                 + "\nAn aggregate takes 10,000 rows in " + median("partitions.200.later", 1)
                 + " s on 200 partitions, and in " + median("partitions.4.later", 1) + " s on four.\n"
+                + "\nWith a million timers pending in a heap of 256 MB, one is " + median("timers.late.p50", 0)
+                + " ms late, and was " + median("timers.late.max", 0)
+                + " ms at most. When 100,000 fall due together they take "
+                + median("timers.crowd", 1) + " s, and a caller's command meanwhile waited "
+                + median("timers.caller.max", 0) + " ms at most.\n"
                 + "\nFrom a late row to its result takes " + median("late-row.p50", 0) + " ms, and took "
                 + figure(samples.of("late-row.max"), 100, 0) + " ms at most.\n\n";
     }

@@ -29,6 +29,9 @@ public @interface CommandHandler {
     /** A topic on which a handler with state publishes each state, with a {@link CommandHeaders#VERSION} header. */
     String states() default "";
 
+    /** The topics other than its own that a handler with state may {@link StatefulCommandContext#send send} commands to. */
+    String[] sends() default {};
+
     /** How long a command id is remembered, by the server's clock; one hour by default, and {@code 0s} for not at all. */
     String deduplicationWindow() default "";
 

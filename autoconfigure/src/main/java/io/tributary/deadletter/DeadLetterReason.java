@@ -23,7 +23,9 @@ public enum DeadLetterReason {
     /** Several rows match where the joiner takes one, or more than its limit where it takes a list. */
     AMBIGUOUS_ROW,
     /** An event belongs to a total that is no longer kept. */
-    LATE;
+    LATE,
+    /** A handler has rejected a command that a timer, a handler or a step had sent, and nobody was told. */
+    REJECTED;
 
     /** The text in the {@link DeadLetterHeaders#REASON} header, such as {@code step-failed}. */
     public String headerValue() {

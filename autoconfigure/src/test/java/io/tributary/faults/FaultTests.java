@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tributary.command.Bank;
 import io.tributary.command.CommandClient;
 import io.tributary.command.CommandClients;
+import io.tributary.command.Wallets;
 import io.tributary.faults.Schedule.Fault;
 import io.tributary.testing.App;
 import io.tributary.testing.Kafka;
@@ -113,6 +114,7 @@ class FaultTests {
                                 "joins.with-owner",
                                 "functions.with-team",
                                 "command-handlers.desk",
+                                "command-handlers.wallets",
                                 "command-handlers.accounts")
                         .map(step -> "tributary." + step + ".enabled=false")
                         .toArray(String[]::new));
@@ -143,7 +145,10 @@ class FaultTests {
                     "calls",
                     "workload-bank",
                     "workload-bookings",
-                    "workload-accounts");
+                    "workload-accounts",
+                    "workload-wallets",
+                    "workload-movements",
+                    "workload-balances");
             kafka.create(3, PartsView.TOPICS);
             Load.writeFirstRows(kafka);
             IntStream.range(0, Math.max(2, brokers)).forEach(instance -> fleet.scaleOut());
@@ -182,6 +187,7 @@ class FaultTests {
                                 assertThat(checker.apply(Evidence.read(kafka))).isEmpty());
                 if (commands) {
                     checkBank(transfers, kafka);
+                    checkWallets(kafka);
                 }
                 fleet.assertAlive();
                 IntStream.range(0, Math.max(2, brokers)).forEach(instance -> fleet.scaleIn());
@@ -221,6 +227,15 @@ class FaultTests {
         assertThat(Tellers.breaches(transfers, bookings, kafka.read("workload-accounts")))
                 .extracting(finding -> finding.split(" ", -1)[0])
                 .contains("booked", "unbalanced");
+    }
+
+    private static void checkWallets(Kafka kafka) {
+        Waits.eventually(
+                () -> assertThat(Wallets.breaches(kafka.read("workload-movements"), kafka.read("workload-balances")))
+                        .isEmpty());
+        assertThat(kafka.read("workload-movements"))
+                .extracting(order -> order.json().get("@type").asString())
+                .contains("Pay", "Expire", "Credit", "Refund");
     }
 
     /** Each round must hit a system that is working: one whose every partition has got to the orders sent since the last. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.command.CommandClient;
 import io.tributary.command.SendOptions;
+import io.tributary.command.Wallets;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
 import io.tributary.testing.Waits;
@@ -96,6 +97,7 @@ final class Load implements AutoCloseable {
         });
         PartsView.write(batch, random, this::send);
         if (client != null && sent() < MAXIMUM) {
+            Wallets.order(batch, 3, random, (account, order) -> send("workload-wallets", account, order));
             call("command" + batch, 1);
         }
     }

@@ -5,6 +5,7 @@ import io.tributary.aggregate.TableAggregator;
 import io.tributary.command.Bank;
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHandler;
+import io.tributary.command.Wallets;
 import io.tributary.deadletter.DeadLetter;
 import io.tributary.deadletter.DeadLetterQuery;
 import io.tributary.deadletter.DeadLetters;
@@ -41,7 +42,7 @@ import org.springframework.util.function.ThrowingConsumer;
 
 /** The application that faults are done to. Run as a process. */
 @EnableAutoConfiguration
-@Import({Bank.class, PartsView.class})
+@Import({Bank.class, Wallets.class, PartsView.class})
 class Workload {
 
     static final int SAMPLED = 20;

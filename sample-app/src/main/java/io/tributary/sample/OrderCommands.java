@@ -46,10 +46,16 @@ class OrderCommands {
         return send(id, request.toCommand(), expecting(tag), HttpStatus.OK);
     }
 
+    /** An order that has not been paid for within half an hour is cancelled. */
+    @PostMapping("/orders/{id}/payment")
+    CompletableFuture<ResponseEntity<Receipt>> pay(@PathVariable String id) {
+        return send(id, PlaceOrder.PAYMENT, SendOptions.defaults(), HttpStatus.OK);
+    }
+
     CompletableFuture<ResponseEntity<Receipt>> cancel(String id, Order order, @Nullable String tag) {
         return send(
                 id,
-                new PlaceOrder(order.customerId(), order.productId(), order.quantity(), true),
+                new PlaceOrder(order.customerId(), order.productId(), order.quantity(), true, false),
                 expecting(tag),
                 HttpStatus.OK);
     }
@@ -80,7 +86,7 @@ class OrderCommands {
         }
 
         PlaceOrder toCommand() {
-            return new PlaceOrder(customerId, productId, quantity, false);
+            return new PlaceOrder(customerId, productId, quantity, false, false);
         }
     }
 }

@@ -8,6 +8,7 @@ import io.tributary.command.StatefulCommandFunction;
 import io.tributary.function.StreamFunction;
 import io.tributary.join.GlobalJoin;
 import io.tributary.join.JoinType;
+import java.time.Duration;
 import java.util.function.Function;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
 import org.apache.kafka.streams.kstream.ValueJoiner;
@@ -36,11 +37,24 @@ class OrderSteps {
             if (command.quantity() < 1) {
                 throw new CommandRejectedException("bad-quantity", "Order at least one");
             }
+            if (command.pay() && context.state().isEmpty()) {
+                throw new CommandRejectedException("unknown", "There is no such order");
+            }
             if (!command.cancel() && context.state().filter(Order::cancelled).isPresent()) {
                 throw new CommandRejectedException("cancelled", "A cancelled order cannot be amended");
             }
-            context.setState(command.toOrder());
-            context.emit(orderId, command.toOrder());
+            if (command.pay() || command.cancel()) {
+                context.cancel("unpaid");
+            } else if (context.state().isEmpty()) {
+                context.schedule("unpaid", Duration.ofMinutes(30), PlaceOrder.CANCELLATION);
+            }
+            if (!command.pay()) {
+                Order order = command.cancel()
+                        ? context.state().orElseGet(command::toOrder).withdrawn()
+                        : command.toOrder();
+                context.setState(order);
+                context.emit(orderId, order);
+            }
             return new Receipt(orderId);
         };
     }

@@ -11,6 +11,7 @@ import io.tributary.topology.Steps;
 import java.io.File;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -63,6 +64,21 @@ class OrderTopologyTests {
         scenario.send("orders", "o-1", new Order("nobody", "p-1", 2, false)).advance(Duration.ofSeconds(5));
 
         assertThat(scenario.deadLetters()).extracting(DeadLetter::reason).containsExactly(DeadLetterReason.MISS);
+    }
+
+    @Test
+    void anUnpaidOrderExpires() {
+        scenario.send("customers", "c-1", new Customer("Cafe", "NL"));
+        Stream.of("paid", "unpaid")
+                .forEach(id -> scenario.send("order-commands", id, new PlaceOrder("c-1", "p-1", 2, false, false)));
+
+        scenario.advance(Duration.ofMinutes(29))
+                .send("order-commands", "paid", PlaceOrder.PAYMENT)
+                .advance(Duration.ofMinutes(1));
+
+        assertThat(scenario.values("orders", Order.class))
+                .extracting(Order::cancelled)
+                .containsExactly(false, false, true);
     }
 
     @Test

@@ -75,6 +75,10 @@ public record Response(
         return headers;
     }
 
+    public boolean isRejection() {
+        return status.equals(REJECTED);
+    }
+
     public boolean isFailure() {
         return status.equals(FAILED);
     }

@@ -72,7 +72,9 @@ public final class DeadLetterFactory {
     public Record<byte[], Object> create(String step, SourceRecord source, RecordFailure failure, long now) {
         String summary = "Step '" + step + "' failed on " + source + " ("
                 + failure.reason().headerValue() + "): " + failure.getMessage();
-        if (properties.onFailure() == ErrorProperties.OnFailure.STOP && failure.reason() != DeadLetterReason.MISS) {
+        if (properties.onFailure() == ErrorProperties.OnFailure.STOP
+                && failure.reason() != DeadLetterReason.MISS
+                && failure.reason() != DeadLetterReason.REJECTED) {
             throw new IllegalStateException(
                     summary + ". Stopping, as tributary.errors.on-failure is stop.", failure.getCause());
         }

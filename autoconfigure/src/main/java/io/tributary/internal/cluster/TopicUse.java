@@ -49,6 +49,7 @@ public record TopicUse(String topic, Role role, String user, List<String> sizedB
         OUTPUT("its output", false, Map.of()),
         TABLE_OUTPUT(
                 "its output", false, Map.of(TopicConfig.CLEANUP_POLICY_CONFIG, TopicConfig.CLEANUP_POLICY_COMPACT)),
+        COMMANDS("a topic that it sends commands to", false, Map.of()),
         RESPONSES("its response topic", false, Map.of()),
         DEAD_LETTERS("its dead-letter topic", true, Map.of()),
         REPLAYS("a topic for replays", true, Map.of()),

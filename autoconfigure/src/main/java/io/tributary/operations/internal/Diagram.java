@@ -41,6 +41,11 @@ final class Diagram {
                 String topic = node("topic " + use.topic(), "[", "]", use.topic());
                 switch (use.role()) {
                     case SOURCE -> edge(topic, "-->", spec.valueType(), step);
+                    case COMMANDS -> {
+                        if (!spec.sources().contains(use.topic())) {
+                            edge(step, "-.->", null, topic);
+                        }
+                    }
                     case TABLE -> edge(topic, "-.->", null, step);
                     default ->
                         edge(

@@ -123,6 +123,9 @@ public final class StreamsMeters implements MeterBinder, StreamsFeature {
                         one -> one.heldGroups().count())
                 .tags(tags)
                 .register(registry);
+        Gauge.builder("tributary.step.timers", stats, one -> one.timers().doubleValue())
+                .tags(tags)
+                .register(registry);
         Gauge.builder("tributary.step.in.flight", stats, one -> one.inFlight().doubleValue())
                 .tags(tags)
                 .register(registry);

@@ -86,7 +86,8 @@ public record TopologyReport(
             @Nullable Integer restored,
             Views.@Nullable Figures view,
             List<String> sources,
-            StepStats.HeldUp heldGroups) {
+            StepStats.HeldUp heldGroups,
+            long timers) {
 
         static StepView of(StepNode node, Map<String, Integer> restoring, Views views) {
             StepDeclaration step = node.planned().step();
@@ -123,7 +124,8 @@ public record TopologyReport(
                             .orElse(null),
                     views.figuresOf(spec.name()),
                     spec.sources(),
-                    stats.heldGroups());
+                    stats.heldGroups(),
+                    stats.timers().sum());
         }
     }
 

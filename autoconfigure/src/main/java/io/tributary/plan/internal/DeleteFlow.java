@@ -120,7 +120,8 @@ public final class DeleteFlow {
                             "passes deletes around a loop, in which they would circle for ever: " + way + ".",
                             "Set onDelete = DROP on one of these steps.");
         }
-        if (looping.addAll(loop.stream().map(PlannedStep::name).toList())) {
+        if (looping.addAll(loop.stream().map(PlannedStep::name).toList())
+                && loop.stream().noneMatch(one -> one.step().ownsSource())) {
             log.warn(
                     "These steps form a loop through their topics: {}. A record circles until one of them filters it, and deletes are not passed around.",
                     way);

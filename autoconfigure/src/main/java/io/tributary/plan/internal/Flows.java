@@ -101,6 +101,10 @@ public final class Flows {
         return together;
     }
 
+    public boolean isCommandTopic(String topic) {
+        return commandTopics.contains(topic);
+    }
+
     /** Whether the step is given rows, whatever it makes of them. */
     public boolean isGivenRows(PlannedStep step) {
         return step.previous() != null

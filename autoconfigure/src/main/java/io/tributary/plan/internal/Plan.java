@@ -128,7 +128,9 @@ public final class Plan<S extends StepDeclaration> {
                 : place(previous(spec), path).followedBy(step);
         checkPipeline(located);
         for (TopicUse use : step.topics()) {
-            if (located.sourceTopics().contains(use.topic()) && use.role().isOutput()) {
+            if (located.sourceTopics().contains(use.topic())
+                    && use.role().isOutput()
+                    && !located.followsOwnerOfSource()) {
                 throw spec.invalid(
                         "writes to '" + use.topic()
                                 + "', which is also the source of its chain, so records would circle for ever.",

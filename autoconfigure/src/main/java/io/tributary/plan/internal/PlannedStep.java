@@ -71,6 +71,11 @@ public record PlannedStep(
                 && (previous.spec().follows() || previous.isBehindView());
     }
 
+    /** Whether a handler comes before it, which decides anew on each record that is written back to the source. */
+    boolean followsOwnerOfSource() {
+        return previous != null && (previous.step().ownsSource() || previous.followsOwnerOfSource());
+    }
+
     /** Whether its records are elements of one that an earlier step has split. */
     public boolean takesElements() {
         return previous != null

@@ -1,5 +1,7 @@
 package io.tributary.replay.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tributary.deadletter.DeadLetter;
 import io.tributary.deadletter.DeadLetterCause;
 import io.tributary.deadletter.DeadLetterQuery;
@@ -14,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.util.Assert;
@@ -72,11 +75,18 @@ public record LetterService(OpenLetters letters, ReplayRequests requests, String
         taken.forEach((topic, offsets) -> requireNoReplayOf(chosen, topic, offsets));
         AtomicInteger discarded = new AtomicInteger();
         try {
-            chosen.pages(10_000).forEach(page -> {
+            chosen.pages(requests.hasHandlers() ? LetterList.PAGE : 10_000).forEach(page -> {
+                Map<LetterId, DeadLetter> read = !requests.hasHandlers()
+                        ? Map.of()
+                        : letters.read(page).stream()
+                                .collect(Collectors.toMap(
+                                        record -> new LetterId(record.partition(), record.offset()), letters::decode));
                 requests.topics()
                         .write(page.stream()
                                 .map(id -> new Closing(chosen.topicId(), id, "discard"))
-                                .map(requests::close)
+                                .map(closing -> read.containsKey(closing.letter())
+                                        ? requests.discard(requireNonNull(read.get(closing.letter())), closing)
+                                        : requests.close(closing))
                                 .toList());
                 discarded.addAndGet(page.size());
             });

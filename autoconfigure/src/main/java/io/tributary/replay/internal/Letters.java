@@ -8,6 +8,7 @@ import io.tributary.deadletter.DeadLetterHeaders;
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.Origin;
 import io.tributary.internal.HeaderSets;
+import io.tributary.internal.SagaHeaders;
 import io.tributary.internal.Text;
 import java.math.BigInteger;
 import java.time.Instant;
@@ -29,7 +30,8 @@ final class Letters {
             DeadLetterHeaders.TRUNCATED,
             DeadLetterHeaders.ATTEMPTS,
             DeadLetterHeaders.TRAIL,
-            DeadLetterHeaders.TOKEN);
+            DeadLetterHeaders.TOKEN,
+            SagaHeaders.DISCARDED);
 
     private Letters() {}
 

@@ -6,6 +6,8 @@ import io.tributary.deadletter.DeadLetter;
 import io.tributary.deadletter.internal.Origin;
 import io.tributary.deadletter.internal.Replay;
 import io.tributary.deadletter.internal.SourceRecord;
+import io.tributary.internal.HeaderSets;
+import io.tributary.internal.SagaHeaders;
 import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.plan.internal.Flow;
@@ -96,6 +98,37 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
                 return false;
             }
         };
+    }
+
+    /** Whether discarding a letter can have more to do than to close it. */
+    boolean hasHandlers() {
+        return steps.nodes().stream().anyMatch(node -> node.planned().step().ownsSource());
+    }
+
+    /** Closes a letter, or has its handler close it and tell its sender in one transaction, if that has asked to be told. */
+    ProducerRecord<byte[], byte[]> discard(DeadLetter letter, Closing closing) {
+        PlannedStep step = routes.step(letter.step());
+        DeadLetter.Source from = letter.source();
+        if (step == null || !step.step().ownsSource() || from.headers().lastHeader(SagaHeaders.OTHERWISE) == null) {
+            return close(closing);
+        }
+        FrameWriter request = closing.write();
+        new SourceRecord(
+                        step.sourceTopic(),
+                        from.partition(),
+                        from.offset(),
+                        Math.max(0, from.timestamp()),
+                        from.key(),
+                        from.value(),
+                        HeaderSets.copyOf(from.headers()).add(SagaHeaders.DISCARDED, new byte[0]),
+                        Origin.NONE,
+                        new Replay(step.name(), letter.attempts(), true, Origin.NONE))
+                .writeTo(request);
+        return new ProducerRecord<>(
+                names.requestsFor(step.pipeline(), step.sourceTopic()),
+                Math.max(0, from.partition()) % names.partitionsOf(step.sourceTopic()),
+                closing.key(),
+                request.toBytes());
     }
 
     /** Closes a letter with no replay. */

@@ -7,6 +7,8 @@ public enum DropReason {
     MISS,
     FILTERED,
     NULL_GROUP_KEY,
+    /** A timer's command has come after the timer was cancelled or replaced. */
+    CANCELLED,
     /** A record with the same id has passed. */
     DUPLICATE,
     /** An event is from before the time that its group's total covers. */

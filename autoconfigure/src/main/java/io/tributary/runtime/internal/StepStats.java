@@ -21,6 +21,7 @@ public final class StepStats {
     private final Counts<DeadLetterReason> deadLetters = new Counts<>(DeadLetterReason.class);
     private final LongAdder held = new LongAdder();
     private final LongAdder inFlight = new LongAdder();
+    private final LongAdder timers = new LongAdder();
     private final LongAdder calls = new LongAdder();
     private final LongAdder callNanos = new LongAdder();
     private final Map<Object, HotKey> hotKeys = new ConcurrentHashMap<>();
@@ -41,6 +42,11 @@ public final class StepStats {
 
     public LongAdder held() {
         return held;
+    }
+
+    /** The timers that a handler has set, and whose commands it has not had yet. */
+    public LongAdder timers() {
+        return timers;
     }
 
     /** Calls that are running off the stream thread. */

@@ -132,10 +132,12 @@ public final class StepNode {
                 .filter(candidate -> candidate.name().equals(outputName))
                 .findFirst()
                 .orElseThrow();
+        String topic = declared.topic(context.streams().applicationId());
         return new Sink(
                 name + "." + outputName,
-                declared.topic(context.streams().applicationId()),
-                context.stores().limits());
+                topic,
+                context.stores().limits(),
+                takesCommands(declared) || flows().isCommandTopic(topic));
     }
 
     public LoggedStore store(State state) {
@@ -247,7 +249,9 @@ public final class StepNode {
         return Types.checked(Serdes.ByteArray());
     }
 
-    private static boolean keepsClaims(PlannedStep planned, Flow flow) {
+    private static boolean takesCommands(Output output) { return output instanceof Output.Named named && named.use().role() == TopicUse.Role.COMMANDS; }
+
+private static boolean keepsClaims(PlannedStep planned, Flow flow) {
         return flow.hasClaims() && flow.takesDeletes() && planned.spec().resultType() == null;
     }
 
@@ -260,7 +264,9 @@ public final class StepNode {
         KStream<byte[], Object> processed = results.stream();
         for (Output declared : planned.step().outputs()) {
             Sink sink = sink(declared.name());
-            if (declared instanceof Output.Named named) {
+            if (takesCommands(declared)) {
+                shared.lastNodes.add(() -> addSink(processed, sink.node(), sink.topic()));
+            } else if (declared instanceof Output.Named named) {
                 codecs().requireWritable(named.use());
                 addSink(processed, sink.node(), sink.topic());
             } else {

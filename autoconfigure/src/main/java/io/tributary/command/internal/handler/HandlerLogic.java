@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.command.CommandFunction;
 import io.tributary.command.CommandHeaders;
 import io.tributary.command.StatefulCommandFunction;
-import io.tributary.command.internal.ReplyHeaders;
 import io.tributary.command.internal.Response;
 import io.tributary.command.internal.ResponseStats;
 import io.tributary.deadletter.DeadLetterReason;
 import io.tributary.deadletter.internal.RecordFailure;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.Types;
+import io.tributary.runtime.internal.DropReason;
 import io.tributary.runtime.internal.Outcome;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepStats;
@@ -20,6 +20,7 @@ import io.tributary.runtime.internal.records.CheckedRecord;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.Codec;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,8 @@ final class HandlerLogic implements StepLogic {
     private final StepTask task;
     private final StatefulCommandFunction<Object, Object, Object, Object, Object> function;
     private final @Nullable States states;
-    private final @Nullable Runnable commit;
+    private final Runnable commitSoon;
+    private final Sagas sagas;
     private final Invocation.@Nullable Events events;
     private final Codec responses;
     private final ResponseAddressing addressing;
@@ -43,14 +45,16 @@ final class HandlerLogic implements StepLogic {
             ResponseAddressing addressing,
             HandledCommands handled,
             @Nullable States states,
-            boolean exactlyOnce) {
+            Sagas sagas,
+            Runnable commitSoon) {
         this.task = task;
         Object bean = task.bean();
         this.function = states != null
                 ? Types.checked(bean)
                 : Types.<CommandFunction<Object, Object, Object, Object>>checked(bean)::handle;
         this.states = states;
-        this.commit = exactlyOnce ? task.context()::commit : null;
+        this.sagas = sagas;
+        this.commitSoon = commitSoon;
         this.events = events;
         this.responses = responses;
         this.addressing = addressing;
@@ -58,14 +62,31 @@ final class HandlerLogic implements StepLogic {
     }
 
     @Override
+    public Consumer<StepRecord> intake(Consumer<StepRecord> runner) {
+        return record -> {
+            sagas.arrived(record);
+            runner.accept(record);
+        };
+    }
+
+    @Override
     public Outcome process(StepRecord record) {
+        if (Sagas.isDiscarded(record)) {
+            send(sagas.otherwise(record));
+            task.passed();
+            return Outcome.Ended.NOT_CALLED;
+        }
+        if (sagas.isVoid(record)) {
+            task.drop(DropReason.CANCELLED);
+            return Outcome.Ended.NOT_CALLED;
+        }
         byte[] key = record.source().key();
         byte[] id = HeaderSets.bytes(record.headers(), CommandHeaders.COMMAND_ID);
         if (key == null) {
-            return answer(record, null, Response.rejected("null-key", "A command needs a key"));
+            return reject(record, null, Response.rejected("null-key", "A command needs a key"));
         }
         if (id != null && !Response.isLegalId(id)) {
-            return answer(record, null, Response.rejected("bad-command-id", "A command id has 1 to 256 bytes"));
+            return reject(record, null, Response.rejected("bad-command-id", "A command id has 1 to 256 bytes"));
         }
         byte[] identity = handled.identity(key, id);
         Response earlier =
@@ -74,7 +95,9 @@ final class HandlerLogic implements StepLogic {
             return handle(record, identity);
         }
         task.stats().events().add(StepStats.Event.DUPLICATE);
-        return answer(record, null, earlier);
+        prepareResponse(record, null, earlier).run();
+        task.passed();
+        return Outcome.Ended.NOT_CALLED;
     }
 
     /** The letter has the event, since its command must not run again. */
@@ -92,6 +115,7 @@ final class HandlerLogic implements StepLogic {
         if (task.isRebuilding(record)) {
             return;
         }
+        sagas.ended(record);
         try {
             prepareResponse(record, null, Response.failed(failure.reason().headerValue(), failure.getMessage()))
                     .run();
@@ -112,17 +136,24 @@ final class HandlerLogic implements StepLogic {
                         DeadLetterReason.UNREADABLE_RECORD, () -> states.identity(requireNonNull(command.key())));
         Response misplaced = states == null ? null : states.rejectIfMisplaced(requireNonNull(stateKey));
         if (misplaced != null) {
-            return answer(record, null, misplaced);
+            return reject(record, null, misplaced);
         }
         States.Stored stored = states == null ? null : states.get(requireNonNull(stateKey));
         long version = stored == null ? -1 : stored.version();
         Response conflict = rejectUnexpected(record.headers(), Math.max(0, version));
         if (conflict != null) {
-            return answer(record, identity, conflict.at(version));
+            return reject(record, identity, conflict.at(version));
         }
         return new Outcome.Call(
                 command,
-                bean -> Invocation.run(function, command, events, stored),
+                bean -> new Invocation(
+                                command,
+                                events,
+                                stored,
+                                addressing.responding().properties().headers(),
+                                now(),
+                                headers -> new Outgoing(sagas, requireNonNull(stateKey), headers))
+                        .run(function),
                 invocation -> apply((Invocation) requireNonNull(invocation), record, identity, stateKey, version));
     }
 
@@ -134,19 +165,23 @@ final class HandlerLogic implements StepLogic {
             long version) {
 
         // Everything is encoded and checked before anything is written, so that a command has all effects or none.
-        ReplyHeaders names = addressing.responding().properties().headers();
-        StepRecord state = invocation.nextState(names, now());
+        Response response = writable(() -> invocation.response(responses));
+        if (response.isRejection()) {
+            reject(record, identity, response.at(version));
+            return;
+        }
+        StepRecord state = invocation.nextState();
+        List<Runnable> outgoing = writable(invocation::prepareOutgoing);
         Runnable storeState = state == null
                 ? () -> {}
                 : writable(() -> requireNonNull(states).prepare(requireNonNull(stateKey), state, version + 1, task));
-        List<Invocation.Event> emitted = writable(() -> invocation.events(
-                names, now(), task.followers().exist() ? task.spec().name() : null));
-        Runnable respond = prepareResponse(
-                record,
-                identity,
-                writable(() -> invocation.response(responses)).at(state == null ? version : version + 1));
+        List<Invocation.Event> emitted = writable(
+                () -> invocation.events(task.followers().exist() ? task.spec().name() : null));
+        Runnable respond = prepareResponse(record, identity, response.at(state == null ? version : version + 1));
         emitted.forEach(event -> send(event.written()));
         storeState.run();
+        sagas.ended(record);
+        outgoing.forEach(Runnable::run);
         respond.run();
         emitted.forEach(event -> task.forward(event.result()));
         task.passed();
@@ -168,9 +203,7 @@ final class HandlerLogic implements StepLogic {
         return () -> {
             remember.run();
             send(addressed);
-            if (commit != null) {
-                task.thread().pace().commitSoon(commit);
-            }
+            commitSoon.run();
         };
     }
 
@@ -178,9 +211,21 @@ final class HandlerLogic implements StepLogic {
         return RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, encoding);
     }
 
-    private Outcome answer(StepRecord record, byte @Nullable [] identity, Response response) {
-        prepareResponse(record, identity, response).run();
-        task.passed();
+    /** Ends a command with a rejection, which must not go unheard if the application has sent that command itself. */
+    private Outcome reject(StepRecord record, byte @Nullable [] identity, Response rejection) {
+        CheckedRecord otherwise = sagas.otherwise(record);
+        if (otherwise == null && Sagas.isMadeHere(record) && !addressing.hasCaller(record)) {
+            task.deadLetter(
+                    record,
+                    new RecordFailure(
+                            DeadLetterReason.REJECTED, rejection.code() + ": " + rejection.message(), null, null));
+            commitSoon.run();
+        } else {
+            prepareResponse(record, identity, rejection).run();
+            send(otherwise);
+            task.passed();
+        }
+        sagas.ended(record);
         return Outcome.Ended.NOT_CALLED;
     }
 

@@ -6,8 +6,11 @@ import io.tributary.internal.settings.Require;
 import io.tributary.plan.internal.RetrySettings;
 import io.tributary.plan.internal.StepSettings;
 import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.StringUtils;
 
 /** The settings under {@code tributary.command-handlers.<bean-name>}; see {@link CommandHandler}. */
 public record HandlerSettings(
@@ -15,6 +18,7 @@ public record HandlerSettings(
         @Nullable String from,
         @Nullable String events,
         @Nullable String states,
+        @DefaultValue List<String> sends,
         @DefaultValue("1h") Duration deduplicationWindow,
         @Nullable Duration maxOutage,
         @Nullable String pipeline,
@@ -25,6 +29,10 @@ public record HandlerSettings(
     public HandlerSettings {
         events = Text.orNull(events);
         states = Text.orNull(states);
+        sends = sends.stream()
+                .flatMap(entry -> Stream.of(StringUtils.tokenizeToStringArray(entry, ",")))
+                .distinct()
+                .toList();
         Require.notNegative("deduplication-window", deduplicationWindow);
     }
 }

@@ -27,6 +27,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.streams.StreamsConfig;
@@ -39,6 +42,7 @@ import org.springframework.core.ResolvableType;
  * A declared command handler.
  *
  * @param stateType null for one without state
+ * @param handlers all of the application, by their topics; complete once all steps are declared
  */
 public record HandlerStep(
         StepSpec spec,
@@ -46,7 +50,8 @@ public record HandlerStep(
         NewKeys newKeys,
         @Nullable ResolvableType stateType,
         ResolvableType responseType,
-        Responding responding)
+        Responding responding,
+        Map<String, HandlerStep> handlers)
         implements Step {
     private static final Logger log = LoggerFactory.getLogger(HandlerStep.class);
 
@@ -62,20 +67,26 @@ public record HandlerStep(
     private static final String EVENTS = "events";
     private static final String STATES = "states";
     private static final String SHARED = "shared";
+    private static final String SENDS = "sends-";
     private static final State HANDLED = new State("commands", State.Medium.DISK, State.Content.BY_KEY);
     private static final State STATE_STORE = new State(STATES, State.Medium.CACHED_DISK, State.Content.BY_KEY);
 
     public static StepKind<Step> kind(Responding responding) {
+        Map<String, HandlerStep> handlers = new TreeMap<>();
         return new StepKind<>(
                 "Command handler",
                 "command-handlers",
                 CommandHandler.class,
                 List.of(),
                 List.of(HANDLED, STATE_STORE),
-                bean -> declare(bean, responding));
+                bean -> {
+                    HandlerStep step = declare(bean, responding, handlers);
+                    handlers.merge(step.ownTopic(), step, (one, other) -> one.settings.enabled() ? one : other);
+                    return step;
+                });
     }
 
-    private static HandlerStep declare(StepBean bean, Responding responding) {
+    private static HandlerStep declare(StepBean bean, Responding responding, Map<String, HandlerStep> handlers) {
         ResolvableType[] types =
                 bean.as(CommandFunction.class, StatefulCommandFunction.class).getGenerics();
         ResolvableType state = types.length == 5 ? types[2] : null;
@@ -95,6 +106,10 @@ public record HandlerStep(
                     "has a 'states' topic, but " + (state == null ? "no state." : "its events go there too."),
                     "Declare it as a StatefulCommandFunction with a topic for its states alone, or leave 'states' out.");
         }
+        if (state == null && !settings.sends().isEmpty()) {
+            throw bean.invalid(
+                    "has 'sends', but no state.", "Declare it as a StatefulCommandFunction, whose context can send.");
+        }
         // An event may have another key than its command, so it can come from any task.
         NewKeys eventKeys =
                 new NewKeys(types[0], requireNonNullElse(settings.events(), bean.unwrittenTopic(settings)), false);
@@ -104,7 +119,8 @@ public record HandlerStep(
                 eventKeys,
                 state,
                 response,
-                responding);
+                responding,
+                handlers);
     }
 
     @Override
@@ -124,19 +140,43 @@ public record HandlerStep(
         LoggedStore handled = node.store(HANDLED);
         States.Definition states = stateType == null ? null : states(node, stateType);
         OutboxSlots slots = responding.slots();
+        Map<String, Recipient> recipients = new TreeMap<>();
+        for (String topic : recipientTopics().toList()) {
+            if (!topic.equals(source)) {
+                codecs.requireWritable(spec.use(topic, TopicUse.Role.COMMANDS));
+            }
+            HandlerStep handler = handlers.get(topic);
+            recipients.put(
+                    topic, Recipient.of(node.sink(SENDS + topic), handler == null ? null : handler.spec, codecs));
+        }
+        Map<String, Sink> senders =
+                senderTopics().collect(Collectors.toMap(topic -> topic, topic -> node.sink(SENDS + topic)));
         node.process(
-                task -> new HandlerLogic(
-                        task,
-                        events,
-                        responses,
-                        new ResponseAddressing(
-                                outbox,
-                                slots.slotOf(source, task.context().taskId().partition()),
-                                shared,
-                                responding),
-                        new HandledCommands(task, handled, settings.deduplicationWindow(), node.isExactlyOnce()),
-                        states == null ? null : new States(states, task, slots.partitionsOf(source)),
-                        node.isExactlyOnce()),
+                task -> {
+                    Runnable commit = task.context()::commit;
+                    Runnable commitSoon =
+                            node.isExactlyOnce() ? () -> task.thread().pace().commitSoon(commit) : () -> {};
+                    return new HandlerLogic(
+                            task,
+                            events,
+                            responses,
+                            new ResponseAddressing(
+                                    outbox,
+                                    slots.slotOf(source, task.context().taskId().partition()),
+                                    shared,
+                                    responding),
+                            new HandledCommands(task, handled, settings.deduplicationWindow(), node.isExactlyOnce()),
+                            states == null ? null : new States(states, task, slots.partitionsOf(source)),
+                            new Sagas(
+                                    task,
+                                    source,
+                                    recipients,
+                                    senders,
+                                    states == null
+                                            ? null
+                                            : new Timers(task, states.store(), node.sink(SENDS + source), commitSoon)),
+                            commitSoon);
+                },
                 states == null ? new LoggedStore[] {handled} : new LoggedStore[] {handled, states.store()});
     }
 
@@ -152,6 +192,9 @@ public record HandlerStep(
         if (responding.properties().isMapping()) {
             outputs.add(spec.output(SHARED, responding.properties().sharedTopic(), TopicUse.Role.ROUTING));
         }
+        Stream.concat(recipientTopics(), senderTopics())
+                .distinct()
+                .forEach(topic -> outputs.add(spec.output(SENDS + topic, topic, TopicUse.Role.COMMANDS)));
         return outputs;
     }
 
@@ -198,6 +241,23 @@ public record HandlerStep(
     @Override
     public boolean ownsSource() {
         return true;
+    }
+
+    private String ownTopic() {
+        return spec.sources().isEmpty() ? "" : spec.sources().get(0);
+    }
+
+    private Stream<String> recipientTopics() {
+        return stateType == null
+                ? Stream.empty()
+                : Stream.concat(spec.sources().stream().limit(1), settings.sends().stream())
+                        .distinct();
+    }
+
+    private Stream<String> senderTopics() {
+        return handlers.values().stream()
+                .filter(other -> other.recipientTopics().anyMatch(ownTopic()::equals))
+                .map(HandlerStep::ownTopic);
     }
 
     private States.Definition states(StepNode node, ResolvableType type) {

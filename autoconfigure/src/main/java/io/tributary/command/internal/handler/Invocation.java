@@ -11,16 +11,20 @@ import io.tributary.command.internal.Response;
 import io.tributary.deadletter.internal.Origin;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.HeaderSets;
+import io.tributary.internal.SagaHeaders;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.StoredFormat;
 import io.tributary.runtime.internal.records.CheckedRecord;
 import io.tributary.runtime.internal.records.Sink;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.Codec;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.kafka.common.header.Headers;
 import org.apache.kafka.streams.KeyValue;
 import org.jspecify.annotations.Nullable;
@@ -35,11 +39,17 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
             CommandHeaders.VERSION,
             CommandHeaders.COMMAND_ID,
             CommandHeaders.CALL_ID,
-            HeaderSets.KEY_TYPE);
+            HeaderSets.KEY_TYPE,
+            SagaHeaders.TIMER,
+            SagaHeaders.OTHERWISE);
 
     private final StepRecord command;
     private final @Nullable Events events;
     private final List<KeyValue<Object, @Nullable Object>> emitted = new ArrayList<>();
+    private final ReplyHeaders names;
+    private final long now;
+    private final Function<Supplier<Headers>, Outgoing> newOutgoing;
+    private @Nullable Outgoing outgoing;
     private @Nullable Object response;
     private @Nullable CommandRejectedException rejection;
     private final States.@Nullable Stored stored;
@@ -48,32 +58,36 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
     private boolean hasSetState;
     private boolean ended;
 
-    private Invocation(StepRecord command, @Nullable Events events, States.@Nullable Stored stored) {
+    Invocation(
+            StepRecord command,
+            @Nullable Events events,
+            States.@Nullable Stored stored,
+            ReplyHeaders names,
+            long now,
+            Function<Supplier<Headers>, Outgoing> newOutgoing) {
+        this.names = names;
+        this.now = now;
+        this.newOutgoing = newOutgoing;
         this.stored = stored;
         this.command = command;
         this.events = events;
     }
 
     /** A rejection is an outcome like any other, so it is not retried. */
-    static Invocation run(
-            StatefulCommandFunction<Object, Object, Object, Object, Object> function,
-            StepRecord command,
-            @Nullable Events events,
-            States.@Nullable Stored stored) {
-        Invocation invocation = new Invocation(command, events, stored);
+    Invocation run(StatefulCommandFunction<Object, Object, Object, Object, Object> function) {
         try {
-            invocation.response =
-                    function.handle(requireNonNull(command.key()), requireNonNull(command.value()), invocation);
+            response = function.handle(requireNonNull(command.key()), requireNonNull(command.value()), this);
         } catch (CommandRejectedException ex) {
-            invocation.rejection = ex;
-            invocation.emitted.clear();
-            invocation.hasSetState = false;
+            rejection = ex;
+            emitted.clear();
+            hasSetState = false;
+            outgoing = null;
         } catch (Exception ex) {
             ReflectionUtils.rethrowRuntimeException(ex);
         } finally {
-            invocation.ended = true;
+            ended = true;
         }
-        return invocation;
+        return this;
     }
 
     @Override
@@ -115,11 +129,41 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
         return requireNonNull(stored).version();
     }
 
+    @Override
+    public Instant now() {
+        return Instant.ofEpochMilli(now);
+    }
+
+    @Override
+    public void schedule(String name, Instant time, Object later) {
+        outgoing().schedule(name, time, later);
+    }
+
+    @Override
+    public void cancel(String name) {
+        outgoing().cancel(name);
+    }
+
+    @Override
+    public void send(String topic, Object key, Object sent) {
+        outgoing().send(topic, key, sent, null);
+    }
+
+    @Override
+    public void send(String topic, Object key, Object sent, Object otherwise) {
+        outgoing().send(topic, key, sent, requireNonNull(otherwise, "otherwise"));
+    }
+
+    /** Throws if a timer or a command would be refused, and otherwise returns what sets and sends them. */
+    List<Runnable> prepareOutgoing() {
+        return outgoing == null ? List.of() : outgoing.prepare();
+    }
+
     /** Null if the command leaves the state as it is. */
     @Nullable
-    StepRecord nextState(ReplyHeaders names, long now) {
+    StepRecord nextState() {
         return hasSetState
-                ? new StepRecord(command.source(), command.keyBytes(), command.key(), state, now, inherited(names))
+                ? new StepRecord(command.source(), command.keyBytes(), command.key(), state, now, inherited())
                 : null;
     }
 
@@ -130,11 +174,11 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
     }
 
     /** Stamped by the server's clock, since a client's may be wrong. */
-    List<Event> events(ReplyHeaders names, long now, @Nullable String followedStep) {
+    List<Event> events(@Nullable String followedStep) {
         List<Event> all = new ArrayList<>();
         for (KeyValue<Object, @Nullable Object> event : emitted) {
             Events to = requireNonNull(events);
-            Headers headers = inherited(names);
+            Headers headers = inherited();
             Headers written = HeaderSets.copyOf(headers);
             byte[] key = to.keys().encode(event.key, written);
             Sink sink = to.sink();
@@ -160,9 +204,18 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
         return all;
     }
 
-    private Headers inherited(ReplyHeaders names) {
+    private Outgoing outgoing() {
+        Assert.state(!ended, "Timers and commands can be asked for only before the function returns");
+        outgoing = outgoing != null ? outgoing : newOutgoing.apply(this::inherited);
+        return outgoing;
+    }
+
+    private Headers inherited() {
         Headers headers = names.removeFrom(HeaderSets.copyOf(command.headers()));
         NOT_INHERITED.forEach(headers::remove);
+        if (command.source().replay() != null) {
+            headers.remove(SagaHeaders.DEPTH);
+        }
         return headers;
     }
 

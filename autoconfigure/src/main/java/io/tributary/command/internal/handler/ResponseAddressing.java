@@ -69,6 +69,13 @@ record ResponseAddressing(Sink outbox, int slot, @Nullable Sink shared, Respondi
                 now);
     }
 
+    /** Whether someone waits for the command's response. */
+    boolean hasCaller(StepRecord record) {
+        Headers command = record.headers();
+        return command.lastHeader(responding.properties().headers().topicIn(command)) != null
+                || (shared != null && command.lastHeader(CommandHeaders.CALL_ID) != null);
+    }
+
     void count(ResponseStats.Outcome outcome) {
         responding.stats().outcomes().add(outcome);
     }

@@ -27,7 +27,7 @@ public final class SealedTypes {
                 : mapper;
     }
 
-    static Stream<Class<?>> leaves(Class<?> type) {
+    public static Stream<Class<?>> leaves(Class<?> type) {
         return type.isSealed()
                 ? Stream.of(type.getPermittedSubclasses()).flatMap(SealedTypes::leaves)
                 : Stream.of(type);

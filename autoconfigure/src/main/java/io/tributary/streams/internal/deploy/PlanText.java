@@ -1,6 +1,7 @@
 package io.tributary.streams.internal.deploy;
 
 import io.tributary.internal.Text;
+import io.tributary.internal.cluster.TopicUse;
 import io.tributary.plan.internal.StepDeclaration;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.plan.internal.config.PipelineConfigs;
@@ -47,6 +48,11 @@ public final class PlanText {
                                                                 step.spec().sources())),
                         step.tables().stream().map(table -> "table " + table.topic()),
                         step.resultTopics().sorted().map(topic -> "to " + topic),
+                        step.topics().stream()
+                                .filter(use -> use.role() == TopicUse.Role.COMMANDS
+                                        && !step.spec().sources().contains(use.topic()))
+                                .map(use -> "sends to " + use.topic())
+                                .sorted(),
                         node.states().keySet().stream().map(topic -> "state " + topic),
                         Stream.ofNullable(node.flow().kind()).map(kind -> "takes " + Text.dashed(kind.name())),
                         Stream.of("follows its lookups")

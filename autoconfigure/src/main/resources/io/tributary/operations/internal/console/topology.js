@@ -104,7 +104,7 @@ const topology = (() => {
         ? `restoring ${step.restored}%` : state.condition === 'standby' ? 'standby'
         : step.view?.behindMillis >= 1000 && `${span(step.view.behindMillis)} behind`;
       paint(nodes.get('step ' + step.name), [step.view ? 'View' : step.kind.replace('Command h', 'H'), step.view ? counted(step.view.rows, 'row') : step.takes, rate, step.pipeline].filter(Boolean).join(' · '),
-        [condition, step.waiting && `${number(step.waiting)} held`, dead && `${number(dead)} dead`,
+        [condition, step.waiting && `${number(step.waiting)} held`, dead && `${number(dead)} dead`, step.timers && counted(step.timers, 'timer'),
           step.view?.unmatched && `${number(step.view.unmatched)} unmatched`].filter(Boolean).join(' · '),
         dead ? 'bad' : condition ? 'warn' : '');
     });

@@ -1,8 +1,8 @@
 package io.tributary.test.internal;
-import io.tributary.streams.internal.CaughtUp;
 
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.streams.internal.CaughtUp;
 import io.tributary.streams.internal.TributaryStreamsFactoryBean;
 import io.tributary.topology.internal.StepNode;
 import io.tributary.topology.internal.StepWiring;
@@ -71,9 +71,12 @@ record Application(ApplicationContext context) {
 
     /** Whether a step may have work that only a timer does. */
     boolean needsTimers() {
-        return bean(Views.class).exist() || bean(CaughtUp.class).isUsed()
+        return bean(Views.class).exist()
+                || bean(CaughtUp.class).isUsed()
                 || bean(StepWiring.class).nodes().stream()
-                        .anyMatch(node -> node.stats().held().sum() > 0);
+                        .anyMatch(node -> node.stats().held().sum()
+                                        + node.stats().timers().sum()
+                                > 0);
     }
 
     private static Stream<TopologyDescription.Node> nodesOf(Topology topology) {

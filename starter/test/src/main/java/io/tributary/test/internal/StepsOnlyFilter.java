@@ -1,10 +1,10 @@
 package io.tributary.test.internal;
-import io.tributary.function.Deduplicate;
-import io.tributary.aggregate.EventAggregate;
 
+import io.tributary.aggregate.EventAggregate;
 import io.tributary.aggregate.TableAggregate;
 import io.tributary.command.CommandHandler;
 import io.tributary.failure.OutageClassifier;
+import io.tributary.function.Deduplicate;
 import io.tributary.function.StreamFunction;
 import io.tributary.hook.ResourceHook;
 import io.tributary.join.GlobalJoin;
@@ -27,7 +27,13 @@ import tools.jackson.databind.JacksonModule;
 /** Leaves out every component but those that are, or declare, a step or something that decides how one runs. */
 public final class StepsOnlyFilter extends TypeExcludeFilter {
     private static final List<Class<?>> ANNOTATIONS = List.of(
-            GlobalJoin.class, StreamFunction.class, TableAggregate.class, EventAggregate.class, Deduplicate.class, CommandHandler.class, JacksonComponent.class);
+            GlobalJoin.class,
+            StreamFunction.class,
+            TableAggregate.class,
+            EventAggregate.class,
+            Deduplicate.class,
+            CommandHandler.class,
+            JacksonComponent.class);
     private static final List<Class<?>> TYPES = List.of(
             Serde.class,
             KeyValueMapper.class,
