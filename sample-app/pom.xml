@@ -83,6 +83,11 @@
           <artifactId>spring-boot-starter-security</artifactId>
           <scope>test</scope>
         </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-webflux</artifactId>
+          <scope>test</scope>
+        </dependency>
       </dependencies>
       <build>
         <directory>${project.basedir}/target/browser</directory>

@@ -13,6 +13,8 @@ import io.tributary.operations.internal.StreamsMeters;
 import io.tributary.operations.internal.StreamsReadiness;
 import io.tributary.operations.internal.TributaryEndpoint;
 import io.tributary.operations.internal.console.ConsoleEndpoint;
+import io.tributary.operations.internal.console.Inquiries;
+import io.tributary.operations.internal.console.ReactiveCsrfFilter;
 import io.tributary.operations.internal.console.RecordsEndpoint;
 import io.tributary.operations.internal.console.SourceLag;
 import io.tributary.plan.internal.config.ConfiguredStreams;
@@ -131,8 +133,10 @@ public final class TributaryOperationsAutoConfiguration {
 
         @Bean
         @ConditionalOnAvailableEndpoint
-        RecordsEndpoint tributaryRecordsEndpoint(LetterService service, Tables tables, Codecs codecs) {
-            return new RecordsEndpoint(service, tables, codecs);
+        RecordsEndpoint tributaryRecordsEndpoint(
+                LetterService service, StepWiring steps, Views views, Tables tables, Codecs codecs) {
+            return new RecordsEndpoint(
+                    new Inquiries(service, steps, views, service.requests().topics(), codecs), tables);
         }
     }
 
@@ -166,6 +170,18 @@ public final class TributaryOperationsAutoConfiguration {
                     lag.of(steps.nodes()),
                     paths.getObject().getRootPath(records),
                     readOnly));
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(ConditionalOnAvailableEndpoint.class)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.REACTIVE)
+    @ConditionalOnBean(StreamsStatus.class)
+    static class ReactiveConsole {
+        @Bean
+        @ConditionalOnAvailableEndpoint(ConsoleEndpoint.class)
+        ReactiveCsrfFilter tributaryCsrfFilter(ObjectProvider<PathMappedEndpoints> paths) {
+            return new ReactiveCsrfFilter(() -> paths.getObject().getRootPath(EndpointId.of("tributaryconsole")));
         }
     }
 }

@@ -6,6 +6,7 @@ import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -88,15 +89,19 @@ public final class DeadLetterQuery {
     @Override
     public String toString() {
         return Stream.of(
-                        "step " + criteria.step,
+                        "step " + printable(criteria.step),
                         "reason " + criteria.reason,
-                        "exception " + criteria.exception,
-                        "ids " + criteria.ids,
+                        "exception " + printable(criteria.exception),
+                        "ids " + (criteria.ids == null ? null : printable(new TreeSet<>(criteria.ids))),
                         criteria.key == null ? "key null" : "one key",
                         "since " + (criteria.since.equals(Instant.MIN) ? null : criteria.since),
                         "before " + (criteria.before.equals(Instant.MAX) ? null : criteria.before))
                 .filter(part -> !part.endsWith(" null"))
                 .collect(Collectors.joining(", ", "[", "]"));
+    }
+
+    private static String printable(@Nullable Object value) {
+        return String.valueOf(value).replaceAll("[\\p{C}\\p{Zl}\\p{Zp}]", "?");
     }
 
     private DeadLetterQuery with(

@@ -92,7 +92,7 @@ class EventChainTests {
                 "tributary.deduplicates.once.within=|has no 'within'",
                 "tributary.topics.web-payments.format=json|whose keys are written in different ways",
                 "tributary.aggregates.recent-spend.to=shop-payments|would circle for ever",
-                "tributary.aggregates.recent-spend.after=nothing|nor a KStream bean"
+                "tributary.aggregates.recent-spend.after=nothing|no step of that name"
             })
     void mistakesFailAtStartup(String setting, String message) {
         assertThat(App.offline(Payments.Fraud.class).with(setting).failure()).contains(message);

@@ -1,4 +1,5 @@
 package io.tributary.command;
+import org.junit.jupiter.api.Tag;
 
 import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -16,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import org.apache.kafka.streams.KafkaStreams;
 import org.springframework.kafka.support.KafkaHeaders;
 
+@Tag("faults")
 class TroubleBrokerTests {
 
     private final Kafka kafka = Kafka.shared();

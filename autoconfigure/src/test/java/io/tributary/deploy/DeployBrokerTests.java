@@ -1,4 +1,5 @@
 package io.tributary.deploy;
+import org.junit.jupiter.api.Tag;
 
 import static io.tributary.shape.Beans.row;
 import static io.tributary.testing.Waits.eventually;
@@ -26,6 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.availability.LivenessState;
 
+@Tag("faults")
 class DeployBrokerTests {
     private static final String COPY = "copy from=${app}-in to=${app}-out";
     private static final String SUMS = "sums from=${app}-in to=${app}-sums";

@@ -1,4 +1,5 @@
 package io.tributary.failure;
+import org.junit.jupiter.api.Tag;
 
 import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -33,6 +34,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.context.annotation.Bean;
 
 /** One step, key or record that has much to do leaves the others their part of the thread and of the heap. */
+@Tag("faults")
 class FairnessBrokerTests {
 
     private final Kafka kafka = Kafka.shared();

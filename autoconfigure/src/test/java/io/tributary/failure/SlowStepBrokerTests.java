@@ -1,4 +1,5 @@
 package io.tributary.failure;
+import org.junit.jupiter.api.Tag;
 
 import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -29,6 +30,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 
+@Tag("faults")
 class SlowStepBrokerTests {
 
     private final Kafka kafka = Kafka.shared();

@@ -1,4 +1,5 @@
 package io.tributary.table;
+import org.junit.jupiter.api.Tag;
 
 import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -39,6 +40,7 @@ import org.springframework.core.env.SystemEnvironmentPropertySource;
 import org.springframework.mock.env.MockEnvironment;
 
 /** An index whose mapper misbehaves, and one that is opened again. The mapper gives a row's first word. */
+@Tag("faults")
 class IndexBrokerTests {
 
     private final Kafka kafka = Kafka.shared();

@@ -2,28 +2,19 @@ package io.tributary.sample;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
-import java.io.File;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.awaitility.core.ThrowingRunnable;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.openqa.selenium.By;
 import org.openqa.selenium.Keys;
-import org.openqa.selenium.OutputType;
-import org.openqa.selenium.WebElement;
 import org.openqa.selenium.chrome.ChromeDriver;
-import org.openqa.selenium.chrome.ChromeDriverService;
-import org.openqa.selenium.chrome.ChromeOptions;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.test.context.SpringBootTest;
 import org.springframework.boot.test.context.TestConfiguration;
@@ -67,107 +58,134 @@ class ConsoleTests {
     @Autowired
     KafkaTemplate<String, byte[]> kafka;
 
-    private ChromeDriver browser;
+    private final Browser page = new Browser();
+    private final ChromeDriver browser = page.driver;
 
     @BeforeEach
     void signIn() {
-        ChromeOptions options = new ChromeOptions()
-                .setBinary(System.getProperty("chromium"))
-                .addArguments(
-                        "--headless",
-                        "--disable-gpu",
-                        "--disable-quic",
-                        "--no-first-run",
-                        "--disable-background-networking",
-                        "--disable-component-update",
-                        "--disable-sync",
-                        "--disable-dev-shm-usage");
-        if (System.getProperty("user.name").equals("root")) {
-            options.addArguments("--no-sandbox");
-        }
-        browser = new ChromeDriver(
-                new ChromeDriverService.Builder()
-                        .usingDriverExecutable(new File(System.getProperty("chromedriver")))
-                        .build(),
-                options);
-        screen(1360, 860, "light");
-        browser.get("http://127.0.0.1:" + managementPort + "/ops/manage/tributaryconsole");
-        browser.findElement(By.name("username")).sendKeys("oncall");
-        browser.findElement(By.name("password")).sendKeys("test", Keys.ENTER);
-        awaitText("#condition", "Running");
+        page.signIn("http://127.0.0.1:" + managementPort + "/ops/manage/tributaryconsole");
+        page.awaitText("#condition", "Running");
     }
 
     @AfterEach
     void quit() {
-        browser.quit();
+        page.close();
     }
 
     @Test
     void aFailureIsUnderstoodMendedAndReplayed(CapturedOutput output) throws IOException {
         mend("Stop the risk service");
-        awaitText("#troubles", "withRisk has been sitting out an outage");
-        awaitText("#graph", "outage");
-        awaitText("#graph", "lag ");
-        press("summary", "withBand miss");
-        awaitText(".rows", "parcel-18");
-        screenshot("laptop");
+        page.awaitText("#troubles", "withRisk has been sitting out an outage");
+        page.awaitText("#troubles", "503");
+        page.awaitText(".node.down", "withRisk");
+        page.press("#graph button", "withRisk");
+        Stream.of("concurrency: 32", "Last failure", "Oldest held records", "demo-")
+                .forEach(text -> page.awaitText("#step", text));
+        page.screenshot("step");
+        page.press("#step button", "Close");
+        page.awaitText("#graph", "lag ");
+        page.press("summary", "withBand miss");
+        page.awaitText(".rows", "1 attempt");
+        page.screenshot("laptop");
+        assertThat(
+                        browser.executeScript(
+                                "return [...document.querySelectorAll('.node, #scroll, html')].filter(one => one.scrollWidth > one.clientWidth + 1 || one.matches('.node') && one.scrollHeight > one.clientHeight + 1).map(one => one.title || one.id)"))
+                .as("clipped")
+                .isEqualTo(List.of());
         mend("Start it again");
-        press(".rows button", "parcel-2");
-        awaitText("#letter", "{\"grams\":12002}");
-        screenshot("letter");
-        press("#letter button", "Close");
+        page.type("#filters input", " parcel-2 ");
+        page.awaitText("#open", "1 of");
+        page.press(".rows button", "parcel-2");
+        page.awaitText("#letter", "{\"grams\":12002}");
+        page.screenshot("letter");
+        page.press("#letter button", "Why did this miss?");
+        Stream.of("No row of 'bands' matches", "Nearest before", "until=")
+                .forEach(text -> page.awaitText("#finding", text));
+        page.type("#lookup input[name=key]", "500");
+        assertThat(page.texts("#finding")).containsExactly("");
+        page.press("#lookup button", "Look up");
+        page.awaitText("#finding", "The join finds this now");
+        page.type("#filters input", "");
+        Browser.eventually(() -> assertThat(page.texts(".rows button")).hasSizeGreaterThan(8));
 
         mend("Add the missing band");
-        press(".cause[open] button", "Replay all");
-        awaitText("#confirm-title", "letters?");
-        screenshot("confirmation");
-        press("#confirm button", "Replay");
+        page.press(".cause[open] button", "Replay all");
+        page.awaitText("#confirm-title", "letters?");
+        page.screenshot("confirmation");
+        page.press("#confirm button", "Replay");
 
-        awaitText("#outcome", "Replayed");
+        page.awaitText("#outcome.good", "succeeded, 0 failed again");
         assertThat(output.getOut()).contains("The user 'oncall' replayed");
     }
 
     @Test
     void aMissIsExplainedAndARowIsReplayedWithoutForce() {
-        press("#graph button", "withCustomer");
-        press("summary", "withCustomer miss");
-        press(".rows button", "o-4");
-        press("#letter button", "Why did this miss?");
-        awaitText("#finding", "no row with this key");
+        page.press("#graph button", "withCustomer");
+        page.press("#step button", "Its dead letters");
+        page.press("summary", "withCustomer miss");
+        page.press(".rows button", "o-4");
+        page.press("#letter button", "Why did this miss?");
+        page.awaitText("#finding", "no row with this key");
 
-        press(".cause[open] button", "Replay all");
-        awaitText("#confirm-title", "Replay 1 letter?");
-        assertThat(find("#confirm button", "Replay").isEnabled()).isTrue();
+        page.press(".cause[open] button", "Replay all");
+        page.awaitText("#confirm-title", "Replay 1 letter?");
+        assertThat(page.find("#confirm button", "Replay").isEnabled()).isTrue();
         assertThat(browser.findElement(By.cssSelector("#confirm input")).isDisplayed())
                 .isFalse();
     }
 
     @Test
     void markupStaysTextOnAPhoneInTheDarkAndALostServerIsTold() throws IOException {
-        screen(390, 844, "dark");
+        page.screen(390, 844, "dark");
         ProducerRecord<String, byte[]> hostile =
                 new ProducerRecord<>("parcels", MARKUP, ("{\"grams\":\"" + MARKUP + "\"}").getBytes(UTF_8));
         hostile.headers().add(MARKUP, MARKUP.getBytes(UTF_8));
         kafka.send(hostile).join();
-        press("summary", "withBand unreadable-record");
-        awaitText(".rows", "<img");
-        screenshot("phone");
+        page.press("summary", "withBand unreadable-record");
+        page.awaitText(".rows", "<img");
+        page.screenshot("phone");
         assertThat(browser.executeScript("return document.documentElement.scrollWidth"))
                 .isEqualTo(390L);
-        press(".rows button", "<img");
-        awaitText("#letter", MARKUP + ": " + MARKUP);
+        page.press(".rows button", "<img");
+        page.awaitText("#letter", MARKUP + ": " + MARKUP);
+        assertThat(page.texts("#letter").get(0)).doesNotContain("REDACTED", "u000a");
         assertThat(browser.executeScript("return window.ran || document.images.length"))
                 .isEqualTo(0L);
-        press("#letter button", "Discard");
-        awaitText("#confirm-title", "Discard 1 letter?");
-        press("#confirm button", "Discard");
-        awaitText("#outcome", "Discarded 1 letter.");
+        page.press("#letter button", "Discard");
+        page.awaitText("#confirm-title", "Discard 1 letter?");
+        page.press("#confirm button", "Discard");
+        page.awaitText("#outcome", "Discarded 1 letter.");
 
-        browser.findElement(By.cssSelector("#filters input")).sendKeys("no such key", Keys.ENTER);
-        awaitText("#no-letters", "No open letter matches");
+        page.type("#filters input", "no such key");
+        page.awaitText("#no-letters", "No open letter matches");
         browser.executeCdpCommand("Network.enable", Map.of());
         browser.executeCdpCommand("Network.setBlockedURLs", Map.of("urls", List.of("*")));
-        awaitText("#lost", "The server has been lost");
+        page.awaitText("#lost", "The server has been lost");
+    }
+
+    @Test
+    void aLeftJoinsMissesAndTheOriginsOfAViewAreTold() {
+        page.awaitText("#graph .node.table", "2 rows");
+        page.press("#graph button", "missed");
+        page.awaitText("#step", "withProduct");
+        page.press("#step button", "no-such-product");
+        page.awaitText("#finding", "no row with this key");
+        page.awaitText("#finding", "Green tea");
+
+        page.press("#graph button", "withName");
+        page.press("#step button", "Where does a result come from?");
+        page.type("#lookup input[name=key]", "o-1", Keys.ENTER);
+        page.awaitText("#finding", "withName found c-1 in customers");
+        page.awaitText("#finding", "Harbour Cafe");
+    }
+
+    @Test
+    void anExpiredLoginTakesTheRecordsAway() {
+        page.awaitText("#causes", "withBand");
+        browser.manage().deleteAllCookies();
+
+        page.awaitText("#lost", "you must sign in again");
+        assertThat(page.texts("#causes")).containsExactly("");
     }
 
     private void mend(String button) {
@@ -175,48 +193,10 @@ class ConsoleTests {
         browser.switchTo()
                 .newWindow(org.openqa.selenium.WindowType.TAB)
                 .get("http://127.0.0.1:" + port + "/index.html");
-        press("button", button);
-        awaitText("[role=status]", "done");
+        page.press("button", button);
+        page.awaitText("[role=status]", "done");
         browser.close();
         browser.switchTo().window(console);
-    }
-
-    /** By keyboard, which must be enough for everything. */
-    private void press(String selector, String text) {
-        eventually(() -> find(selector, text).sendKeys(Keys.ENTER));
-    }
-
-    private void awaitText(String selector, String text) {
-        eventually(() -> find(selector, text));
-    }
-
-    private WebElement find(String selector, String text) {
-        List<WebElement> all = browser.findElements(By.cssSelector(selector));
-        return all.stream()
-                .filter(element -> element.getText().contains(text))
-                .findFirst()
-                .orElseThrow(() -> new AssertionError("No " + selector + " has \"" + text + "\": "
-                        + all.stream().map(WebElement::getText).toList()));
-    }
-
-    private void screen(int width, int height, String scheme) {
-        browser.executeCdpCommand(
-                "Emulation.setDeviceMetricsOverride",
-                Map.of("width", width, "height", height, "deviceScaleFactor", 1, "mobile", width < 500));
-        browser.executeCdpCommand(
-                "Emulation.setEmulatedMedia",
-                Map.of("features", List.of(Map.of("name", "prefers-color-scheme", "value", scheme))));
-    }
-
-    private void screenshot(String name) throws IOException {
-        Files.write(Path.of("target", "browser", name + ".png"), browser.getScreenshotAs(OutputType.BYTES));
-    }
-
-    private static void eventually(ThrowingRunnable assertion) {
-        await().atMost(Duration.ofSeconds(45))
-                .pollInSameThread()
-                .ignoreExceptions()
-                .untilAsserted(assertion);
     }
 
     @TestConfiguration

@@ -11,11 +11,16 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.header.Header;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.Access;
+import org.springframework.boot.actuate.endpoint.EndpointAccessResolver;
+import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.context.annotation.Profile;
+import org.springframework.http.HttpStatus;
 import org.springframework.kafka.core.ConsumerFactory;
 import org.springframework.kafka.support.KafkaHeaders;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.server.ResponseStatusException;
 
 /** Lists the latest dead letters, straight from their topic. */
 @RestController
@@ -26,13 +31,19 @@ class DeadLetterList {
     private static final int OFFSETS_PER_PARTITION = 200;
 
     private final ConsumerFactory<String, String> consumers;
+    private final boolean showsRecords;
 
-    DeadLetterList(ConsumerFactory<String, String> consumers) {
+    DeadLetterList(ConsumerFactory<String, String> consumers, EndpointAccessResolver access) {
+        this.showsRecords = access.accessFor(EndpointId.of("tributaryrecords"), Access.NONE) != Access.NONE;
         this.consumers = consumers;
     }
 
     @GetMapping("/dead-letters")
     List<Letter> list() {
+        if (!showsRecords) {
+            throw new ResponseStatusException(
+                    HttpStatus.FORBIDDEN, "Records are shown only where the endpoint tributaryrecords may be read");
+        }
         try (org.apache.kafka.clients.consumer.Consumer<String, String> consumer = consumers.createConsumer()) {
             consumer.assign(consumer.partitionsFor(TOPIC).stream()
                     .map(info -> new TopicPartition(TOPIC, info.partition()))

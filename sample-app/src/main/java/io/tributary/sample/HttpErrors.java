@@ -7,6 +7,7 @@ import io.tributary.table.TableNotReadyException;
 import org.springframework.http.HttpStatus;
 import org.springframework.http.ProblemDetail;
 import org.springframework.http.converter.HttpMessageNotReadableException;
+import org.springframework.web.ErrorResponseException;
 import org.springframework.web.bind.annotation.ExceptionHandler;
 import org.springframework.web.bind.annotation.RestControllerAdvice;
 
@@ -23,6 +24,11 @@ class HttpErrors {
                 ex.getMessage());
         problem.setProperty("code", ex.code());
         return problem;
+    }
+
+    @ExceptionHandler
+    ProblemDetail described(ErrorResponseException ex) {
+        return ex.getBody();
     }
 
     @ExceptionHandler

@@ -31,7 +31,7 @@ class OrderSteps {
     private static final Logger log = LoggerFactory.getLogger(OrderSteps.class);
 
     @Bean
-    @CommandHandler(from = "order-commands", events = "orders")
+    @CommandHandler(from = "order-commands", events = "orders", states = "accepted-orders")
     StatefulCommandFunction<String, PlaceOrder, Order, Order, Receipt> placeOrder() {
         return (orderId, command, context) -> {
             if (command.quantity() < 1) {

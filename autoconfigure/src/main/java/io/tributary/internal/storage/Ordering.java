@@ -1,5 +1,7 @@
 package io.tributary.internal.storage;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.math.BigDecimal;
 import java.nio.ByteBuffer;
 import java.sql.Timestamp;
@@ -67,6 +69,29 @@ public enum Ordering {
             case YEAR -> pair(((Year) value).getValue(), 0);
             case DURATION -> pair(((Duration) value).toSeconds(), ((Duration) value).toNanosPart());
             case CONSTANT -> pair(((Enum<?>) value).ordinal(), 0);
+        };
+    }
+
+    /** What {@link #encode} was given, for a person to read. */
+    public String shown(byte[] bytes) {
+        if (this == NUMBER && bytes.length > 1) {
+            boolean isNegative = (bytes[0] & 0xFF) < 0x80;
+            byte[] plain = isNegative ? inverted(bytes) : bytes;
+            String digits = new String(plain, 1 + Integer.BYTES, plain.length - 2 - Integer.BYTES, UTF_8);
+            return new BigDecimal((isNegative ? "-0." : "0.") + digits)
+                    .scaleByPowerOfTen(ByteBuffer.wrap(plain).getInt(1) ^ Integer.MIN_VALUE)
+                    .toPlainString();
+        }
+        long major = bytes.length < Long.BYTES ? 0 : ByteBuffer.wrap(bytes).getLong() ^ Long.MIN_VALUE;
+        return switch (this) {
+            case NUMBER -> bytes[0] == (byte) 0x80 ? "0" : "infinity";
+            case TEXT -> new String(bytes, UTF_8).replaceAll("\\p{Cntrl}", "");
+            case INSTANT, DATE_TIME ->
+                Instant.ofEpochSecond(major, ByteBuffer.wrap(bytes).getInt(Long.BYTES))
+                        .toString();
+            case DATE, MONTH -> LocalDate.ofEpochDay(major).toString();
+            case TIME -> LocalTime.ofNanoOfDay(major).toString();
+            case YEAR, DURATION, CONSTANT -> Long.toString(major);
         };
     }
 

@@ -55,7 +55,8 @@ record IndexLookup(
                     key,
                     query(
                             join.hasOnlyRanges() ? NONE : RowKeys.encode(key),
-                            validity == null ? NONE : validity.ordering().encode(requireNonNull(at))));
+                            validity == null ? NONE : validity.ordering().encode(requireNonNull(at))),
+                    join.hasOnlyRanges() ? null : at);
         });
     }
 

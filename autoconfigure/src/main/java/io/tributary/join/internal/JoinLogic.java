@@ -97,6 +97,10 @@ record JoinLogic<Q>(StepTask task, JoinSettings settings, Lookup<Q> lookup, Join
             throw failure;
         }
         task.stats().events().add(found != null ? StepStats.Event.HIT : StepStats.Event.MISS);
+        Object key = mapped.key();
+        if (found == null && key != null) {
+            task.stats().incidents().missed(key, mapped.at());
+        }
         if (found != null || settings.type() == JoinType.LEFT) {
             return new Outcome.Call(
                     record,
@@ -115,7 +119,8 @@ record JoinLogic<Q>(StepTask task, JoinSettings settings, Lookup<Q> lookup, Join
                         + (settings.at() == null
                                 ? "for the mapped key"
                                 : "that matches the record and is valid at its " + settings.at())
-                        + lookup.table().missHint();
+                        + lookup.table().missHint()
+                        + (mapped.at() == null ? "" : JoinFinding.AT + Text.line(mapped.at()));
         throw new RecordFailure(DeadLetterReason.MISS, why, null, mapped.key());
     }
 }

@@ -55,9 +55,16 @@ interface Lookup<Q> {
      * A decoded record, and what it needs.
      *
      * @param query null if the mapped key is
+     * @param at its place in the ranges, where that is not the mapped key
      */
     record Mapped<Q>(
             StepRecord record,
             @Nullable Object key,
-            @Nullable Q query) {}
+            @Nullable Q query,
+            @Nullable Object at) {
+
+        Mapped(StepRecord record, @Nullable Object key, @Nullable Q query) {
+            this(record, key, query, null);
+        }
+    }
 }

@@ -5,6 +5,7 @@ import io.tributary.internal.cluster.TopicUse;
 import io.tributary.join.internal.JoinStep;
 import io.tributary.plan.internal.StepDeclaration;
 import io.tributary.plan.internal.StepSpec;
+import io.tributary.runtime.internal.Incidents;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.streams.internal.StreamsStatus;
@@ -12,13 +13,17 @@ import io.tributary.table.internal.Rows;
 import io.tributary.table.internal.Table;
 import io.tributary.topology.internal.StepNode;
 import io.tributary.view.internal.Views;
+import java.lang.reflect.RecordComponent;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.ReflectionUtils;
 
 /** What the endpoint shows and the console draws: names, types and counts, and never a setting of the connection. Of records, it has only the keys of held groups, and why they are held. */
 public record TopologyReport(
@@ -87,12 +92,16 @@ public record TopologyReport(
             Views.@Nullable Figures view,
             List<String> sources,
             StepStats.HeldUp heldGroups,
-            long timers) {
+            long timers,
+            @Nullable Long failedMillisAgo,
+            boolean hasGivenUp,
+            Map<String, String> settings) {
 
         static StepView of(StepNode node, Map<String, Integer> restoring, Views views) {
             StepDeclaration step = node.planned().step();
             StepSpec spec = node.spec();
             StepStats stats = node.stats();
+            Incidents.Failure failure = stats.incidents().lastFailure();
             return new StepView(
                     spec.name(),
                     spec.label(),
@@ -125,7 +134,24 @@ public record TopologyReport(
                     views.figuresOf(spec.name()),
                     spec.sources(),
                     stats.heldGroups(),
-                    stats.timers().sum());
+                    stats.timers().sum(),
+                    failure == null ? null : System.currentTimeMillis() - failure.time(),
+                    stats.incidents().hasGivenUp(),
+                    settingsOf(spec));
+        }
+
+        /** Those that are set, and how long it sits out an outage wherever that is set. */
+        private static Map<String, String> settingsOf(StepSpec spec) {
+            Map<String, String> settings =
+                    new TreeMap<>(Map.of("max-outage", spec.calls().maxOutage().toString()));
+            for (RecordComponent setting : spec.settings().getClass().getRecordComponents()) {
+                ReflectionUtils.makeAccessible(setting.getAccessor());
+                String value = String.valueOf(ReflectionUtils.invokeMethod(setting.getAccessor(), spec.settings()));
+                if (!Set.of("null", "", "[]", "false", "0").contains(value)) {
+                    settings.put(Text.dashed(setting.getName()), value);
+                }
+            }
+            return settings;
         }
     }
 
@@ -139,7 +165,8 @@ public record TopologyReport(
             long rows,
             long lookups,
             long cacheMisses,
-            long unreadable) {
+            long unreadable,
+            boolean isEstimate) {
 
         static TableView of(Table table) {
             return new TableView(
@@ -148,10 +175,11 @@ public record TopologyReport(
                     table.rowTypes(),
                     table.isLoaded(),
                     table.progress().percent(),
-                    table.rowCount(),
+                    table.countedRows(),
                     table.sum(Rows::lookups),
                     table.sum(Rows::loads),
-                    table.sum(Rows::unreadable));
+                    table.sum(Rows::unreadable),
+                    table.rowCount() > Table.MOST_COUNTED);
         }
     }
 

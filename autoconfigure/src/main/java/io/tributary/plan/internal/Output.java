@@ -16,8 +16,6 @@ public sealed interface Output {
 
     String topic(String applicationId);
 
-    
-
     /** A topic that the step's attributes or the settings name. */
     record Named(String name, TopicUse use) implements Output {
 

@@ -160,7 +160,7 @@ public final class Plan<S extends StepDeclaration> {
         StepDeclaration previous = declared.get(requireNonNull(spec.after()));
         if (previous == null) {
             throw spec.invalid(
-                    "comes after \"" + spec.after() + "\", but there is no step of that name, nor a KStream bean.",
+                    "comes after \"" + spec.after() + "\", but there is no step of that name.",
                     StartupException.oneOf(declared.keySet().stream()
                             .filter(name -> !name.equals(spec.name()))
                             .toList()));

@@ -37,6 +37,16 @@ public record LetterService(OpenLetters letters, ReplayRequests requests, String
                 : letters.read(ids).stream().map(letters::decode).toList();
     }
 
+    /** Oldest first. */
+    public List<String> ids(DeadLetterQuery query) {
+        return letters.select(query).ids().stream().map(LetterId::toString).toList();
+    }
+
+    public Aftermath aftermath() {
+        return new Aftermath(
+                requests.steps(), requests.topics(), requests.names().deadLetters());
+    }
+
     public List<DeadLetterCause> summarize(DeadLetterQuery query) {
         return letters.summarize(query);
     }
@@ -56,7 +66,7 @@ public record LetterService(OpenLetters letters, ReplayRequests requests, String
                         Text.line(who),
                         report.replayed(),
                         report.chosen(),
-                        Text.line(query),
+                        query,
                         options.isForced() ? " by force" : "",
                         new TreeMap<>(report.skipped()));
             }
@@ -98,7 +108,7 @@ public record LetterService(OpenLetters letters, ReplayRequests requests, String
                     Text.line(who),
                     discarded,
                     chosen.ids().size(),
-                    Text.line(query));
+                    query);
         }
         return discarded.get();
     }

@@ -2,10 +2,12 @@ package io.tributary.runtime.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.internal.Text;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.runtime.internal.records.StepRecord;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,6 +18,8 @@ final class Holder {
 
     /** A task with no more records than these is not the one that has used up the step's memory. */
     private static final int FEW = 400;
+
+    private static final Duration BETWEEN_REPORTS = Duration.ofSeconds(3);
 
     private final StepTask task;
     private final Attempts attempts;
@@ -29,6 +33,7 @@ final class Holder {
     private final @Nullable WaitingLogic waiting;
     private final Endings endings;
     private final Timer timer;
+    private Deadline nextReport = Deadline.after(Duration.ZERO);
 
     Holder(StepTask task, Attempts attempts, Holding holding) {
         this.task = task;
@@ -133,6 +138,7 @@ final class Holder {
         }
         due.catchingUp &= due.hasReady();
         outage.endIfNothingIsHeld();
+        reportOldest();
         task.stats().setHotKey(this, outage.isDown() ? null : order.hottest());
         if (order.size() < before && calls == null) {
             // So that the results are not held back by a transaction or by linger.ms. Asked directly, Streams
@@ -141,6 +147,26 @@ final class Holder {
         }
         Duration untilSweep = records.sources.sweep(now);
         return order.size() == 0 ? untilSweep : slice.hasPassed() ? Timer.AT_ONCE : patience();
+    }
+
+    private void reportOldest() {
+        if (order.size() == 0 || nextReport.hasPassed()) {
+            long patience = waiting == null ? 0 : waiting.patience().toMillis();
+            task.stats()
+                    .incidents()
+                    .setOldestHeld(
+                            this,
+                            order.size() == 0
+                                    ? List.of()
+                                    : order.oldest(4).stream()
+                                            .map(held -> new Incidents.Held(
+                                                    held.deadline - patience,
+                                                    Text.shown(requireNonNull(held.line.key())
+                                                            .get()),
+                                                    records.read(held).source().toString()))
+                                            .toList());
+            nextReport = order.size() == 0 ? nextReport : Deadline.after(BETWEEN_REPORTS);
+        }
     }
 
     private void setTimer() {
@@ -218,6 +244,7 @@ final class Holder {
 
     private void closed() {
         task.stats().setHotKey(this, null);
+        task.stats().incidents().setOldestHeld(this, List.of());
 
         outage.endIfNothingIsHeld();
     }

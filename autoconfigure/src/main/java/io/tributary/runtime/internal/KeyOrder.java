@@ -7,7 +7,10 @@ import io.tributary.plan.internal.CallPolicy;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
+import java.util.PriorityQueue;
+import java.util.Queue;
 import java.util.Set;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
@@ -65,6 +68,17 @@ final class KeyOrder {
                 .map(line -> new StepStats.HotKey(
                         Text.line(Text.shown(requireNonNull(line.key).get())), line.size))
                 .orElse(null);
+    }
+
+    /** The oldest few of those that have a key. It looks at every key. */
+    List<HeldRecord> oldest(int most) {
+        Queue<HeldRecord> oldest = new PriorityQueue<>(HeldRecord.BY_AGE.reversed());
+        for (Line line : lines.values()) {
+            if (line.first != null && oldest.add(line.first) && oldest.size() > most) {
+                oldest.remove();
+            }
+        }
+        return List.copyOf(oldest);
     }
 
     boolean hasKey(byte @Nullable [] key) {

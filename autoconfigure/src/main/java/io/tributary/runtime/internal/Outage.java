@@ -162,6 +162,7 @@ final class Outage {
     private synchronized void enter(State next) {
         state = next;
         stats.setOutage(next == State.DOWN);
+        stats.incidents().setGivenUp(next == State.GIVEN_UP);
     }
 
     enum Probe {

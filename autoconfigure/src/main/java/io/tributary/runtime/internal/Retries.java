@@ -19,6 +19,7 @@ final class Retries {
     /** The pause before the next attempt, or {@link #GIVE_UP}. The outage is null where no record can be held. */
     long pauseAfter(Outcome.Failed failed, StepTask task, @Nullable Outage outage) {
         RecordFailure failure = failed.failure();
+        task.stats().incidents().failed(failure);
         if (failed.isOutage()) {
             return outage == null ? GIVE_UP : afterOutage(outage, failure, task.now());
         }

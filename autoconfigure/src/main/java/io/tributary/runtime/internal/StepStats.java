@@ -26,7 +26,12 @@ public final class StepStats {
     private final LongAdder callNanos = new LongAdder();
     private final Map<Object, HotKey> hotKeys = new ConcurrentHashMap<>();
     private final Map<Object, HeldUp> heldGroups = new ConcurrentHashMap<>();
+    private final Incidents incidents = new Incidents();
     private volatile @Nullable Deadline outageBegan;
+
+    public Incidents incidents() {
+        return incidents;
+    }
 
     public Counts<Event> events() {
         return events;

@@ -217,6 +217,7 @@ public final class StepTask {
                         failure.in(spec().name()),
                         now());
         stats().deadLetters().add(failure.reason());
+        stats().incidents().failed(failure);
         context.forward(letter, definition.deadLetters());
     }
 

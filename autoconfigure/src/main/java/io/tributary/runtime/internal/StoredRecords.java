@@ -25,6 +25,12 @@ public record StoredRecords(@Nullable Codec values) {
         return StoredRecord.of(record, values, 0, null, -1, null).toBytes();
     }
 
+    /** Whether an entry of a store of held records is the replay of a dead letter. */
+    public static boolean isReplay(byte[] key, byte[] value) {
+        return key.length == Long.BYTES
+                && StoredRecord.fromBytes(value).source().replay() != null;
+    }
+
     public StepRecord fromBytes(byte[] bytes) {
         StoredRecord stored = StoredRecord.fromBytes(bytes);
         return values == null ? StepRecord.of(stored.source()) : stored.toRecord(values);

@@ -7,22 +7,44 @@ import io.tributary.internal.Text;
 import io.tributary.serde.internal.Codecs;
 import io.tributary.serde.internal.TableKeys;
 import io.tributary.table.TableNotReadyException;
+import io.tributary.table.internal.index.Neighbours;
+import io.tributary.table.internal.store.RowStore;
 import io.tributary.table.internal.store.StoredRow;
+import java.util.Iterator;
+import java.util.List;
 import org.apache.kafka.common.utils.Bytes;
+import org.apache.kafka.streams.KeyValue;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.core.ResolvableType;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * Why a lookup by the table's key finds a row, or does not.
+ * Why a lookup finds a row, or does not.
  *
  * @param outcome {@code found}, {@code absent}, {@code unreadable}, {@code other-format}, {@code not-a-key} or {@code loading}
+ * @param before the nearest row on one side of a miss
  */
 public record RowFinding(
-        String outcome, String explanation, @Nullable String row) {
+        String outcome,
+        String explanation,
+        @Nullable String row,
+        @Nullable String before,
+        @Nullable String after) {
 
-    /** The key is given as a person would type it: a text or a number as it is, and an object as JSON. */
+    public RowFinding(String outcome, String explanation, @Nullable String row) {
+        this(outcome, explanation, row, null, null);
+    }
+
+    /** A value as a person would type it: a text or a number as it is, and an object as JSON. */
+    public static Object typed(String text, ResolvableType type, Codecs codecs) {
+        return codecs.converter(type)
+                .apply(
+                        BeanUtils.isSimpleValueType(type.toClass())
+                                ? text
+                                : JsonMapper.shared().readTree(text));
+    }
+
     public static RowFinding of(Table table, String text, Codecs codecs) {
         ResolvableType type = table.keyType();
         Bytes key;
@@ -31,14 +53,7 @@ public record RowFinding(
             key = requireNonNull(
                     type == null || keys == null
                             ? table.lookupKey(null, text.getBytes(UTF_8))
-                            : table.lookupKey(
-                                    keys,
-                                    keys.canonical(codecs.converter(type)
-                                            .apply(
-                                                    BeanUtils.isSimpleValueType(type.toClass())
-                                                            ? text
-                                                            : JsonMapper.shared()
-                                                                    .readTree(text)))));
+                            : table.lookupKey(keys, keys.canonical(typed(text, type, codecs))));
         } catch (RuntimeException ex) {
             return new RowFinding(
                     "not-a-key",
@@ -47,19 +62,33 @@ public record RowFinding(
         }
         try {
             byte[] stored = table.read(key);
-            return stored == null ? absent(table) : present(table, stored);
+            return stored == null ? absent(table, key) : present(table, stored);
         } catch (TableNotReadyException ex) {
             return new RowFinding("loading", "The table has not loaded yet on this instance.", null);
         }
     }
 
-    private static RowFinding absent(Table table) {
-        return table.missHint().isEmpty()
-                ? new RowFinding(
-                        "absent",
-                        "The table has no row with this key. It was never written, or has been deleted.",
-                        null)
-                : new RowFinding("other-format", "The table has no row with this key" + table.missHint() + ".", null);
+    private static RowFinding absent(Table table, Bytes key) {
+        Neighbours<KeyValue<byte[], byte[]>> near = new Neighbours<>();
+        Iterator<KeyValue<byte[], byte[]>> rows = table.requireLoaded().rowsFrom(new byte[0]);
+        for (boolean goesOn = true; goesOn && rows.hasNext(); ) {
+            KeyValue<byte[], byte[]> row = rows.next();
+            goesOn = near.offer(Bytes.wrap(row.key).compareTo(key) < 0, List.of(Bytes.wrap(row.key)), row);
+        }
+        return new RowFinding(
+                table.missHint().isEmpty() ? "absent" : "other-format",
+                "The table has no row with this key" + table.missHint() + ".",
+                null,
+                shown(near.before()),
+                shown(near.after()));
+    }
+
+    private static @Nullable String shown(@Nullable KeyValue<byte[], byte[]> row) {
+        return row == null
+                ? null
+                : Text.shown(row.key) + ": "
+                        + Text.shown(
+                                StoredRow.fromBytes(RowStore.rowIn(row.value)).value());
     }
 
     private static RowFinding present(Table table, byte[] stored) {
@@ -74,9 +103,6 @@ public record RowFinding(
                         "unreadable", "The row is not a readable " + view.type() + ": " + Text.cause(ex), row);
             }
         }
-        return new RowFinding(
-                "found",
-                "The table has this row now. A record that missed it came before the row, and can be replayed.",
-                row);
+        return new RowFinding("found", "The table has this row now.", row);
     }
 }

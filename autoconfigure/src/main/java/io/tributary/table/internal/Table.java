@@ -2,6 +2,7 @@ package io.tributary.table.internal;
 
 import io.tributary.internal.Digests;
 import io.tributary.internal.StartupException;
+import io.tributary.internal.Text;
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.settings.TopicSettings;
@@ -37,6 +38,8 @@ import org.springframework.core.ResolvableType;
 
 /** One topic's rows, and the typed views of them. */
 public final class Table implements LookupSource {
+
+    public static final int MOST_COUNTED = 20_000;
 
     private final TopicUse use;
     private final TopicSettings.Table settings;
@@ -104,6 +107,29 @@ public final class Table implements LookupSource {
         } catch (InvalidStateStoreException closedMeanwhile) {
             return 0;
         }
+    }
+
+    /** Exact for a small table, whose estimate can be a multiple of its rows. */
+    public long countedRows() {
+        long estimate = rowCount();
+        RowStore store = loaded;
+        try {
+            return store == null || estimate > MOST_COUNTED ? estimate : store.count();
+        } catch (InvalidStateStoreException closedMeanwhile) {
+            return 0;
+        }
+    }
+
+    @Override
+    public Finding explain(byte[] key) {
+        byte[] stored = read(Bytes.wrap(key));
+        return new Finding(
+                topic(),
+                String.valueOf(Text.shown(key)),
+                stored == null
+                        ? List.of()
+                        : List.of(String.valueOf(
+                                Text.shown(StoredRow.fromBytes(stored).value()))));
     }
 
     public List<String> rowTypes() {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.Types;
 import io.tributary.internal.cluster.TopicLimits;
+import io.tributary.internal.cluster.TopicUse;
 import io.tributary.kafka.internal.StreamsInternals;
 import io.tributary.plan.internal.Flow;
 import io.tributary.plan.internal.Flows;
@@ -249,9 +250,11 @@ public final class StepNode {
         return Types.checked(Serdes.ByteArray());
     }
 
-    private static boolean takesCommands(Output output) { return output instanceof Output.Named named && named.use().role() == TopicUse.Role.COMMANDS; }
+    private static boolean takesCommands(Output output) {
+        return output instanceof Output.Named named && named.use().role() == TopicUse.Role.COMMANDS;
+    }
 
-private static boolean keepsClaims(PlannedStep planned, Flow flow) {
+    private static boolean keepsClaims(PlannedStep planned, Flow flow) {
         return flow.hasClaims() && flow.takesDeletes() && planned.spec().resultType() == null;
     }
 

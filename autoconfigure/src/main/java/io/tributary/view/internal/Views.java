@@ -1,22 +1,28 @@
 package io.tributary.view.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepTask;
+import io.tributary.serde.internal.Codec;
 import io.tributary.table.internal.Tables;
 import io.tributary.topology.OnDelete;
 import io.tributary.topology.internal.StepNode;
 import io.tributary.topology.internal.shape.Emitter;
 import io.tributary.topology.internal.shape.ResultShape;
+import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.core.ResolvableType;
 
 /** Gathers the steps with {@code follow} into views, as they are wired. */
 public final class Views {
@@ -85,6 +91,21 @@ public final class Views {
         return member == null ? null : member.view().figuresOf(member);
     }
 
+    /** The rows of the step's view whose key a person would type like this: as its bytes, or as the value that its topic reads. */
+    public List<RowOrigins> originsOf(String step, String key, TopicRecords topics) {
+        Member member = members.get(step);
+        if (member == null) {
+            return List.of();
+        }
+        StepNode first = member.view().members.get(0).node();
+        ResolvableType type = first.planned().keyType();
+        Codec keys = type == null
+                ? first.codecs().anyKeys(first.planned().keyTopic())
+                : first.codecs().keys(first.planned().keyTopic(), type);
+        byte[] typed = key.getBytes(UTF_8);
+        return RowOrigins.of(member.view(), bytes -> Arrays.equals(bytes, typed) || isKey(key, keys, bytes), topics);
+    }
+
     public boolean exist() {
         return !members.isEmpty();
     }
@@ -93,6 +114,18 @@ public final class Views {
     public boolean areCurrent() {
         return members.values().stream()
                 .allMatch(member -> member.view().behind().isZero());
+    }
+
+    private static boolean isKey(String text, Codec keys, byte[] bytes) {
+        try {
+            Object key = keys.decode(bytes);
+            return text.equals(String.valueOf(
+                    key instanceof Map<?, ?> columns && columns.size() == 1
+                            ? columns.values().iterator().next()
+                            : key));
+        } catch (RuntimeException unreadable) {
+            return false;
+        }
     }
 
     /** A step needs no rows of its own if each of its records is the one result of a row that a view before it keeps. */

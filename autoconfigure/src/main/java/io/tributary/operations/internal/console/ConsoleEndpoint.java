@@ -20,7 +20,7 @@ public class ConsoleEndpoint {
 
     @ReadOperation(produces = "text/html;charset=UTF-8")
     public String page() {
-        return page.render();
+        return page.html();
     }
 
     /** Only {@code tributaryconsole/state} exists. */
@@ -34,11 +34,23 @@ public class ConsoleEndpoint {
      *
      * @param recordsPath the path of the endpoint for records, beside the console's own; null if that cannot be reached
      * @param readOnly why letters cannot be closed, or null
+     * @param csrf the name of a header, a colon, and the token that a change must have there
      */
     public record View(
             String application,
             TopologyReport report,
             Map<String, Long> lag,
             @Nullable String recordsPath,
-            @Nullable String readOnly) {}
+            @Nullable String readOnly,
+            @Nullable String csrf) {
+
+        public View(
+                String application,
+                TopologyReport report,
+                Map<String, Long> lag,
+                @Nullable String recordsPath,
+                @Nullable String readOnly) {
+            this(application, report, lag, recordsPath, readOnly, CsrfTokens.ofRequest());
+        }
+    }
 }

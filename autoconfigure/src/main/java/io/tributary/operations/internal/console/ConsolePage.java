@@ -6,19 +6,14 @@ import java.security.MessageDigest;
 import java.util.Base64;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.springframework.core.io.ClassPathResource;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 import org.springframework.util.function.ThrowingSupplier;
-import org.springframework.web.context.request.RequestAttributes;
-import org.springframework.web.context.request.RequestContextHolder;
-import org.springframework.web.util.HtmlUtils;
 
 /** The page, with its style and script inside. Its policy lets nothing else load or run. */
 final class ConsolePage {
     private final String style = read("console.css");
-    private final String script = Stream.of("dom.js", "topology.js", "letters.js", "main.js")
+    private final String script = Stream.of(
+                    "dom.js", "topology.js", "explain.js", "closing.js", "letters.js", "main.js")
             .map(ConsolePage::read)
             .collect(Collectors.joining("\n"));
     private final String html = read("console.html")
@@ -29,24 +24,8 @@ final class ConsolePage {
             .replace("{{style}}", style)
             .replace("{{script}}", script);
 
-    /** Spring Security is optional, so its token is read by its properties. */
-    String render() {
-        RequestAttributes request = RequestContextHolder.getRequestAttributes();
-        Object token = request == null
-                ? null
-                : request.getAttribute(
-                        "org.springframework.security.web.csrf.CsrfToken", RequestAttributes.SCOPE_REQUEST);
-        return html.replace("{{csrf-header}}", property(token, "getHeaderName"))
-                .replace("{{csrf-token}}", property(token, "getToken"));
-    }
-
-    private static String property(@Nullable Object token, String getter) {
-        return token == null
-                ? ""
-                : HtmlUtils.htmlEscape(String.valueOf(ReflectionUtils.invokeMethod(
-                        ClassUtils.getInterfaceMethodIfPossible(
-                                ClassUtils.getMethod(token.getClass(), getter), token.getClass()),
-                        token)));
+    String html() {
+        return html;
     }
 
     private static String hash(String text) {

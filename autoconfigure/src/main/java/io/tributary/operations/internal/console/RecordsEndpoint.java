@@ -9,6 +9,8 @@ import io.tributary.deadletter.ReplayReport;
 import io.tributary.internal.Text;
 import io.tributary.replay.internal.LetterService;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.table.TableNotReadyException;
+import io.tributary.table.UnreadableRowException;
 import io.tributary.table.internal.RowFinding;
 import io.tributary.table.internal.Tables;
 import java.security.Principal;
@@ -19,7 +21,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
@@ -28,7 +32,9 @@ import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.util.StringUtils;
 
 /** The {@code tributaryrecords} endpoint, which shows and changes records. Those are private data, so its access is none by default. */
 @Endpoint(id = RecordsEndpoint.ID, defaultAccess = Access.NONE)
@@ -41,17 +47,23 @@ public class RecordsEndpoint {
     private final LetterService service;
     private final Tables tables;
     private final Codecs codecs;
+    private final Inquiries inquiries;
     private final SimpleAsyncTaskExecutor executor = new SimpleAsyncTaskExecutor("tributary-console-");
     private final Map<String, Job> jobs = Collections.synchronizedMap(new LinkedHashMap<>());
 
-    public RecordsEndpoint(LetterService service, Tables tables, Codecs codecs) {
-        this.service = service;
+    public RecordsEndpoint(Inquiries inquiries, Tables tables) {
+        this.inquiries = inquiries;
+        this.service = inquiries.service();
         this.tables = tables;
-        this.codecs = codecs;
+        this.codecs = inquiries.codecs();
         executor.setDaemon(true);
     }
 
-    /** {@code causes} and {@code letters} take the filters; {@code job} takes an id, and {@code row} a table and a key. */
+    /**
+     * {@code causes}, {@code letters}, {@code chosen} and {@code listing} take the filters, and the last also the group that is open, as its step,
+     * reason and exception with blanks between them. {@code job} takes an id, {@code row} a table and a key, {@code details} a step,
+     * {@code lookup} and {@code origins} a step and a key.
+     */
     @ReadOperation
     public @Nullable Object read(
             @Selector String what,
@@ -63,25 +75,25 @@ public class RecordsEndpoint {
             @Nullable Long since,
             @Nullable Integer skip,
             @Nullable Integer limit,
-            @Nullable String table) {
-        DeadLetterQuery query = query(step, reason, exception, key, id, since, null);
-        return switch (what) {
-            case "causes" ->
-                service.summarize(query).stream()
-                        .map(cause -> Map.of(
-                                "step",
-                                cause.step(),
-                                "reason",
-                                cause.reason().headerValue(),
-                                "exception",
-                                cause.exception(),
-                                "count",
-                                cause.count(),
-                                "oldest",
-                                cause.oldest().toEpochMilli(),
-                                "newest",
-                                cause.newest().toEpochMilli()))
-                        .toList();
+            @Nullable String table,
+            @Nullable Long before,
+            @Nullable String group,
+            @Nullable String at) {
+        DeadLetterQuery query = query(step, reason, exception, key, id, since, before);
+        String[] open = requireNonNullElse(group, "").split(" ", -1);
+        String typed = requireNonNullElse(key, "");
+        return unlessStarting(() -> switch (what) {
+            case "causes" -> inquiries.causes(query);
+            case "listing" ->
+                inquiries.listing(
+                        query,
+                        open.length != 3 ? null : query(open[0], open[1], open[2], key, id, since, before),
+                        requireNonNullElse(skip, 0));
+            case "chosen" -> inquiries.choose(query, step);
+
+            case "details" -> inquiries.details(step);
+            case "lookup" -> inquiries.lookup(step, typed, requireNonNullElse(at, ""));
+            case "origins" -> inquiries.origins(String.valueOf(step), typed);
             case "letters" ->
                 service
                         .find(query.skip(Math.max(0, requireNonNullElse(skip, 0)))
@@ -94,15 +106,17 @@ public class RecordsEndpoint {
                 tables.all().stream()
                         .filter(one -> one.topic().equals(table))
                         .findFirst()
-                        .map(one -> RowFinding.of(one, requireNonNullElse(key, ""), codecs))
+                        .map(one -> RowFinding.of(one, typed, codecs))
                         .orElse(null);
             default -> null;
-        };
+        });
     }
 
-    /** Begins a {@code replay}, a {@code dry-run} or a {@code discard}. The time and the limit keep it to what its caller has seen. */
+    /** Begins a {@code replay}, a {@code dry-run} or a {@code discard}. The time and the limit keep it to what its caller has seen.
+     * With {@code ids}, which has commas between them, it is for just those letters, and answers when it has ended. So no later request need come to this instance.
+     */
     @WriteOperation
-    public @Nullable Job begin(
+    public @Nullable Object begin(
             @Selector String what,
             SecurityContext security,
             @Nullable String step,
@@ -113,7 +127,14 @@ public class RecordsEndpoint {
             @Nullable Long since,
             @Nullable Long before,
             int limit,
-            @Nullable Boolean force) {
+            @Nullable Boolean force,
+            @Nullable String ids,
+            @Nullable String mark) {
+        if (what.equals("aftermath")
+                && step != null
+                && mark != null) { // it changes nothing, but the mark is too long for an address
+            return unlessStarting(() -> service.aftermath().since(step, mark));
+        }
         if (!Set.of("replay", "dry-run", "discard").contains(what) || limit < 0) {
             return null;
         }
@@ -124,8 +145,27 @@ public class RecordsEndpoint {
                 service.onBehalfOf(user == null ? "An anonymous user" : "The user '" + user.getName() + "'");
         Job job = new Job(UUID.randomUUID().toString(), true, 0, 0, Map.of(), null);
         remember(job);
+        if (ids != null) {
+            run(
+                    job.id(),
+                    what,
+                    query.ids(StringUtils.commaDelimitedListToStringArray(ids)),
+                    Boolean.TRUE.equals(force),
+                    theirs);
+            return jobs.remove(job.id());
+        }
         executor.execute(() -> run(job.id(), what, query, Boolean.TRUE.equals(force), theirs));
         return job;
+    }
+
+    /** What cannot be told while Streams starts or its broker is away is no fault of the server's. */
+    private static @Nullable Object unlessStarting(Supplier<@Nullable Object> answer) {
+        try {
+            return answer.get();
+        } catch (IllegalStateException | KafkaException | TableNotReadyException | UnreadableRowException ex) {
+            return new WebEndpointResponse<>(
+                    Map.of("error", Text.cause(ex)), WebEndpointResponse.STATUS_SERVICE_UNAVAILABLE);
+        }
     }
 
     private void run(String id, String what, DeadLetterQuery query, boolean force, LetterService theirs) {

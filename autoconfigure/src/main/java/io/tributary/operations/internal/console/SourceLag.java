@@ -50,7 +50,7 @@ public final class SourceLag implements StreamsFeature {
                         .map(StepNode::planned)
                         .collect(Collectors.groupingBy(
                                 PlannedStep::pipeline,
-                                Collectors.mapping(PlannedStep::sourceTopic, Collectors.toSet())))
+                                Collectors.flatMapping(step -> step.sourceTopics().stream(), Collectors.toSet())))
                         .forEach((pipeline, sources) ->
                                 add(start, pipelines.of(pipeline).groupId(), sources, lags));
             }

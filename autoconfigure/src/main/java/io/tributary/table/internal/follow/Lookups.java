@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Bytes;
 
 /** The lookups that a result rests on, as they are stored: each question, and one digest of all the answers. */
@@ -83,6 +84,13 @@ public final class Lookups {
             now = Digests.then(now, source.answer(lookup.question().get()));
         }
         return now != answers;
+    }
+
+    public List<LookupSource.Finding> explain(FollowedTables tables) {
+        return all().stream()
+                .flatMap(lookup -> Stream.ofNullable(tables.source(lookup.source()))
+                        .map(source -> source.explain(lookup.question().get())))
+                .toList();
     }
 
     /** Gives the triggers of each lookup, and before them its table or index. */

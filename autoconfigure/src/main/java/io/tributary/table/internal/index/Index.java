@@ -53,7 +53,7 @@ public final class Index {
     Index(String topic, String name, IndexEntries entries, RowCache cache, StampedLock lock, FollowedTables followed) {
         this.stored = new StoredVersions(this::store, entries.reading());
         this.followed = followed;
-        this.questions = new IndexQuestions((int) Digests.of(topic + name), topic, this::matchWhole);
+        this.questions = new IndexQuestions((int) Digests.of(topic + name), topic, this::matchWhole, entries::shown);
         this.entries = entries;
         this.rows = entries.rows();
         this.cache = cache;
@@ -73,6 +73,22 @@ public final class Index {
                 noted.add(questions, IndexQuestions.toBytes(query), answer);
             }
         }
+    }
+
+    /** The rows that come just before and just after where the query looks, each of which may be null. */
+    public Neighbours<Object> around(Query query) {
+        Neighbours<Version> found = new Neighbours<>();
+        byte[] latest = Ordering.inverted(query.at());
+        stored.scan(Version.ALWAYS, (position, value) -> {
+            byte[] key = Version.keyIn(position);
+            Version version = Version.read(position, value, Integer.BYTES + key.length);
+            int order = Arrays.compareUnsigned(key, query.key());
+            return found.offer(
+                    order < 0 || (order == 0 && Arrays.compareUnsigned(version.from, latest) >= 0),
+                    List.of(Bytes.wrap(key), Bytes.wrap(Ordering.inverted(version.from))),
+                    version);
+        });
+        return found.map(version -> rowOf(version).row());
     }
 
     LookupSource questions() {

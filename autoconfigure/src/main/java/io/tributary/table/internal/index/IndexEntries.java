@@ -2,6 +2,7 @@ package io.tributary.table.internal.index;
 
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.internal.Text;
 import io.tributary.internal.storage.Ordering;
 import io.tributary.table.internal.store.RowReading;
 import java.util.List;
@@ -24,6 +25,17 @@ record IndexEntries(RowKeys keys, @Nullable Validity validity, IndexedRows rows,
         return found.size() == 1
                 ? List.of(new Entry(found.get(0), version))
                 : found.stream().map(key -> new Entry(key, version)).toList();
+    }
+
+    /** A query as a person reads it. */
+    String shown(Query query) {
+        Ordering ordering = Ordering.of(keys.type().toClass());
+        String key = ordering == Ordering.NUMBER || ordering == Ordering.INSTANT
+                ? ordering.shown(query.key())
+                : String.valueOf(Text.shown(query.key()));
+        return ((keys.name().isEmpty() ? "" : keys.name() + (query.longestPrefix() ? " as a prefix of " : " = ") + key)
+                        + (validity == null ? "" : " at " + validity.ordering().shown(query.at())))
+                .strip();
     }
 
     private Version version(Object row, byte[] tableKey, int bytes) {

@@ -1,5 +1,6 @@
 package io.tributary.table.internal.index;
 
+import io.tributary.internal.Text;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.StoredFormat;
 import io.tributary.table.UnreadableRowException;
@@ -9,7 +10,8 @@ import java.util.function.Function;
 import java.util.function.LongConsumer;
 
 /** An index's queries, as a step that follows it stores them and asks them again. */
-record IndexQuestions(int id, String topic, Function<Query, Matches> index) implements LookupSource {
+record IndexQuestions(int id, String topic, Function<Query, Matches> index, Function<Query, String> asked)
+        implements LookupSource {
     private static final StoredFormat FORMAT = new StoredFormat("followed query", 1);
 
     /** Keys that agree this far share their trigger, which bounds the triggers of a lookup by prefix. */
@@ -30,6 +32,15 @@ record IndexQuestions(int id, String topic, Function<Query, Matches> index) impl
         } catch (UnreadableRowException | IllegalStateException asTheLookupWould) {
             return NO_ANSWER;
         }
+    }
+
+    @Override
+    public Finding explain(byte[] question) {
+        Query query = fromBytes(question);
+        return new Finding(
+                topic,
+                asked.apply(query),
+                index.apply(query).rows().stream().limit(20).map(Text::line).toList());
     }
 
     @Override

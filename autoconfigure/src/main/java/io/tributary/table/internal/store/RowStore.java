@@ -192,6 +192,13 @@ public final class RowStore implements AutoCloseable {
         });
     }
 
+    /** It reads every row. */
+    public long count() {
+        AtomicLong count = new AtomicLong();
+        storage.scan(Storage.Space.ROWS, START, (key, row) -> count.incrementAndGet() > 0);
+        return count.get();
+    }
+
     public long size() {
         return storage.count(Storage.Space.ROWS);
     }

@@ -1,9 +1,9 @@
 /** Draws the steps and topics from top to bottom, and keeps their figures current. */
 const topology = (() => {
-  const WIDTH = 184, HEIGHT = 56, GAP = 12, PITCH = 78;
+  const WIDTH = 168, HEIGHT = 84, GAP = 10, PITCH = 104, FAILING_NOW = 10000;
   let shape = '', nodes = new Map(), earlier = null;
 
-  function graphOf(state) {
+  function graphOf() {
     const all = new Map(), edges = [];
     const topic = name => {
       const id = 'topic ' + name;
@@ -70,8 +70,8 @@ const topology = (() => {
       node.figures = el('span');
       node.state = el('span', {className: 'state'});
       node.element = el(node.kind === 'topic' ? 'div' : 'button', {title: node.name}, el('strong', {}, node.name), node.figures, node.state);
-      if (node.kind === 'step') node.element.onclick = () => letters.filterBy(node.name);
-      if (node.kind === 'table') node.element.onclick = () => letters.lookUp(node.name, '');
+      if (node.kind === 'step') node.element.onclick = () => explain.openStep(node.name);
+      if (node.kind === 'table') node.element.onclick = () => explain.ask('row ' + node.name, '');
       Object.assign(node.element.style, {left: x(node) + 'px', top: y(node) + 'px', width: WIDTH + 'px', height: HEIGHT + 'px'});
     }
     $('graph').replaceChildren(lines, ...all.map(node => node.element));
@@ -88,10 +88,10 @@ const topology = (() => {
     node.element.title = [node.name, figures, state].filter(Boolean).join('\n');
   }
 
-  function update(state, openLetters) {
+  function update(openLetters) {
     const next = JSON.stringify([state.steps.map(step => [step.name, step.from, step.after, step.tables, step.outputs]), state.tables.map(table => table.topic)]);
     if (next !== shape) {
-      const graph = graphOf(state);
+      const graph = graphOf();
       place(graph);
       draw(graph);
       [shape, nodes, earlier] = [next, graph.all, null];
@@ -99,19 +99,21 @@ const topology = (() => {
     state.steps.forEach((step, index) => {
       const perSecond = earlier && Math.max(0, step.records.in - earlier.steps[index].records.in) * 1000 / (Date.now() - earlier.time);
       const rate = earlier ? `${perSecond < 10 && perSecond > 0 ? perSecond.toFixed(1) : number(Math.round(perSecond))}/s` : '…';
-      const dead = openLetters ? openLetters.get(step.name) || 0 : Object.values(step.deadLetters).reduce((sum, count) => sum + count, 0);
-      const condition = step.outageMillis ? `outage ${span(step.outageMillis)}` : step.restored !== null && step.restored !== undefined
+      const dead = openLetters ? openLetters[step.name] || 0 : Object.values(step.deadLetters).reduce((sum, count) => sum + count, 0);
+      const failing = step.outageMillis ? `outage ${span(step.outageMillis)}` : step.heldGroups.count ? `${counted(step.heldGroups.count, 'group')} held`
+        : (step.failedMillisAgo ?? Infinity) < FAILING_NOW && 'failing';
+      const condition = step.restored !== null && step.restored !== undefined
         ? `restoring ${step.restored}%` : state.condition === 'standby' ? 'standby'
         : step.view?.behindMillis >= 1000 && `${span(step.view.behindMillis)} behind`;
       paint(nodes.get('step ' + step.name), [step.view ? 'View' : step.kind.replace('Command h', 'H'), step.view ? counted(step.view.rows, 'row') : step.takes, rate, step.pipeline].filter(Boolean).join(' · '),
-        [condition, step.waiting && `${number(step.waiting)} held`, dead && `${number(dead)} dead`, step.timers && counted(step.timers, 'timer'),
-          step.view?.unmatched && `${number(step.view.unmatched)} unmatched`].filter(Boolean).join(' · '),
-        dead ? 'bad' : condition ? 'warn' : '');
+        [failing, condition, step.waiting && `${number(step.waiting)} held`, dead && `${number(dead)} dead`, step.timers && counted(step.timers, 'timer'),
+          step.settings.type === 'LEFT' && step.records.miss && `${number(step.records.miss)} missed`, step.view?.unmatched && `${number(step.view.unmatched)} unmatched`].filter(Boolean).join(' · '),
+        failing ? (step.outageMillis || step.hasGivenUp || step.heldGroups.count ? 'bad down' : 'bad') : dead || condition ? 'warn' : '');
     });
     for (const node of [...nodes.values()].filter(one => one.kind !== 'step')) {
       const table = state.tables.find(one => one.topic === node.name), lag = state.lag[node.name];
       const loading = table && !table.loaded;
-      paint(node, table ? `table · ${counted(table.rows, 'row')}` : 'topic',
+      paint(node, table ? `table · ${table.isEstimate ? 'about ' : ''}${counted(table.rows, 'row')}` : 'topic',
         loading ? `loading ${table.percent}%` : lag === undefined ? '' : `lag ${number(lag)}`, loading ? 'warn' : '');
     }
     earlier = {time: Date.now(), steps: state.steps};
