@@ -16,9 +16,9 @@ public final class SagaHeaders {
 
     private SagaHeaders() {}
 
-    /** A copy for a command that follows from the record with these headers. */
+    /** A copy for a command that follows from the record with these headers. It is neither that one's timer, nor owes its sender anything. */
     public static Headers deeper(Headers cause) {
-        Headers headers = HeaderSets.copyOf(cause);
+        Headers headers = HeaderSets.copyOf(cause).remove(TIMER).remove(OTHERWISE);
         HeaderSets.set(headers, DEPTH, Long.toString(Math.max(0, HeaderSets.number(cause, DEPTH)) + 1));
         return headers;
     }

@@ -46,7 +46,7 @@ class SagaBrokerTests {
             assertThat(kafka.await(app.topic("done"), 5))
                     .extracting(Message::pair)
                     .contains("unpaid=got 1", "paid=got 3");
-            eventually(() -> assertThat(app.stats("script").timers().sum()).isZero());
+            eventually(() -> assertThat(app.stats("scripted").timers().sum()).isZero());
         }
     }
 
@@ -72,7 +72,7 @@ class SagaBrokerTests {
     static class Numbers {
         @Bean
         @CommandHandler(from = "${app}-script", events = "${app}-done")
-        StatefulCommandFunction<String, Integer, String, String, String> script() {
+        StatefulCommandFunction<String, Integer, String, String, String> scripted() {
             return (key, command, context) -> {
                 if (command == 3) {
                     context.cancel("hold");

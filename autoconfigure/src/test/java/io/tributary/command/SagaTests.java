@@ -35,7 +35,7 @@ class SagaTests {
                     .send(SCRIPT, "b", "in 1000 y other; cancel none");
             driver.send(SCRIPT, "a", "cancel y; in 2000 z last").send(SCRIPT, "a", "cancel x; in 1 w never; reject");
             driver.read(DONE);
-            assertThat(driver.app().stats("script").timers().sum()).isEqualTo(3);
+            assertThat(driver.app().stats("scripted").timers().sum()).isEqualTo(3);
 
             driver.run(Duration.ofMillis(950));
             assertThat(driver.read(DONE)).isEmpty();
@@ -48,7 +48,19 @@ class SagaTests {
                     .containsExactly(tuple("a=2026-01-01T00:00:01Z", "t1", null), tuple("b=other", null, null));
             driver.run(Duration.ofSeconds(9));
             assertThat(driver.pairs(DONE)).containsExactly("a=last");
-            assertThat(driver.app().stats("script").timers().sum()).isZero();
+            assertThat(driver.app().stats("scripted").timers().sum()).isZero();
+        }
+    }
+
+    @Test
+    void aTimerFiresAfterTheOnlyOneBeforeItWasCancelled() {
+        try (Driver driver = App.offline(Script.class).drive()) {
+            driver.send(SCRIPT, "a", "in 1000 x never")
+                    .send(SCRIPT, "a", "cancel x")
+                    .run(Duration.ofSeconds(2));
+            driver.send(SCRIPT, "b", "in 1000 x later").run(Duration.ofSeconds(1));
+
+            assertThat(driver.pairs(DONE)).endsWith("b=later").doesNotContain("a=never");
         }
     }
 
@@ -60,7 +72,7 @@ class SagaTests {
             driver.advance(Duration.ofSeconds(1));
 
             assertThat(driver.pairs(DONE)).containsExactly("a=cancel second");
-            assertThat(driver.app().stats("script").drops().byName()).containsEntry("cancelled", 1L);
+            assertThat(driver.app().stats("scripted").drops().byName()).containsEntry("cancelled", 1L);
         }
     }
 
@@ -73,7 +85,7 @@ class SagaTests {
             assertThat(driver.deadLetters())
                     .extracting(Message::reason, letter -> letter.header(KafkaHeaders.DLT_EXCEPTION_MESSAGE))
                     .containsExactly(tuple("rejected", "no: " + message));
-            assertThat(driver.app().stats("script").timers().sum()).isZero();
+            assertThat(driver.app().stats("scripted").timers().sum()).isZero();
         }
     }
 

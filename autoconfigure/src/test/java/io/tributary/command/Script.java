@@ -17,7 +17,7 @@ class Script {
             from = "${app}-script",
             events = "${app}-done",
             sends = {"${app}-audits", "${app}-foreign"})
-    StatefulCommandFunction<String, String, String, String, String> script(@Value("${app}") String app) {
+    StatefulCommandFunction<String, String, String, String, String> scripted(@Value("${app}") String app) {
         return (key, command, context) -> {
             for (String[] words : Stream.of(command.split(";", -1))
                     .map(part -> part.strip().split(" ", 4))

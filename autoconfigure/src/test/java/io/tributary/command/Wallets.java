@@ -24,7 +24,7 @@ public class Wallets {
 
     @Bean
     @CommandHandler(from = "${app}-wallets", events = "${app}-movements", states = "${app}-balances")
-    StatefulCommandFunction<String, Order, Wallet, Order, Wallet> wallets(@Value("${app}-wallets") String topic) {
+    StatefulCommandFunction<String, Order, Wallet, Order, Wallet> wallet(@Value("${app}-wallets") String topic) {
         return (account, order, context) -> {
             Wallet wallet = context.state().orElse(Wallet.EMPTY);
             if (order instanceof Transfer transfer) {

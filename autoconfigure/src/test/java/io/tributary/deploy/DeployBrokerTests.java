@@ -1,5 +1,4 @@
 package io.tributary.deploy;
-import org.junit.jupiter.api.Tag;
 
 import static io.tributary.shape.Beans.row;
 import static io.tributary.testing.Waits.eventually;
@@ -23,6 +22,7 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Consumed;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.boot.availability.ApplicationAvailability;
 import org.springframework.boot.availability.LivenessState;

@@ -114,7 +114,7 @@ class FaultTests {
                                 "joins.with-owner",
                                 "functions.with-team",
                                 "command-handlers.desk",
-                                "command-handlers.wallets",
+                                "command-handlers.wallet",
                                 "command-handlers.accounts")
                         .map(step -> "tributary." + step + ".enabled=false")
                         .toArray(String[]::new));

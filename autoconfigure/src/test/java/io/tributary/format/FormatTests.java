@@ -80,7 +80,7 @@ class FormatTests {
             // Rows and their changes have since gained notes at their end, where the first release stops reading.
             Map<Object, Object> expected = Pinned.FIRST.all();
             String note = "00000011" + "01" + "00000000".repeat(3) + "00000003";
-expected.put("row0.value", expected.get("row0.value") + note);
+            expected.put("row0.value", expected.get("row0.value") + note);
             expected.put("change0.value", expected.get("change0.value") + "ffffffff" + note);
             assertThat(written).isEqualTo(expected);
         }

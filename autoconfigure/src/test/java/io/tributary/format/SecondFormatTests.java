@@ -67,9 +67,10 @@ class SecondFormatTests {
             Map<Object, Object> expected = Pinned.SECOND.all();
             expected.keySet().removeIf(name -> name.toString().startsWith("direct."));
             // The note on a row has since gained a field at its end, where the second release stops reading.
- String note = "01000000046a736f6e0000000000000000";
- expected.replaceAll((name, value) -> value.toString().replace("00000011" + note, "00000015" + note + "00000003"));
- assertThat(written).isEqualTo(expected);
+            String note = "01000000046a736f6e0000000000000000";
+            expected.replaceAll(
+                    (name, value) -> value.toString().replace("00000011" + note, "00000015" + note + "00000003"));
+            assertThat(written).isEqualTo(expected);
         }
     }
 

@@ -8,6 +8,7 @@ import io.tributary.deadletter.internal.Replay;
 import io.tributary.deadletter.internal.SourceRecord;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.SagaHeaders;
+import io.tributary.internal.Text;
 import io.tributary.internal.cluster.TopicRecords;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.plan.internal.Flow;
@@ -20,6 +21,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
 
 /** Decides whether a letter can be replayed, and makes the request for it. */
 public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics names, TopicRecords topics) {
@@ -109,7 +111,15 @@ public record ReplayRequests(StepWiring steps, ReplayRoutes routes, ReplayTopics
     ProducerRecord<byte[], byte[]> discard(DeadLetter letter, Closing closing) {
         PlannedStep step = routes.step(letter.step());
         DeadLetter.Source from = letter.source();
-        if (step == null || !step.step().ownsSource() || from.headers().lastHeader(SagaHeaders.OTHERWISE) == null) {
+        boolean owesAnswer = from.headers().lastHeader(SagaHeaders.OTHERWISE) != null;
+        if (owesAnswer && step == null) {
+            LoggerFactory.getLogger(ReplayRequests.class)
+                    .error(
+                            "The letter {} is discarded, but the sender of its command is not told, as the handler '{}' is not running.",
+                            letter.id(),
+                            Text.line(letter.step()));
+        }
+        if (!owesAnswer || step == null || !step.step().ownsSource()) {
             return close(closing);
         }
         FrameWriter request = closing.write();

@@ -12,6 +12,8 @@ import io.tributary.table.internal.store.RowStore;
 import io.tributary.table.internal.store.StoredRow;
 import java.util.Iterator;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Bytes;
 import org.apache.kafka.streams.KeyValue;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +40,14 @@ public record RowFinding(
 
     /** A value as a person would type it: a text or a number as it is, and an object as JSON. */
     public static Object typed(String text, ResolvableType type, Codecs codecs) {
+        String record = type.toClass().getSimpleName() + "[";
+        if (text.startsWith(record) && text.endsWith("]")) { // as a dead letter has a record
+            return codecs.converter(type)
+                    .apply(Stream.of(text.substring(record.length(), text.length() - 1)
+                                    .split(", (?=\\w+=)", -1))
+                            .map(part -> part.split("=", 2))
+                            .collect(Collectors.toMap(part -> part[0], part -> part[part.length - 1])));
+        }
         return codecs.converter(type)
                 .apply(
                         BeanUtils.isSimpleValueType(type.toClass())

@@ -91,7 +91,8 @@ final class HandlerLogic implements StepLogic {
         byte[] identity = handled.identity(key, id);
         Response earlier =
                 identity == null ? null : handled.find(identity, record.source().offset());
-        if (earlier == null) {
+        if (earlier == null
+                || (earlier.isRejection() && record.source().replay() != null && Sagas.isMadeHere(record))) {
             return handle(record, identity);
         }
         task.stats().events().add(StepStats.Event.DUPLICATE);
@@ -214,14 +215,13 @@ final class HandlerLogic implements StepLogic {
     /** Ends a command with a rejection, which must not go unheard if the application has sent that command itself. */
     private Outcome reject(StepRecord record, byte @Nullable [] identity, Response rejection) {
         CheckedRecord otherwise = sagas.otherwise(record);
+        prepareResponse(record, identity, rejection).run();
         if (otherwise == null && Sagas.isMadeHere(record) && !addressing.hasCaller(record)) {
             task.deadLetter(
                     record,
                     new RecordFailure(
                             DeadLetterReason.REJECTED, rejection.code() + ": " + rejection.message(), null, null));
-            commitSoon.run();
         } else {
-            prepareResponse(record, identity, rejection).run();
             send(otherwise);
             task.passed();
         }

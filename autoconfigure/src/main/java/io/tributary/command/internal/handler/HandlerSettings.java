@@ -19,6 +19,7 @@ public record HandlerSettings(
         @Nullable String events,
         @Nullable String states,
         @DefaultValue List<String> sends,
+        @DefaultValue("100") int maxDepth,
         @DefaultValue("1h") Duration deduplicationWindow,
         @Nullable Duration maxOutage,
         @Nullable String pipeline,
@@ -29,6 +30,7 @@ public record HandlerSettings(
     public HandlerSettings {
         events = Text.orNull(events);
         states = Text.orNull(states);
+        Require.atLeast("max-depth", 1, maxDepth);
         sends = sends.stream()
                 .flatMap(entry -> Stream.of(StringUtils.tokenizeToStringArray(entry, ",")))
                 .distinct()

@@ -174,7 +174,8 @@ public record HandlerStep(
                                     senders,
                                     states == null
                                             ? null
-                                            : new Timers(task, states.store(), node.sink(SENDS + source), commitSoon)),
+                                            : new Timers(task, states.store(), node.sink(SENDS + source), commitSoon),
+                                    settings.maxDepth()),
                             commitSoon);
                 },
                 states == null ? new LoggedStore[] {handled} : new LoggedStore[] {handled, states.store()});

@@ -26,9 +26,8 @@ record Sagas(
         String ownTopic,
         Map<String, Recipient> recipients,
         Map<String, Sink> senders,
-        @Nullable Timers timers) {
-
-    private static final int MAX_DEPTH = 100;
+        @Nullable Timers timers,
+        int maxDepth) {
 
     static boolean isMadeHere(StepRecord command) {
         return command.headers().lastHeader(SagaHeaders.DEPTH) != null;
@@ -59,11 +58,11 @@ record Sagas(
         if (timer != null && timers != null) {
             return !timers.stands(timer);
         }
-        if (command.source().replay() == null && HeaderSets.number(command.headers(), SagaHeaders.DEPTH) > MAX_DEPTH) {
+        if (command.source().replay() == null && HeaderSets.number(command.headers(), SagaHeaders.DEPTH) > maxDepth) {
             throw new RecordFailure(
                     DeadLetterReason.STEP_FAILED,
-                    "The command follows from a chain of " + MAX_DEPTH
-                            + " others, which may never end. A timer starts a new chain",
+                    "The command follows from a chain of " + maxDepth
+                            + " others, which may never end. Raise the handler's max-depth, or go on from a timer",
                     null,
                     null);
         }

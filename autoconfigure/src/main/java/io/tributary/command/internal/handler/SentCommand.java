@@ -1,9 +1,12 @@
 package io.tributary.command.internal.handler;
 
+import io.tributary.internal.SagaHeaders;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.StoredFormat;
 import io.tributary.runtime.internal.records.CheckedRecord;
 import io.tributary.runtime.internal.records.Sink;
+import java.util.Objects;
+import java.util.stream.Stream;
 import org.apache.kafka.common.header.Headers;
 
 /** A command that a handler sends, now or later. */
@@ -27,6 +30,12 @@ record SentCommand(String topic, byte[] key, byte[] value, Headers headers) {
 
     /** Throws if the topic would refuse it. */
     CheckedRecord to(Sink sink, long now) {
-        return new CheckedRecord(sink, sink.record(key, value, now, headers));
+        Headers deeper = SagaHeaders.deeper(headers);
+        Stream.of(SagaHeaders.TIMER, SagaHeaders.OTHERWISE)
+                .map(headers::lastHeader)
+                .filter(Objects::nonNull)
+                .forEach(deeper::add);
+        return new CheckedRecord(
+                sink, new Sink(sink.node(), sink.topic(), sink.limits()).record(key, value, now, deeper));
     }
 }

@@ -39,6 +39,8 @@ final class Timers {
     private static final byte[] COUNT_KEY = reserved('#', new byte[0]);
     /** A caller's command waits behind no more than these. */
     private static final int MOST_UNDER_WAY = 200;
+    /** Behind a lasting backlog, timers would otherwise fall ever further behind. */
+    private static final long LONGEST_BETWEEN = 100;
     /** A poll can end after a timer's time by as long as the timer's interval, so the last stretch is taken in short ones. */
     private static final long LAST_STRETCH = 250;
 
@@ -52,6 +54,7 @@ final class Timers {
     private final SplittableRandom tokens = new SplittableRandom();
     private long count;
     private int underWay;
+    private long lastFired;
 
     Timers(StepTask task, LoggedStore logged, Sink own, Runnable commitSoon) {
         this.task = task;
@@ -65,9 +68,7 @@ final class Timers {
         this.count = stored == null ? 0 : COUNT.reader(stored).int64();
         task.stats().timers().add(count);
         task.onClose(() -> task.stats().timers().add(-count));
-        if (count > 0) {
-            clockwork.within(Timer.AT_ONCE);
-        }
+        clockwork.within(Timer.AT_ONCE);
     }
 
     /** Throws if the timer could not be stored or fired, and otherwise returns what sets it. Without a command, that cancels it. */
@@ -138,12 +139,13 @@ final class Timers {
 
     private @Nullable Duration fireDue(Deadline slice) {
         long now = task.now();
+        underWay = now - lastFired < LONGEST_BETWEEN ? underWay : Math.min(underWay, MOST_UNDER_WAY / 2);
         boolean mayFire = underWay <= MOST_UNDER_WAY / 2 && task.mayRelease();
         for (Agenda.Entry due : mayFire ? agenda.dueBy(now, MOST_UNDER_WAY - underWay) : List.<Agenda.Entry>of()) {
             fire(due, now);
         }
         long next = agenda.earliest();
-        return count == 0 || next == Agenda.NEVER
+        return next == Agenda.NEVER
                 ? null
                 : next <= now ? (mayFire ? Timer.AT_ONCE : task.thread().clock().tick()) : until(next);
     }
@@ -155,6 +157,7 @@ final class Timers {
         try {
             task.send(RecordFailure.guard(DeadLetterReason.UNWRITABLE_OUTPUT, () -> command.to(own, now)));
             underWay++;
+            lastFired = now;
         } catch (RecordFailure limitWasLowered) {
             remove(due.subject());
             task.stats().events().add(StepStats.Event.IN);

@@ -1,6 +1,7 @@
 package io.tributary.operations.internal.console;
 
 import io.tributary.operations.internal.TopologyReport;
+import java.lang.management.ManagementFactory;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +43,11 @@ public class ConsoleEndpoint {
             Map<String, Long> lag,
             @Nullable String recordsPath,
             @Nullable String readOnly,
-            @Nullable String csrf) {
+            @Nullable String csrf,
+            String instance) {
+
+        private static final String INSTANCE =
+                ManagementFactory.getRuntimeMXBean().getName();
 
         public View(
                 String application,
@@ -50,7 +55,7 @@ public class ConsoleEndpoint {
                 Map<String, Long> lag,
                 @Nullable String recordsPath,
                 @Nullable String readOnly) {
-            this(application, report, lag, recordsPath, readOnly, CsrfTokens.ofRequest());
+            this(application, report, lag, recordsPath, readOnly, CsrfTokens.ofRequest(), INSTANCE);
         }
     }
 }

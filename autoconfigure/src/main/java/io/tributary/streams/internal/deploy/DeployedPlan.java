@@ -2,6 +2,7 @@ package io.tributary.streams.internal.deploy;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.tributary.internal.cluster.TopicUse;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
@@ -54,6 +55,11 @@ record DeployedPlan(String fingerprint, Map<String, DeployedStep> byId) {
         nodes.stream()
                 .filter(node -> node.holdsRecords() && node.planned().takesElements())
                 .forEach(node -> facts.add("holds elements " + node.spec().id()));
+        // Nor does it know timers, or what the sender of a command wants otherwise.
+        nodes.stream()
+                .filter(node ->
+                        node.planned().step().topics().stream().anyMatch(use -> use.role() == TopicUse.Role.COMMANDS))
+                .forEach(node -> facts.add("sends commands " + node.spec().id()));
         return new DeployedPlan(
                 DigestUtils.md5DigestAsHex(facts.toString().getBytes(UTF_8)).substring(0, 12), steps);
     }

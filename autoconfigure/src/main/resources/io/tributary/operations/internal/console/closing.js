@@ -12,8 +12,8 @@ const closing = (() => {
     const result = {closed: 0, skipped: {}};
     for (let from = 0; from < ids.length; from += AT_ONCE) {
       const some = ids.slice(from, from + AT_ONCE);
-      const job = await records(what, null, {step, ids: some.join(), limit: some.length, force});
-      if (job.error) throw new Error(job.error);
+      const job = await records(what, null, {step, ids: some.join(), limit: some.length, force}).catch(error => { throw Object.assign(error, {result}); });
+      if (job.error) throw Object.assign(new Error(job.error), {refused: true, result: {closed: result.closed + job.closed}});
       result.closed += job.closed;
       Object.entries({...job.skipped, 'it was already closed': some.length - job.chosen}).filter(([, count]) => count)
         .forEach(([reason, count]) => { result.skipped[reason] = (result.skipped[reason] || 0) + count; });
@@ -66,9 +66,11 @@ const closing = (() => {
       if (dialog.contains(title)) dialog.close();
       $('letters-title').focus();
       letters.refresh();
-      if (result.error?.refused) tell(`The ${what} was refused: ${result.error.message}.`, 'bad');
-      else if (result.error) await findOut(what, query, ids, result.error, tell);
-      else if (what === 'replay') await follow(query.step, mark, result, tell);
+      if (result.error?.refused) tell(`The ${what} stopped after ${number(result.error.result.closed)} of ${counted(ids.length, 'letter')}: ${result.error.message}.`, 'bad');
+      else if (result.error) {
+        const isDone = await findOut(what, query, ids, result.error, tell);
+        if (isDone && what === 'replay') await follow(query.step, mark, {closed: ids.length, skipped: {}}, tell);
+      } else if (what === 'replay') await follow(query.step, mark, result, tell);
       else tell([`Discarded ${counted(result.closed, 'letter')}.`, ...skips(result)].join(' '), total(result.skipped) ? 'warn' : 'good');
     }
 
@@ -78,21 +80,23 @@ const closing = (() => {
   /** A request that got no answer may have been carried out, so the letters themselves are asked. */
   async function findOut(what, query, ids, error, tell) {
     const asked = new Set(ids), cause = `The ${what} got no answer (${error.message}).`;
+    let open = null;
     for (let current = tell(`${cause} Finding out what was done…`, 'warn'); current; await pause(2000)) {
-      const open = await records('chosen', query).then(now => now.ids.filter(id => asked.has(id)).length, () => null);
+      open = await records('chosen', query).then(now => now.ids.filter(id => asked.has(id)).length, () => null);
       current = open === null ? tell(`${cause} Finding out what was done…`, 'warn')
         : tell(`${cause} ${number(ids.length - open)} of ${counted(ids.length, 'letter')} closed, ${number(open)} still open.`, 'warn') && open > 0;
     }
+    return open === 0;
   }
 
-  /** It looks twice before it calls a replay a success, as a record may be on its way between two steps. */
+  /** It goes on looking for a minute, as a record may be on its way between two steps. */
   async function follow(step, mark, result, tell) {
     for (let looks = 0, current = true; current; await pause(2000)) {
       const after = await records('aftermath', null, {step, mark, limit: 0}).catch(() => null);
       const failed = Math.min(result.closed, after?.failedAgain), waiting = Math.min(result.closed - failed, after?.waiting);
       const fates = after ? `: ${number(result.closed - failed - waiting)} succeeded, ${number(failed)} failed again, ${number(waiting)} still waiting.` : '. What became of them is not known yet.';
       current = tell([`Replayed ${counted(result.closed, 'letter')}${fates}`, ...skips(result)].join(' '), failed ? 'bad' : !after || waiting || total(result.skipped) ? 'warn' : 'good')
-        && (!after || waiting > 0 || ++looks < 2);
+        && (!after || waiting > 0 || ++looks < 30);
     }
   }
 

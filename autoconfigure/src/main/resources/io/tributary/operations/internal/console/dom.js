@@ -59,13 +59,13 @@ async function request(url, body) {
   let response;
   for (const csrf of body ? csrfHeaders() : [{}]) {
     response = await fetch(url, {
-      method: body ? 'POST' : 'GET', body: body && JSON.stringify(body), cache: 'no-store',
+      method: body ? 'POST' : 'GET', body: body && JSON.stringify(body), cache: 'no-store', redirect: 'manual',
       headers: {Accept: 'application/json', ...(body && {'Content-Type': 'application/json'}), ...csrf},
       signal: AbortSignal.timeout(url.endsWith('/state') ? 8000 : 300000)});
     if (response.status !== 403) break;
   }
   const refuse = text => { throw Object.assign(new Error(text), {refused: true}); };
-  if (response.redirected || response.status === 401) refuse('you must sign in again');
+  if (response.type === 'opaqueredirect' || response.status === 401) refuse('you must sign in again');
   if (response.status === 403) refuse('you are not allowed to do this');
   if (!response.ok) throw new Error((await response.json().catch(() => ({}))).error || `the server answered ${response.status}`);
   const answer = await response.json();

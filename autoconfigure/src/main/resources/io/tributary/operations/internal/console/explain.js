@@ -2,7 +2,8 @@
 const explain = (() => {
   const form = $('lookup'), latest = latestOnly(), latestStep = latestOnly();
   const banner = (tone, text) => el('p', {className: 'banner ' + tone}, text);
-  let shownStep = null;
+  /** A key from a record is looked up with its blanks, which may be why it missed. */
+  let shownStep = null, isExact = false;
 
   function update() {
     const choices = [...state.steps.filter(step => step.tables.length).map(step => ['lookup ' + step.name, `The join ${step.name}`]),
@@ -37,10 +38,10 @@ const explain = (() => {
         (step.hasLetter || !step.hasResult) && banner('warn', `${step.name} ${step.hasLetter ? 'has failed, and has a dead letter' : 'gives no result'}.`)])]);
   }
 
-  form.oninput = () => { clear(); update(); };
+  form.oninput = () => { isExact = false; clear(); update(); };
   form.onsubmit = event => {
     event.preventDefault();
-    const [what, name] = form.elements.subject.value.split(' '), key = form.elements.key.value.trim();
+    const [what, name] = form.elements.subject.value.split(' '), key = isExact ? form.elements.key.value : form.elements.key.value.trim();
     $('finding').replaceChildren(el('p', {className: 'quiet'}, 'Looking…'));
     latest(records(what, {[what === 'row' ? 'table' : 'step']: name, key, at: form.elements.at.value.trim()}), answer => $('finding').replaceChildren(
       el('div', {}, ...(answer.error ? [banner('bad', `That cannot be told: ${answer.error.message}.`)] : what === 'origins' ? origins(answer) : finding(answer)))));
@@ -49,6 +50,7 @@ const explain = (() => {
   function ask(subject, key, at) {
     $('step').close();
     [form.elements.subject.value, form.elements.key.value, form.elements.at.value] = [subject, key, at ?? ''];
+    isExact = true;
     clear();
     update();
     form.elements.key.focus();
@@ -65,7 +67,7 @@ const explain = (() => {
       const {records: events, drops, deadLetters, waiting, timers, settings} = step(), failure = letters.failureOf(name);
       figures.replaceChildren(el('div', {},
         failure && part(`Last failure, ${span(Date.now() - failure.time)} ago`, `${failure.reason}: ${failure.message}`),
-        part('Figures on this instance', lines({...events, ...counts('dropped, ', drops), ...counts('dead, ', deadLetters), held: waiting, timers}, ([, count]) => count)),
+        part(`Figures on ${state.instance}`, lines({...events, ...counts('dropped, ', drops), ...counts('dead, ', deadLetters), held: waiting, timers}, ([, count]) => count)),
         held.length > 0 && part('Oldest held records', held.map(one => `${one.key} · ${one.source} · for ${span(Date.now() - one.since)}`).join('\n')),
         part('Settings', lines(settings))));
       if (missed !== JSON.stringify(last)) {
@@ -82,5 +84,13 @@ const explain = (() => {
     shownStep();
   }
 
-  return {update, ask, openStep, forget: clear};
+  /** For when records may no longer be seen. */
+  function forget() {
+    clear();
+    form.reset();
+    $('step').close();
+    $('step').replaceChildren();
+  }
+
+  return {update, ask, openStep, forget};
 })();

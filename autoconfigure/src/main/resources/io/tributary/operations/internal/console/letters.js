@@ -20,6 +20,7 @@ const letters = (() => {
   }
 
   function refresh() {
+    if (!state) return null;
     offer(form.elements.step, state.steps.map(step => step.name));
     form.hidden = !state.recordsPath;
     show($('read-only'), state.recordsPath && state.readOnly);
@@ -27,8 +28,8 @@ const letters = (() => {
     const question = state.recordsPath ? records('listing', {...filters, group: group || '', skip: skip || 0})
       : Promise.reject(new Error('the endpoint tributaryrecords must be exposed, with the access read-only or unrestricted'));
     return latest(question, listing => {
+      if (answer && listing.error && (listing.error.refused || !state.recordsPath)) forget();
       answer = listing.error ? null : {...listing, filters, group};
-      if (!answer) forget();
       list(answer?.causes ?? []);
       const all = answer && Object.values(answer.open).reduce((sum, count) => sum + count, 0);
       const chosen = answer?.causes.reduce((sum, cause) => sum + cause.count, 0);
@@ -42,8 +43,8 @@ const letters = (() => {
   function forget() {
     answer = null;
     list([]);
-    $('letter').close();
-    $('letter').replaceChildren();
+    [$('letter'), $('confirm')].forEach(dialog => dialog.close());
+    [$('letter'), $('confirm'), $('troubles')].forEach(part => part.replaceChildren());
     explain.forget();
   }
 
@@ -111,7 +112,7 @@ const letters = (() => {
       letter.headers.length > 0 && part('Headers', letter.headers.map(header => header.join(': ')).join('\n')),
       failure.stackTrace && el('details', {}, el('summary', {}, 'Stack trace'), el('pre', {tabIndex: 0}, failure.stackTrace)),
       el('div', {className: 'actions'},
-        failure.mappedKey && button('Why did this miss?', '', then(() => explain.ask('lookup ' + letter.step, failure.mappedKey, letter.at))),
+        failure.mappedKey && button('Why did this miss?', '', then(() => explain.ask('lookup ' + (failure.message.match(/^In the earlier step '(.*?)': /)?.[1] ?? letter.step), failure.mappedKey, letter.at))),
         !state.readOnly && button('Discard…', 'danger', close('discard')), !state.readOnly && button('Replay…', 'primary', close('replay')),
         button('Close', '', () => dialog.close()))));
     dialog.showModal();
@@ -119,6 +120,7 @@ const letters = (() => {
 
   offer(form.elements.step, [asked.step || '']);
   FILTERS.forEach(name => { form.elements[name].value = asked[name] || ''; });
+  onhashchange = () => location.reload();
   form.oninput = filter;
   form.onsubmit = event => event.preventDefault();
 

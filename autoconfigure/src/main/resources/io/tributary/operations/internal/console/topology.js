@@ -1,7 +1,9 @@
 /** Draws the steps and topics from top to bottom, and keeps their figures current. */
 const topology = (() => {
   const WIDTH = 168, HEIGHT = 84, GAP = 10, PITCH = 104, FAILING_NOW = 10000;
-  let shape = '', nodes = new Map(), earlier = null;
+  let shape = '', nodes = new Map();
+  /** The last figures of each instance, as a load balancer may take turns among them. */
+  const polls = new Map();
 
   function graphOf() {
     const all = new Map(), edges = [];
@@ -94,8 +96,10 @@ const topology = (() => {
       const graph = graphOf();
       place(graph);
       draw(graph);
-      [shape, nodes, earlier] = [next, graph.all, null];
+      [shape, nodes] = [next, graph.all];
+      polls.clear();
     }
+    const earlier = polls.get(state.instance);
     state.steps.forEach((step, index) => {
       const perSecond = earlier && Math.max(0, step.records.in - earlier.steps[index].records.in) * 1000 / (Date.now() - earlier.time);
       const rate = earlier ? `${perSecond < 10 && perSecond > 0 ? perSecond.toFixed(1) : number(Math.round(perSecond))}/s` : '…';
@@ -116,7 +120,7 @@ const topology = (() => {
       paint(node, table ? `table · ${table.isEstimate ? 'about ' : ''}${counted(table.rows, 'row')}` : 'topic',
         loading ? `loading ${table.percent}%` : lag === undefined ? '' : `lag ${number(lag)}`, loading ? 'warn' : '');
     }
-    earlier = {time: Date.now(), steps: state.steps};
+    polls.set(state.instance, {time: Date.now(), steps: state.steps});
   }
 
   return {update};
