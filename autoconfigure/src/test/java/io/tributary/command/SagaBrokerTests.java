@@ -10,6 +10,7 @@ import io.tributary.testing.App;
 import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
 import io.tributary.testing.Waits;
+import java.math.BigInteger;
 import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -37,9 +38,8 @@ class SagaBrokerTests {
         kafka.send(id + "-script", "paid", "3");
         Waits.patiently().until(() -> System.currentTimeMillis() > due);
 
-        try (App app = App.on(kafka, id, Numbers.class)
-                .with("tributary.topics.${app}-script.format=json")
-                .start()) {
+        try (App app = App.on(kafka, id, Numbers.class).start()) {
+
             assertThat(kafka.await(app.deadLetters(), 1))
                     .extracting(Message::pair, Message::reason)
                     .containsExactly(tuple("unreadable=text", "unreadable-record"));
@@ -72,12 +72,12 @@ class SagaBrokerTests {
     static class Numbers {
         @Bean
         @CommandHandler(from = "${app}-script", events = "${app}-done")
-        StatefulCommandFunction<String, Integer, String, String, String> scripted() {
+        StatefulCommandFunction<String, BigInteger, String, String, String> scripted() {
             return (key, command, context) -> {
-                if (command == 3) {
+                if (command.intValue() == 3) {
                     context.cancel("hold");
                 }
-                if (command != 2) {
+                if (command.intValue() != 2) {
                     context.emit(key, "got " + command);
                 }
                 return "";

@@ -186,8 +186,10 @@ public final class Kafka implements AutoCloseable {
         List<Message> messages = Waits.patiently()
                 .pollInterval(Duration.ofMillis(200))
                 .until(() -> read(topic), found -> found.size() >= count);
-        Runnable noMore =
-                () -> assertThat(read(topic).size()).as("records in " + topic).isEqualTo(count);
+        Runnable noMore = () -> assertThat(read(topic))
+                .extracting(Message::pair)
+                .as("records in " + topic)
+                .hasSize(count);
         Waits.steadily(Duration.ofMillis(300), noMore::run);
         Leftovers.checkAtEnd(topic, () -> {
             if (!closed && topics().contains(topic)) {
