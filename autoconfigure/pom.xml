@@ -315,6 +315,11 @@
           <scope>test</scope>
         </dependency>
         <dependency>
+          <groupId>org.apache.kafka</groupId>
+          <artifactId>connect-json</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
           <groupId>io.confluent.parallelconsumer</groupId>
           <artifactId>parallel-consumer-core</artifactId>
           <version>0.5.3.3</version>

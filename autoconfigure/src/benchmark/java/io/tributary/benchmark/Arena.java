@@ -10,6 +10,7 @@ import io.tributary.testing.Message;
 import io.tributary.testing.Scratch;
 import io.tributary.testing.Waits;
 import java.io.File;
+import java.io.PrintStream;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -87,6 +88,10 @@ record Arena(Kafka kafka, Samples samples) {
         boolean needsOldClients = entry.beans() == CallRuns.Parallel.class;
         String classPath = Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                 .filter(jar -> !jar.matches(".*(brave|micrometer-tracing).*"))
+                .map(part -> entry.name().endsWith(SecondRelease.SUFFIX)
+                                && Path.of(part).endsWith(Path.of("benchmark", "classes"))
+                        ? SecondRelease.classes()
+                        : part)
                 .filter(jar -> !needsOldClients || !jar.matches(".*(spring-kafka|boot-kafka|kafka-streams).*"))
                 .map(jar -> needsOldClients && jar.contains("kafka-clients")
                         ? Path.of("target", "benchmark", "kafka-clients.jar").toString()
@@ -100,6 +105,9 @@ record Arena(Kafka kafka, Samples samples) {
                         .findFirst()
                         .orElse("512m")));
         options.addAll(List.of(StringUtils.tokenizeToStringArray(System.getProperty("benchmark.jvm", ""), " ")));
+        if (entry.name().startsWith(AllocationRuns.PREFIX)) {
+            options.add("-XX:TieredStopAtLevel=1");
+        }
         return new Jvm(entry.name(), classPath, options, Contender.class.getName(), arguments);
     }
 
@@ -129,8 +137,17 @@ record Arena(Kafka kafka, Samples samples) {
     double rate(Jvm jvm, String topic, long from, long to) {
         long first = awaitSize(jvm, topic, from);
         long start = System.nanoTime();
+        mark(jvm, "");
         long last = awaitSize(jvm, topic, to);
-        return (last - first) * 1e9 / (System.nanoTime() - start);
+        double rate = (last - first) * 1e9 / (System.nanoTime() - start);
+        mark(jvm, Long.toString(last - first));
+        jvm.awaitOutput("RESULT allocated");
+        return rate;
+    }
+
+    private static void mark(Jvm jvm, String line) {
+        PrintStream marks = new PrintStream(jvm.process().getOutputStream(), true, UTF_8);
+        marks.println(line);
     }
 
     /**

@@ -19,6 +19,8 @@ public final class Benchmarks {
                 Kafka kafka = new Kafka(broker.address())) {
             Arena arena = new Arena(kafka, samples);
             new JoinRuns(arena).run();
+            new ShapeRuns(arena).run();
+            new AllocationRuns(arena).run();
             new LookupRuns(arena).run();
             new ViewRuns(arena).run();
             new LargeViewRuns(arena).run();

@@ -57,6 +57,7 @@ record CommandRuns(Arena arena) {
                         Tributary.class,
                         "spring.kafka.streams.properties.processing.guarantee=at_least_once"),
                 ours("command.exactly-once", Tributary.class),
+                ours("command" + SecondRelease.SUFFIX, Tributary.class),
                 ours("command.stateful", Stateful.class),
                 ours("command.backlog", Backlogged.class),
                 ours("command.pipeline", Backlogged.class, "tributary.command-handlers.echo.pipeline=commands"));

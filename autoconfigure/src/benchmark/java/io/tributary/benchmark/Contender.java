@@ -14,6 +14,7 @@ import org.springframework.context.event.ContextRefreshedEvent;
 class Contender {
 
     public static void main(String[] arguments) throws ClassNotFoundException {
+        Usage.answerHarness();
         SpringApplication.run(
                 new Class<?>[] {Contender.class, Class.forName(arguments[0])},
                 Arrays.copyOfRange(arguments, 1, arguments.length));

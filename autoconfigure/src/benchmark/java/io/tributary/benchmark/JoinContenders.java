@@ -25,6 +25,7 @@ import org.springframework.kafka.annotation.EnableKafkaStreams;
 import org.springframework.kafka.support.serializer.JacksonJsonSerde;
 import tools.jackson.databind.ObjectReader;
 import tools.jackson.databind.ObjectWriter;
+import tools.jackson.databind.PropertyNamingStrategies;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The same two joins, written in each way. */
@@ -82,9 +83,18 @@ final class JoinContenders {
     static class ByHand {
         @Bean
         KStream<String, Enriched> enriched(StreamsBuilder builder, Environment settings) {
+            String in = settings.getProperty("in", "orders");
+            Serde<Order> orders = in.endsWith("snake")
+                    ? new JacksonJsonSerde<>(
+                                    Order.class,
+                                    JsonMapper.builder()
+                                            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+                                            .build())
+                            .noTypeInfo()
+                            .ignoreTypeHeaders()
+                    : json(Order.class);
             KStream<String, Enriched> enriched = join(
-                    builder.stream(
-                            settings.getProperty("in", "orders"), Consumed.with(Serdes.String(), json(Order.class))),
+                    builder.stream(in, Consumed.with(Serdes.String(), orders)),
                     builder.globalTable(
                             settings.getProperty("customers", "customers"),
                             Consumed.with(Serdes.String(), json(Customer.class))),

@@ -65,6 +65,7 @@ record JoinRuns(Arena arena) {
                         "spring.cloud.function.definition=enrich",
                         "spring.kafka.streams.application-id=${out}"),
                 ours("join.tributary", JoinContenders.Tributary.class),
+                ours("join" + SecondRelease.SUFFIX, JoinContenders.Tributary.class),
                 peer("join.no-join", JoinContenders.NoJoin.class, TUNED),
                 peer("join.tuned", JoinContenders.Tuned.class, TUNED),
                 peer("join.copy", JoinContenders.Copy.class, TUNED),

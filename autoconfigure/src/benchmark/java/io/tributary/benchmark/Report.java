@@ -11,12 +11,14 @@ import java.util.Locale;
 import java.util.function.ToDoubleFunction;
 import java.util.regex.Matcher;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Writes the tables of {@code docs/performance.md} and its chart, with the figures that have been measured. */
 record Report(Samples samples) {
 
     private static final Path PAGE = Path.of("..", "docs", "performance.md");
     private static final String NONE = "not measured";
+    private static final int FEWEST_ROUNDS = 2;
 
     private static final List<Row> JOINS = List.of(
             new Row("Byte copy (the ceiling)", "join.copy"),
@@ -55,7 +57,7 @@ record Report(Samples samples) {
     }
 
     private String throughput() {
-        return "\n| Records a second | Tributary | The other | Ratio | Rounds |\n|---|--:|--:|--:|--:|\n"
+        return "\n| Records a second | Tributary | The other | Ratio | Rounds | CPU, µs | Bytes allocated |\n|---|--:|--:|--:|--:|--:|--:|\n"
                 + compared("Two joins, against Spring Kafka by hand", "join.tributary", "join.by-hand")
                 + compared("against Spring Cloud Stream", "join.tributary", "join.cloud-stream")
                 + compared("against a hand-tuned native join", "join.tributary", "join.tuned")
@@ -64,7 +66,21 @@ record Report(Samples samples) {
                 + compared("with tables ten times the cache, against by hand", "join.small-cache", "join.by-hand")
                 + compared("the same, with two stream threads each", "join.small-cache-threads", "join.by-hand-threads")
                 + compared("exactly-once with `waitFor`, against by hand", "join.waiting", "join.by-hand-eos")
-                + compared("with 100,000 records parked, against none", "join.parked", "join.waiting")
+                + compared("with 100,000 records held, against none", "join.parked", "join.waiting")
+                + compared("against the second release", "join.tributary", "join.release-2")
+                + compared("Two joins on wide rows, against by hand", "wide.tributary", "wide.by-hand")
+                + compared("against the second release", "wide.tributary", "wide.release-2")
+                + compared("The same in snake case, against by hand", "snake.tributary", "snake.by-hand")
+                + compared("against the second release", "snake.tributary", "snake.release-2")
+                + compared(
+                        "A Debezium source with schemas, against `JsonConverter`",
+                        "debezium.tributary",
+                        "debezium.by-hand")
+                + compared(
+                        "Exactly-once commands, against a plain listener",
+                        "command.exactly-once.throughput",
+                        "command.listener.throughput")
+                + compared("the same with state", "command.stateful.throughput", "command.listener.throughput")
                 + compared("Four joins on the flights, against by hand", "flights.tributary", "flights.by-hand")
                 + lookup("by field", "lookup.field")
                 + lookup("by prefix", "lookup.prefix")
@@ -158,13 +174,26 @@ record Report(Samples samples) {
     }
 
     private String compared(String label, String ours, String theirs) {
-        return line(label, median(ours, 0), median(theirs, 0), range(samples.ratios(ours, theirs)));
+        return line(
+                label,
+                median(ours, 0),
+                median(theirs, 0),
+                range(samples.ratios(ours, theirs)),
+                costs(ours, theirs, "cpu", 1),
+                costs(ours, theirs, "allocated", 0));
+    }
+
+    private String costs(String ours, String theirs, String cost, int decimals) {
+        String both = Stream.of(ours, theirs)
+                .map(name -> median(name.replace(".throughput", "") + "." + cost, decimals))
+                .collect(Collectors.joining(" / "));
+        return both.contains(NONE) ? "" : both;
     }
 
     /** Two cells: the median with the range, and the number of rounds. */
     private static String range(double[] ratios) {
         return figure(ratios, 50, 2)
-                + (ratios.length < 2 ? "" : " (" + figure(ratios, 1, 2) + "–" + figure(ratios, 100, 2) + ")") + " | "
+                + " (" + figure(ratios, 1, 2) + "–" + figure(ratios, 100, 2) + ") | "
                 + ratios.length;
     }
 
@@ -173,7 +202,7 @@ record Report(Samples samples) {
     }
 
     private static String figure(double[] values, int percent, int decimals) {
-        return values.length == 0
+        return values.length < FEWEST_ROUNDS
                 ? NONE
                 : String.format(
                         Locale.ROOT,
@@ -188,7 +217,7 @@ record Report(Samples samples) {
     private String chart() {
         ToDoubleFunction<Row> rate = row -> Samples.percentile(samples.of(row.name()), 50);
         List<Row> rows = JOINS.stream()
-                .filter(row -> samples.of(row.name()).length > 0)
+                .filter(row -> samples.of(row.name()).length >= FEWEST_ROUNDS)
                 .sorted(Comparator.comparingDouble(rate).reversed())
                 .toList();
         StringBuilder svg = new StringBuilder("""

@@ -1,8 +1,6 @@
 package io.tributary.benchmark;
 
 import io.tributary.internal.lifecycle.Deadline;
-import java.lang.management.ManagementFactory;
-import java.lang.management.ThreadMXBean;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,7 +11,6 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
-import java.util.stream.LongStream;
 import org.springframework.util.Assert;
 
 /** Times calls whose answer must equal their question. */
@@ -25,12 +22,16 @@ record RoundTrips(Function<String, CompletableFuture<String>> call) {
     void measureAll() {
         call.apply("first").join();
         inParallel(Deadline.after(Duration.ofSeconds(45))::hasPassed);
-        Contender.result("throughput", inParallel(Deadline.after(Duration.ofSeconds(5))::hasPassed));
+        Usage warm = Usage.now();
+        long start = System.nanoTime();
+        int calls = inParallel(Deadline.after(Duration.ofSeconds(5))::hasPassed);
+        Contender.result("throughput", calls * 1e9 / (System.nanoTime() - start));
+        warm.reportFor(calls);
         inSequence();
 
-        Duration before = cpu();
+        long before = Usage.now().cpuNanos();
         LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(4));
-        Contender.result("idle", cpu().minus(before).toMillis() / 40.0);
+        Contender.result("idle", (Usage.now().cpuNanos() - before) / 4e7);
     }
 
     /** For three seconds, and enough calls for a p99. */
@@ -48,12 +49,11 @@ record RoundTrips(Function<String, CompletableFuture<String>> call) {
         Contender.result("p99", Samples.percentile(all, 99));
     }
 
-    /** Calls a second. */
+    /** Returns the number of calls. */
     @SuppressWarnings("FutureReturnValueIgnored")
-    double inParallel(BooleanSupplier done) {
+    int inParallel(BooleanSupplier done) {
         Semaphore room = new Semaphore(IN_FLIGHT);
         AtomicInteger answered = new AtomicInteger();
-        long start = System.nanoTime();
         int sent = 0;
         for (; !done.getAsBoolean(); sent++) {
             String question = "call " + sent;
@@ -65,15 +65,6 @@ record RoundTrips(Function<String, CompletableFuture<String>> call) {
         }
         room.acquireUninterruptibly(IN_FLIGHT);
         Assert.state(answered.get() == sent, "missing or wrong answers");
-        return sent * 1e9 / (System.nanoTime() - start);
-    }
-
-    /** Of the application's threads, and so without the compiler's, which is still busy after a warm-up. */
-    private static Duration cpu() {
-        ThreadMXBean threads = ManagementFactory.getThreadMXBean();
-        return Duration.ofNanos(LongStream.of(threads.getAllThreadIds())
-                .map(threads::getThreadCpuTime)
-                .filter(nanos -> nanos > 0)
-                .sum());
+        return sent;
     }
 }

@@ -50,10 +50,7 @@ class FaultTests {
                 "tributary.joins.with-product.wait-for=300ms",
                 "tributary.functions.checked.concurrency=64",
                 "tributary.functions.checked.max-outage=10m",
-                "tributary.errors.replay=true",
-                // Seven JVMs share the cores, so that a commit takes several times as long as the defaults expect.
-                "spring.kafka.streams.properties.producer.retry.backoff.ms=50",
-                "spring.kafka.streams.properties.commit.interval.ms=1000");
+                "tributary.errors.replay=true");
 
         assertThat(evidence.deadLetters()).extracting(Message::reason).containsOnly("miss");
         assertThat(evidence.events()).hasSizeGreaterThan(100);

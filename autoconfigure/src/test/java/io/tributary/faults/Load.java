@@ -29,6 +29,7 @@ final class Load implements AutoCloseable {
     private static final String CHANGING = "changing";
     private static final int MAXIMUM = 4_000_000;
     private static final int BATCH = 50;
+    private static final int RATE = Integer.getInteger("faults.rate", 250);
 
     private final Producer<byte[], byte[]> producer;
     private final CommandClient<String, String, String> client;
@@ -45,7 +46,7 @@ final class Load implements AutoCloseable {
         this.client = client;
         this.random = new Random(seed);
 
-        this.running = timer.scheduleWithFixedDelay(this::batch, 0, 800, TimeUnit.MILLISECONDS);
+        this.running = timer.scheduleWithFixedDelay(this::batch, 0, BATCH * 1_000 / RATE, TimeUnit.MILLISECONDS);
     }
 
     /** The rows that are there before the application starts. Every row is its key, an "@" and its version. */

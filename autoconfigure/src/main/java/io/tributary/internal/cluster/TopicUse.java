@@ -5,7 +5,6 @@ import io.tributary.internal.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.regex.Pattern;
 import org.apache.kafka.common.config.TopicConfig;
 
 /**
@@ -17,7 +16,7 @@ import org.apache.kafka.common.config.TopicConfig;
  */
 public record TopicUse(String topic, Role role, String user, List<String> sizedBy, Map<String, String> configs) {
 
-    private static final Pattern LEGAL = Pattern.compile("(?!\\.{1,2}$)[a-zA-Z0-9._-]{1,249}");
+    private static final int LONGEST = 249;
 
     public TopicUse {
         if (!isLegal(topic)) {
@@ -38,8 +37,16 @@ public record TopicUse(String topic, Role role, String user, List<String> sizedB
         return all;
     }
 
+    /** It is asked for each command's reply topic, where a regular expression would be a handler's largest cost. */
     public static boolean isLegal(String topic) {
-        return LEGAL.matcher(topic).matches();
+        for (int index = 0; index < topic.length(); index++) {
+            char letter = topic.charAt(index);
+            if (letter > 'z'
+                    || !(Character.isLetterOrDigit(letter) || letter == '.' || letter == '_' || letter == '-')) {
+                return false;
+            }
+        }
+        return !topic.isEmpty() && topic.length() <= LONGEST && !topic.equals(".") && !topic.equals("..");
     }
 
     /** What a topic is used for. */

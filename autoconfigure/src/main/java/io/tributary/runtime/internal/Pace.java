@@ -8,7 +8,6 @@ import java.util.List;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
-import org.jspecify.annotations.Nullable;
 
 /** When one stream thread gets which records, runs its timers and commits. Only that thread uses it, but for {@link #round}. */
 public final class Pace implements Pacer {
@@ -16,16 +15,11 @@ public final class Pace implements Pacer {
     /** Asking the consumer at every turn would cost quick steps time. */
     private static final Duration BETWEEN_FETCHES = Duration.ofMillis(5);
 
-    private static final long WORK_BETWEEN_COMMITS = Duration.ofMillis(10).toNanos();
-
     final BatchSizes batches = new BatchSizes();
     final TimeBudget time = new TimeBudget(batches::excuse);
     private final Predicate<TopicPartition> takes;
     private Deadline nextFetch = Deadline.after(Duration.ZERO);
-    private @Nullable Runnable commit;
-    private Deadline commitDue = Deadline.after(Duration.ZERO);
-    private long committing;
-    private long lastCommit;
+    private final Commits commits = new Commits();
 
     /** Odd from the end of a poll until the start of the next. */
     private volatile long phase;
@@ -35,15 +29,14 @@ public final class Pace implements Pacer {
         this.takes = takes;
     }
 
-    /**
-     * Has the transaction committed as soon as the records at hand are done, so that one commit serves them all. A backlog
-     * gets as much time as the last commit took, or slow brokers would leave it next to none.
-     */
+    /** Has the transaction committed as soon as the records at hand are done, so that one commit serves them all. */
     public void commitSoon(Runnable requestCommit) {
-        if (commit == null) {
-            commitDue = Deadline.after(Duration.ofNanos(Math.max(WORK_BETWEEN_COMMITS, lastCommit)));
-        }
-        commit = requestCommit;
+        commits.soon(requestCommit);
+    }
+
+    /** For a task that has worked, where Streams' own interval has been lengthened. */
+    void commitInTime(Runnable requestCommit) {
+        commits.inTime(requestCommit);
     }
 
     /** A number that stays the same for as long as the thread does not poll, or -1 while it does. */
@@ -60,9 +53,10 @@ public final class Pace implements Pacer {
         try {
             List<TopicPartition> due = fetched.inTurn(takes);
             // Streams looks for requests to commit after each poll, also after an empty one.
-            boolean commits = requestCommit(due.isEmpty());
-            ConsumerRecords<byte[], byte[]> records = commits ? ConsumerRecords.empty() : next(fetched, due, timeout);
-            time.polled(commits || !records.isEmpty());
+            boolean committing = commits.request(due.isEmpty());
+            ConsumerRecords<byte[], byte[]> records =
+                    committing ? ConsumerRecords.empty() : next(fetched, due, timeout);
+            time.polled(committing || !records.isEmpty());
             return batches.begin(records);
         } finally {
             phase = polling | 1;
@@ -71,31 +65,19 @@ public final class Pace implements Pacer {
 
     @Override
     public void committed(long nanos) {
-        committing += nanos;
+        commits.took(nanos);
         batches.excuse(nanos);
     }
 
     /** The task that asked for a commit may be about to close, and Streams commits then anyway. */
     @Override
     public void reassigned() {
-        commit = null;
+        commits.forget();
     }
 
-    void endBatch() {
+    private void endBatch() {
         batches.end();
-        lastCommit = committing > 0 ? committing : lastCommit;
-        committing = 0;
-    }
-
-    /** Asks Streams for a commit if one is wanted, and either no records are at hand or it has waited long enough. */
-    boolean requestCommit(boolean isIdle) {
-        Runnable wanted = commit;
-        if (wanted == null || !(isIdle || commitDue.hasPassed())) {
-            return false;
-        }
-        commit = null;
-        wanted.run();
-        return true;
+        commits.endRound();
     }
 
     private ConsumerRecords<byte[], byte[]> next(
@@ -103,7 +85,7 @@ public final class Pace implements Pacer {
         List<TopicPartition> due = atHand;
         if (due.isEmpty() || nextFetch.hasPassed()) {
             ConsumerRecords<byte[], byte[]> records =
-                    fetched.fetch(due.isEmpty() ? time.longestPoll(timeout) : Duration.ZERO);
+                    fetched.fetch(due.isEmpty() ? time.longestPoll(commits.longestPoll(timeout)) : Duration.ZERO);
             nextFetch = Deadline.after(BETWEEN_FETCHES);
             if (fetched.isEmpty()
                     && records.partitions().stream()

@@ -65,6 +65,7 @@ final class StepProcessor implements Processor<byte[], Object, byte[], Object> {
     public void process(Record<byte[], Object> input) {
         StepTask open = requireNonNull(task);
         StepRecord record = input.value() instanceof StepRecord fromStep ? fromStep : fromTopic(input, open.context());
+        open.worked();
         ReplayRoutes.Role role = open.replayRole(record);
         if (role == ReplayRoutes.Role.NONE && input.value() instanceof StepRecord) {
             return; // whoever forwards a replay has made sure that one of the steps after it takes that

@@ -8,6 +8,7 @@ import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.plan.internal.Flow;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.StepSpec;
+import io.tributary.plan.internal.config.PacedCommits;
 import io.tributary.runtime.internal.records.CheckedRecord;
 import io.tributary.runtime.internal.records.StepCodecs;
 import io.tributary.runtime.internal.records.StepRecord;
@@ -30,6 +31,7 @@ public final class StepTask {
     private final StepTracing tracing;
     private final StepFailures failures;
     private final List<Holder> holdersOfTask;
+    private final @Nullable Runnable commit;
     private @Nullable Object bean;
 
     StepTask(
@@ -45,6 +47,7 @@ public final class StepTask {
         this.replays = runtime.replays();
         this.tracing = tracing;
         this.failures = failures;
+        this.commit = PacedCommits.areOn(context.appConfigs()) ? context::commit : null;
         this.holdersOfTask = holdersOf(definition.inputs().get(0));
     }
 
@@ -108,6 +111,7 @@ public final class StepTask {
     public Timer newTimer(Function<Deadline, @Nullable Duration> work) {
         Timer timer = thread.newTimer(context, slice -> {
             try {
+                worked();
                 beans.enter();
                 return work.apply(slice);
             } catch (RuntimeException ex) {
@@ -219,6 +223,12 @@ public final class StepTask {
         stats().deadLetters().add(failure.reason());
         stats().incidents().failed(failure);
         context.forward(letter, definition.deadLetters());
+    }
+
+    void worked() {
+        if (commit != null) {
+            thread.pace().commitInTime(commit);
+        }
     }
 
     ReplayRoutes.Role replayRole(StepRecord record) {

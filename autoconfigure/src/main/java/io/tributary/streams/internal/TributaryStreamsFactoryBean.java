@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.kafka.internal.PlainClients;
 import io.tributary.plan.internal.PlannedStep;
+import io.tributary.plan.internal.config.PacedCommits;
 import io.tributary.plan.internal.config.StreamsDefaults;
 import io.tributary.plan.internal.config.StreamsDefaultsCustomizer;
 import java.time.Duration;
@@ -97,6 +98,9 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
             super.afterSingletonsInstantiated();
             return getTopology().describe();
         });
+        if (assembly.getObject().hasHandWrittenSource(getTopology().describe())) {
+            setStreamsConfiguration(PacedCommits.without(requireNonNull(getStreamsConfiguration())));
+        }
         pipelines = Stream.<Pipeline>concat(
                         Stream.of(new DefaultPipeline()),
                         assembly.getObject().namedPipelines(() -> clients, () -> leavesGroup))

@@ -2,6 +2,7 @@ package io.tributary.command.internal.client;
 
 import io.tributary.command.internal.ReplyHeaders;
 import io.tributary.internal.HeaderSets;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -55,8 +56,8 @@ public final class PendingCalls {
 
     void remove(Call call) {
         byCorrelation.computeIfPresent(call.correlation(), (correlation, calls) -> {
-            List<Call> others =
-                    calls.stream().filter(other -> !other.equals(call)).toList();
+            List<Call> others = new ArrayList<>(calls);
+            others.remove(call);
             inFlight.addAndGet(others.size() - calls.size());
             return others.isEmpty() ? null : others;
         });
@@ -68,9 +69,11 @@ public final class PendingCalls {
         if (calls == null) {
             unmatched.increment();
         } else {
-            calls.stream()
-                    .filter(call -> call.isAnsweredBy(headers))
-                    .forEach(call -> call.outcome().complete(new Call.Reply(HeaderSets.copyOf(headers), value)));
+            for (Call call : calls) {
+                if (call.isAnsweredBy(headers)) {
+                    call.outcome().complete(new Call.Reply(HeaderSets.copyOf(headers), value));
+                }
+            }
         }
     }
 

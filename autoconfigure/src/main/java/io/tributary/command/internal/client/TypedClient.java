@@ -62,7 +62,7 @@ record TypedClient<K, C, R>(CommandGateway gateway, String topic, Codec keys, Co
         return call(commandId, timeout, HeaderSets.empty(), Versioned::response, () -> {
             Assert.state(
                     gateway.config().responses().isMapping(),
-                    "WaitingLogic a command id needs tributary.responses.routing=mapping");
+                    "Awaiting a command id needs tributary.responses.routing=mapping");
             return null;
         });
     }

@@ -110,6 +110,7 @@ public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefa
         }
         Duration transaction =
                 Duration.ofMillis(defaults.number(PRODUCER, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 10_000));
+        PacedCommits.suggest(defaults, transaction);
         for (StepDeclaration step : steps) {
             if (step.sleepsBeforeRetries() && step.spec().settings().retry().canPauseFor(transaction)) {
                 throw step.spec()

@@ -21,7 +21,7 @@ import tools.jackson.databind.node.ObjectNode;
  */
 record ConnectRecord(JsonNode schema, JsonNode payload) {
 
-    private static final ObjectReader TREES = JsonMapper.builder()
+    static final ObjectReader TREES = JsonMapper.builder()
             .enable(JsonNodeFeature.USE_BIG_DECIMAL_FOR_FLOATS)
             .build()
             .readerFor(JsonNode.class);

@@ -10,6 +10,7 @@ import java.time.LocalDate;
 import java.time.LocalTime;
 import java.time.temporal.ChronoUnit;
 import java.util.Base64;
+import java.util.stream.Stream;
 import org.apache.kafka.common.errors.SerializationException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.Assert;
@@ -75,11 +76,26 @@ final class ConnectSchema {
     }
 
     static JsonNode field(JsonNode schema, String name) {
-        return schema.path("fields")
-                .valueStream()
-                .filter(field -> field.path("field").asString("").equals(name))
-                .findFirst()
-                .orElse(NullNode.getInstance());
+        for (JsonNode field : schema.path("fields")) {
+            if (field.path("field").asString("").equals(name)) {
+                return field;
+            }
+        }
+        return NullNode.getInstance();
+    }
+
+    /** A copy that converts alike, without the fields that it would leave as they are. */
+    static JsonNode withoutPlainFields(JsonNode schema) {
+        JsonNode copy = schema.deepCopy();
+        if (copy.path("fields") instanceof ArrayNode fields) {
+            fields.removeAll();
+            schema.path("fields")
+                    .valueStream()
+                    .filter(field -> Stream.of("name", "fields", "items", "keys", "values")
+                            .anyMatch(field::has))
+                    .forEach(field -> fields.add(withoutPlainFields(field)));
+        }
+        return copy;
     }
 
     /** Throws unless the text is base64 and the scale is one that a database could have. */

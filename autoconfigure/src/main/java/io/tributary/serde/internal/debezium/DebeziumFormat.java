@@ -66,6 +66,7 @@ public final class DebeziumFormat implements Format {
     private static final class Values {
         private final JsonSerde json;
         private final SerdeRequest request;
+        private final SeenSchemas schemas = new SeenSchemas();
         private final boolean isText;
         private final boolean isScalar;
         private final boolean takesAnyColumn;
@@ -84,7 +85,7 @@ public final class DebeziumFormat implements Format {
         @Nullable
         Object read(byte[] bytes) {
             json.rejectFrame(bytes);
-            ConnectRecord record = ConnectRecord.parse(bytes);
+            ConnectRecord record = schemas.parse(bytes);
             if (record.isTruncate()) {
                 request.warnings().truncated();
             } else if (record.lacksDocument()) {

@@ -5,7 +5,9 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.SerializableString;
@@ -21,6 +23,7 @@ import tools.jackson.databind.util.TokenBuffer;
 /**
  * Shows Jackson one object with its inexact names replaced by the exact ones. An object whose names are all exact
  * streams through. At the first inexact one the rest of the object is buffered, since an exact name may yet follow.
+ * A reader that can start again may spare that with a {@link Guess}.
  */
 final class FieldMatchingParser extends JsonParserDelegate {
 
@@ -32,6 +35,10 @@ final class FieldMatchingParser extends JsonParserDelegate {
     private final BitSet given = new BitSet();
     private List<String> unknown = List.of();
     private @Nullable Map<String, String> renamed;
+    /** The fields that inexact names have been taken for, and the field's name if the present name is one of those. */
+    private @Nullable BitSet guessed;
+
+    private @Nullable String guess;
     private boolean atDeleteMark;
     private boolean atField;
 
@@ -50,14 +57,23 @@ final class FieldMatchingParser extends JsonParserDelegate {
         if (!parser.hasToken(JsonToken.START_OBJECT)) {
             FieldMatchingParser matching = new FieldMatchingParser(parser, fields, context);
             matching.note(parser.currentToken());
-            return bean.deserialize(matching, context);
+            return matching.into(bean);
         }
         if (parser instanceof FieldMatchingParser outer) {
             // The outer object has no interest in this one's tokens, so they need not pass through its parser too.
             outer.depth--;
-            return bean.deserialize(new FieldMatchingParser(outer.delegate, fields, context), context);
+            return new FieldMatchingParser(outer.delegate, fields, context).into(bean);
         }
-        return bean.deserialize(new FieldMatchingParser(parser, fields, context), context);
+        return new FieldMatchingParser(parser, fields, context).into(bean);
+    }
+
+    /** A failure may be that of a value which the field would not have got. */
+    private @Nullable Object into(ValueDeserializer<?> bean) {
+        try {
+            return bean.deserialize(this, context);
+        } catch (JacksonException ex) {
+            throw guessed == null ? ex : new Guess();
+        }
     }
 
     @Override
@@ -86,7 +102,10 @@ final class FieldMatchingParser extends JsonParserDelegate {
     @Override
     public String currentName() {
         String name = delegate.currentName();
-        return renamed == null || depth > 0 ? name : renamed.getOrDefault(name, name);
+        if (depth > 0) {
+            return name;
+        }
+        return guess != null && depth == 0 ? guess : renamed == null ? name : renamed.getOrDefault(name, name);
     }
 
     @Override
@@ -161,19 +180,40 @@ final class FieldMatchingParser extends JsonParserDelegate {
     }
 
     private void noteName() {
+        guess = null;
         String name = currentName();
         int number = fields.numberOf(name);
         atField = number >= 0;
         if (number >= 0) {
+            if (guessed != null && guessed.get(number)) {
+                throw new Guess();
+            }
             given.set(number);
-        } else if (renamed == null && !fields.resembling(name).isEmpty()) {
-            renamed = fields.resolve(bufferTheRest(), given, context);
-            noteName();
-        } else {
+            return;
+        }
+        Set<Integer> resembled = renamed == null ? fields.resembling(name) : Set.of();
+        if (resembled.isEmpty()) {
             unknown = unknown.isEmpty() ? new ArrayList<>() : unknown;
             unknown.add(name);
             atDeleteMark = name.equals(KnownFields.DELETE_MARK);
+        } else if (context.getAttribute(Guess.class) != null) {
+            guess(resembled);
+        } else {
+            renamed = fields.resolve(bufferTheRest(), given, context);
+            noteName();
         }
+    }
+
+    private void guess(Set<Integer> resembled) {
+        int number = resembled.iterator().next();
+        if (resembled.size() > 1 || given.get(number)) {
+            throw new Guess();
+        }
+        guessed = guessed != null ? guessed : new BitSet();
+        guessed.set(number);
+        given.set(number);
+        guess = fields.nameOf(number);
+        atField = true;
     }
 
     /** Goes on from a buffer, at the same name, and returns the names from that one to the object's end. */

@@ -5,6 +5,7 @@ import io.tributary.serde.internal.format.TopicWarnings;
 import java.lang.reflect.Type;
 import java.nio.ByteBuffer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.common.serialization.Serde;
@@ -33,6 +34,7 @@ public final class JsonSerde implements Serde<Object> {
     private static final int FRAME_BYTES = 5;
 
     private final ObjectReader reader;
+    private final ObjectReader guessing;
     private final Function<Object, byte[]> writer;
     private final TopicWarnings warnings;
     private final @Nullable Siblings siblings;
@@ -56,6 +58,7 @@ public final class JsonSerde implements Serde<Object> {
         this.siblings = siblings;
         JavaType javaType = javaType(mapper, type);
         this.reader = mapper.readerFor(javaType).withAttribute(TopicWarnings.class, warnings);
+        this.guessing = reader.withAttribute(Guess.class, true);
         this.writer = writer(mapper, javaType);
         this.warnings = warnings;
     }
@@ -80,7 +83,7 @@ public final class JsonSerde implements Serde<Object> {
 
     public @Nullable Object read(byte[] bytes) {
         try {
-            return isSibling(bytes) ? null : reader.readValue(bytes);
+            return isSibling(bytes) ? null : read(with -> with.readValue(bytes));
         } catch (JacksonException ex) {
             rejectFrame(bytes);
             throw withField(ex);
@@ -88,17 +91,27 @@ public final class JsonSerde implements Serde<Object> {
     }
 
     public @Nullable Object read(JsonNode tree) {
-        return read(tree, reader);
+        return readTree(tree, UnaryOperator.identity());
     }
 
     /** Reads with an attribute set, for the deserializers of a dialect. */
     public @Nullable Object read(JsonNode tree, Object attribute) {
-        return read(tree, reader.withAttribute(attribute, true));
+        return readTree(tree, with -> with.withAttribute(attribute, true));
     }
 
-    private @Nullable Object read(JsonNode tree, ObjectReader with) {
+    private @Nullable Object read(Function<ObjectReader, @Nullable Object> reading) {
         try {
-            return siblings != null && siblings.include(tree) ? null : with.readValue(tree);
+            return reading.apply(guessing);
+        } catch (Guess doubtful) {
+            return reading.apply(reader);
+        }
+    }
+
+    private @Nullable Object readTree(JsonNode tree, UnaryOperator<ObjectReader> dialect) {
+        try {
+            return siblings != null && siblings.include(tree)
+                    ? null
+                    : read(with -> dialect.apply(with).readValue(tree));
         } catch (JacksonException ex) {
             throw withField(ex);
         }

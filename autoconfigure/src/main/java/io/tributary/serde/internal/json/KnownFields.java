@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Nullness;
 import org.springframework.util.ClassUtils;
@@ -32,6 +33,9 @@ final class KnownFields {
     /** What Debezium and Kafka Connect put around a row, apart from the fields that hold the row. */
     private static final Set<String> METADATA = Set.of("source", "transaction", "ts_ms", "ts_us", "ts_ns", "schema");
 
+    private static final int MOST_REMEMBERED = 2_000;
+    private static final int LONGEST_REMEMBERED = 200;
+
     private final Class<?> type;
     private final boolean takesAnyName;
     private final List<String> names = new ArrayList<>();
@@ -43,6 +47,9 @@ final class KnownFields {
     private final BitSet ofRows = new BitSet();
     /** A bean's {@code isActive()} makes the property {@code active}, though its field and its column have the prefix. */
     private final Map<String, Set<Integer>> prefixed = new HashMap<>();
+
+    /** The answers of {@link #resembling}, since the records of a topic repeat their names. */
+    private final Map<String, Set<Integer>> resembled = new ConcurrentHashMap<>();
 
     private final boolean isLenient;
 
@@ -89,8 +96,21 @@ final class KnownFields {
 
     /** The fields that a name which is not exact could stand for. */
     Set<Integer> resembling(String name) {
-        String plain = Text.folded(name);
-        return ignored.contains(name) ? Set.of() : folded.getOrDefault(plain, prefixed.getOrDefault(plain, Set.of()));
+        Set<Integer> fields = resembled.get(name);
+        if (fields == null) {
+            String plain = Text.folded(name);
+            fields = ignored.contains(name)
+                    ? Set.of()
+                    : folded.getOrDefault(plain, prefixed.getOrDefault(plain, Set.of()));
+            if (resembled.size() < MOST_REMEMBERED && name.length() <= LONGEST_REMEMBERED) {
+                resembled.put(name, fields);
+            }
+        }
+        return fields;
+    }
+
+    String nameOf(int number) {
+        return names.get(number);
     }
 
     /**

@@ -1,0 +1,60 @@
+package io.tributary.serde.internal.debezium;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.JsonParser;
+import tools.jackson.core.JsonToken;
+import tools.jackson.databind.JsonNode;
+
+/** Parses the values of one topic. A schema is most of a record and the same in nearly all, so one that has been seen is only compared. */
+final class SeenSchemas {
+
+    /** Records of several tables, or from both sides of a change of columns, can take turns. */
+    private static final int MOST = 8;
+
+    private volatile List<Seen> seen = List.of();
+
+    ConnectRecord parse(byte[] bytes) {
+        for (Seen known : seen) {
+            int start = known.head().length;
+            if (bytes.length > start
+                    && bytes[bytes.length - 1] == '}'
+                    && Arrays.equals(bytes, 0, start, known.head(), 0, start)) {
+                try {
+                    return new ConnectRecord(
+                            known.schema(), ConnectRecord.TREES.readValue(bytes, start, bytes.length - start - 1));
+                } catch (JacksonException moreThanAPayload) {
+                    return ConnectRecord.parse(bytes);
+                }
+            }
+        }
+        ConnectRecord record = ConnectRecord.parse(bytes);
+        byte[] head = record.schema().isObject() && bytes[bytes.length - 1] == '}' ? headOf(bytes) : new byte[0];
+        if (head.length > 0) {
+            seen = Stream.concat(
+                            Stream.of(new Seen(head, ConnectSchema.withoutPlainFields(record.schema()))), seen.stream())
+                    .limit(MOST)
+                    .toList();
+        }
+        return record;
+    }
+
+    /** All before the payload, or nothing unless the schema comes first. */
+    private static byte[] headOf(byte[] bytes) {
+        try (JsonParser parser = ConnectRecord.TREES.createParser(bytes)) {
+            parser.nextToken();
+            if (!"schema".equals(parser.nextName())) {
+                return new byte[0];
+            }
+            parser.nextToken();
+            parser.skipChildren();
+            boolean isPayload = "payload".equals(parser.nextName()) && parser.nextToken() == JsonToken.START_OBJECT;
+            long start = parser.currentTokenLocation().getByteOffset();
+            return Arrays.copyOf(bytes, isPayload && start > 0 && bytes[(int) start] == '{' ? (int) start : 0);
+        }
+    }
+
+    private record Seen(byte[] head, JsonNode schema) {}
+}
