@@ -21,6 +21,7 @@ import java.util.Properties;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Function;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
@@ -85,6 +86,24 @@ class LivingWithBootTests {
                     .containsEntry("producer.send.buffer.bytes", "-1")
                     .containsEntry("consumer.receive.buffer.bytes", "-1");
         }
+    }
+
+    @Test
+    void theCommitIntervalIsLengthenedOnlyWhereStepsAskForEveryCommit() {
+        Function<App, Object> interval = app -> {
+            try (App started =
+                    app.with("tributary.joins.with-customer.wait-for=1s").start()) {
+                return started.factory().getStreamsConfiguration().get("commit.interval.ms");
+            }
+        };
+
+        assertThat(interval.apply(App.offline(Shop.class).with("tributary.errors.replay=true")))
+                .isEqualTo("1000");
+        assertThat(interval.apply(App.offline(Shop.class).streams("commit.interval.ms=7")))
+                .isEqualTo("7");
+        assertThat(interval.apply(App.offline(Shop.class).streams("transaction.timeout.ms=900")))
+                .isNull();
+        assertThat(interval.apply(App.offline(UsersOwn.class, Shop.class))).isNull();
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.tributary.serde;
 
 import static io.tributary.testing.Json.json;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -25,8 +26,12 @@ import java.time.LocalDateTime;
 import java.time.LocalTime;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
+import java.util.function.Function;
+import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.apache.kafka.common.serialization.Deserializer;
 import org.apache.kafka.streams.kstream.ValueJoiner;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -128,6 +133,28 @@ class DebeziumTests {
                             LocalTime.of(1, 0),
                             Duration.ofMillis(1500),
                             LocalDateTime.of(1970, 1, 1, 0, 0, 1)));
+        }
+    }
+
+    @Test
+    void aRecordMeansTheSameAfterOthersWithItsSchemaOrAnother() {
+        record Row(String name, BigDecimal price) {}
+        IntFunction<String> head = scale ->
+                "{'schema':{'type':'struct','fields':[{'field':'name'},{'field':'price','name':'org.apache.kafka.connect.data.Decimal','parameters':{'scale':'"
+                        + scale + "'}}]},'payload':";
+        String row = "{'name':'é','price':'Akoi'}";
+        try (Reading topic = new Reading("format=debezium")) {
+            Deserializer<Row> one = topic.serdes().value("t", Row.class).deserializer();
+            Function<String, Row> read = text -> one.deserialize("t", Message.bytes(text.replace('\'', '"')));
+            new Random(1)
+                    .ints(200, 0, 12)
+                    .forEach(scale -> assertThat(read.apply(head.apply(scale) + row + (scale == 3 ? "}\r\n" : "}")))
+                            .isEqualTo(new Row("é", BigDecimal.valueOf(150_050, scale))));
+
+            assertThat(read.apply(head.apply(2) + row + "}").price()).isEqualTo("1500.50");
+            assertThat(read.apply(head.apply(2) + "null}")).isNull();
+            assertThat(List.of(row, row + "}}", "}", row + row + "}"))
+                    .allSatisfy(broken -> assertThatException().isThrownBy(() -> read.apply(head.apply(2) + broken)));
         }
     }
 

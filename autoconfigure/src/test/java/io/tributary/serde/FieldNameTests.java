@@ -11,9 +11,12 @@ import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import io.tributary.serde.internal.format.TopicWarnings;
 import java.math.BigDecimal;
 import java.time.DayOfWeek;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -125,15 +128,32 @@ class FieldNameTests {
     }
 
     @Test
+    void theOrderOfNamesDoesNotMatterInAnInnerObjectEither() {
+        record Outer(Line firstLine, String lastWord) {}
+        List<String> fields = new ArrayList<>(
+                List.of("'unit_price':'no number'", "'unitPrice':2", "'customer_id':'c'", "'other':{'unit_price':3}"));
+        Random random = new Random(1);
+        try (Reading topic = new Reading()) {
+            for (int round = 0; round < 100; round++) {
+                Collections.shuffle(fields, random);
+                assertThat(topic.value(
+                                Outer.class, "{'first_line':{" + String.join(",", fields) + "},'last_word':'w'}"))
+                        .isEqualTo(new Outer(new Line("c", 2), "w"));
+            }
+        }
+    }
+
+    @Test
     void deepNestingIsReadUnlessBufferingItWouldMultiplyALargeRecord() {
         record Node(Node nextNode, List<Integer> allValues) {}
         try (Reading topic = new Reading()) {
             String open = "{'next_node':".repeat(100);
             assertThat(topic.value(Node.class, open + "null" + "}".repeat(100)).nextNode())
                     .isNotNull();
-            assertThat(topic.refusal(
-                            Node.class, open + "{'allValues':[" + "1,".repeat(200_000) + "1]}" + "}".repeat(100)))
-                    .isNotEmpty();
+            String large = open + "{'allValues':[" + "1,".repeat(200_000) + "1]";
+            assertThat(topic.value(Node.class, large + "}".repeat(101))).isNotNull();
+            assertThat(topic.refusal(Node.class, large + ",'all_values':[]" + "}".repeat(101)))
+                    .contains("too large and deeply nested");
         }
     }
 

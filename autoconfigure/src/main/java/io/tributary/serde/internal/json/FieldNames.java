@@ -16,7 +16,9 @@ import tools.jackson.databind.BeanDescription;
 import tools.jackson.databind.BeanProperty;
 import tools.jackson.databind.DeserializationConfig;
 import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.deser.BeanDeserializerBuilder;
 import tools.jackson.databind.deser.ValueDeserializerModifier;
 import tools.jackson.databind.deser.bean.BeanDeserializer;
 import tools.jackson.databind.deser.bean.BeanDeserializerBase;
@@ -35,6 +37,18 @@ final class FieldNames extends ValueDeserializerModifier {
     FieldNames(boolean inexact, SerdeRequest.Strictness strictness) {
         this.inexact = inexact;
         this.strictness = strictness;
+    }
+
+    /** Unless it is told that they will be ignored, Jackson keeps a record's unknown fields until it has built that record. */
+    @Override
+    public BeanDeserializerBuilder updateBuilder(
+            DeserializationConfig config, BeanDescription.Supplier type, BeanDeserializerBuilder builder) {
+        if (type.getBeanClass().isRecord()
+                && !config.isEnabled(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
+                && config.getProblemHandlers() == null) {
+            builder.setIgnoreUnknownProperties(true);
+        }
+        return builder;
     }
 
     @Override
