@@ -16,17 +16,17 @@ import org.springframework.kafka.test.EmbeddedKafkaBroker;
 import org.springframework.kafka.test.context.EmbeddedKafka;
 import org.springframework.kafka.test.utils.KafkaTestUtils;
 
-@EmbeddedKafka(topics = {"orders", "shop.public.customers", "orders-enriched"})
+@EmbeddedKafka(topics = {"orders", "customers", "orders-enriched"})
 class PackagedJarIT {
 
-    static final String ROW = "{\"op\":\"c\",\"before\":null,\"after\":{\"id\":1,\"name\":\"Harbour Cafe\"},\"source\":{}}";
+    static final String ROW = "{\"name\":\"Harbour Cafe\"}";
 
     @Test
     void joinsAnOrderInAotMode(EmbeddedKafkaBroker broker, @TempDir Path state) throws Exception {
         Map<String, Object> config = Map.of("bootstrap.servers", broker.getBrokersAsString(), "group.id", "test");
         try (var producer = new KafkaProducer<>(config, new StringSerializer(), new StringSerializer())) {
-            producer.send(new ProducerRecord<>("shop.public.customers", "{\"id\":1}", ROW));
-            producer.send(new ProducerRecord<>("orders", "o-1", "{\"customerId\":1}"));
+            producer.send(new ProducerRecord<>("customers", "c-1", ROW));
+            producer.send(new ProducerRecord<>("orders", "o-1", "{\"customerId\":\"c-1\"}"));
         }
         Process jar = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),

@@ -13,10 +13,16 @@ import org.springframework.beans.factory.annotation.Autowired;
 class ShopTests {
 
     @Test
-    void joinsAnOrder(@Autowired Scenario scenario) {
-        scenario.send("orders", "o-1", new Order(1, 2)).sendRaw("shop.public.customers", "{\"id\":1}", PackagedJarIT.ROW);
+    void joinsAnOrderOnceAndKeepsItsViewRight(@Autowired Scenario scenario) {
+        Order order = new Order("c-1", 2);
+        scenario.sendRaw("customers", "c-1", PackagedJarIT.ROW)
+                .send("orders", "o-1", order)
+                .sendRaw("customers", "c-1", "{\"name\":\"Harbour Inn\"}");
 
         assertThat(scenario.values("orders-enriched", CustomerOrder.class))
-                .containsExactly(new CustomerOrder(new Order(1, 2), "Harbour Cafe"));
+                .containsExactly(new CustomerOrder(order, "Harbour Cafe"));
+        assertThat(scenario.values("order-views", CustomerOrder.class))
+                .extracting(CustomerOrder::customer)
+                .containsExactly("Harbour Cafe", "Harbour Inn");
     }
 }

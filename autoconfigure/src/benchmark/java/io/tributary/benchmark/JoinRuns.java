@@ -38,7 +38,7 @@ record JoinRuns(Arena arena) {
     private static final String TWO_THREADS = "spring.kafka.streams.properties.num.stream.threads=2";
     private static final String BINDING = "spring.cloud.stream.bindings.enrich-";
     private static final String SERDE = "spring.cloud.stream.kafka.streams.bindings.enrich-";
-    private static final int PARKED = 100_000;
+    private static final int HELD = 100_000;
     private static final int FLIGHT_COPIES = 30;
 
     void run() {
@@ -79,11 +79,11 @@ record JoinRuns(Arena arena) {
                 peer("join.by-hand-threads", JoinContenders.ByHand.class, TWO_THREADS),
                 peer("join.by-hand-eos", JoinContenders.ByHand.class, EXACTLY_ONCE),
                 ours("join.waiting", JoinContenders.Tributary.class, WAIT),
-                ours("join.parked", JoinContenders.Tributary.class, WAIT, "in=orders-parked"));
+                ours("join.held", JoinContenders.Tributary.class, WAIT, "in=orders-held"));
         Supplier<List<int[]>> expected = SingletonSupplier.of(() -> Arena.checksums(Orders.TOTAL, Orders::enriched));
         arena.rounds(entries, () -> Orders.fill(arena), entry -> {
-            if (entry.name().equals("join.parked")) {
-                fillParked();
+            if (entry.name().equals("join.held")) {
+                fillHeld();
             }
             arena.with(entry, (jvm, out) -> {
                 ExecutorService updates = updateCustomers();
@@ -100,13 +100,13 @@ record JoinRuns(Arena arena) {
         });
     }
 
-    private void fillParked() {
+    private void fillHeld() {
         arena.fill(
-                "orders-parked",
-                PARKED + Orders.TOTAL,
-                number -> number < PARKED
-                        ? KeyValue.pair("parked" + number, new Orders.Order("late" + number, "p1", 1, 0))
-                        : Orders.order(number - PARKED, Orders.CUSTOMERS));
+                "orders-held",
+                HELD + Orders.TOTAL,
+                number -> number < HELD
+                        ? KeyValue.pair("held" + number, new Orders.Order("late" + number, "p1", 1, 0))
+                        : Orders.order(number - HELD, Orders.CUSTOMERS));
     }
 
     /** 1,000 updates a second, of a field that the output does not show. */
@@ -150,7 +150,7 @@ record JoinRuns(Arena arena) {
                 }));
     }
 
-    /** From the sending of a row until its parked record's result has been read, committed, on an idle stream. */
+    /** From the sending of a row until its held record's result has been read, committed, on an idle stream. */
     private void lateRows() {
         Kafka kafka = arena.kafka();
         List<Arena.Entry> entries = List.of(ours(

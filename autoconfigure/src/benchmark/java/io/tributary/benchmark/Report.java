@@ -66,7 +66,7 @@ record Report(Samples samples) {
                 + compared("with tables ten times the cache, against by hand", "join.small-cache", "join.by-hand")
                 + compared("the same, with two stream threads each", "join.small-cache-threads", "join.by-hand-threads")
                 + compared("exactly-once with `waitFor`, against by hand", "join.waiting", "join.by-hand-eos")
-                + compared("with 100,000 records held, against none", "join.parked", "join.waiting")
+                + compared("with 100,000 records held, against none", "join.held", "join.waiting")
                 + compared("against the second release", "join.tributary", "join.release-2")
                 + compared("Two joins on wide rows, against by hand", "wide.tributary", "wide.by-hand")
                 + compared("against the second release", "wide.tributary", "wide.release-2")

@@ -90,7 +90,7 @@ class RecipeSettingsTests {
 
     /** The settings for all databases, and then those under this one's heading. */
     private static String recipe(String database) throws IOException {
-        String page = Files.readString(Path.of("../docs/recipes.md"));
+        String page = Files.readString(Path.of("../docs/databases.md"));
         return Stream.of(page, page.substring(page.indexOf("### " + database)))
                 .map(from -> from.split("```(properties)?", 3)[1])
                 .collect(Collectors.joining());

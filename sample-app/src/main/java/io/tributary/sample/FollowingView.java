@@ -11,7 +11,7 @@ import org.springframework.context.annotation.Profile;
 /** Keeps each order as customers see it. What was charged stays as it was, and the name follows the customer's row. */
 @Configuration(proxyBeanMethods = false)
 @Profile("!client")
-class OrderViews {
+class FollowingView {
 
     @Bean
     @GlobalJoin(

@@ -4,11 +4,8 @@ import io.tributary.aggregate.TableAggregate;
 import io.tributary.aggregate.TableAggregator;
 import io.tributary.aggregate.TableAggregators;
 import io.tributary.function.StreamFunction;
-import io.tributary.topology.OnDelete;
 import java.math.BigDecimal;
-import java.util.List;
 import java.util.function.BiConsumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.springframework.context.annotation.Bean;
@@ -16,23 +13,10 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Profile;
 import org.springframework.jdbc.core.simple.JdbcClient;
 
-/** What follows from the enriched orders: invoice lines, and sales by country in the database. */
+/** Keeps the sales of each country in the database. */
 @Configuration(proxyBeanMethods = false)
 @Profile("!client")
-class SalesSteps {
-
-    @Bean
-    @StreamFunction(
-            after = "publish",
-            flatten = true,
-            newKey = "id",
-            routeBy = "country",
-            routes = {"NL=invoice-lines-nl", "FR=invoice-lines-fr"},
-            to = "invoice-lines",
-            onDelete = OnDelete.DROP)
-    Function<EnrichedOrder, List<InvoiceLine>> invoiceLines() {
-        return InvoiceLine::of;
-    }
+class DatabaseSink {
 
     @Bean
     @StreamFunction(from = "orders-enriched")
