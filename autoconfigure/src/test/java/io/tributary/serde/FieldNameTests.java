@@ -19,6 +19,10 @@ import java.util.Optional;
 import java.util.Random;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
+import tools.jackson.core.JsonParser;
+import tools.jackson.databind.DeserializationContext;
+import tools.jackson.databind.ValueDeserializer;
+import tools.jackson.databind.annotation.JsonDeserialize;
 
 class FieldNameTests {
 
@@ -144,6 +148,17 @@ class FieldNameTests {
     }
 
     @Test
+    void aDeserializerThatForgivesFailuresStillGetsTheExactName() {
+        record Outer(
+                @JsonDeserialize(using = Forgiving.class) Line line) {}
+        try (Reading topic = new Reading()) {
+            assertThat(topic.value(Outer.class, "{'line':{'unit_price':1,'unitPrice':2}}")
+                            .line())
+                    .isEqualTo(new Line(null, 2));
+        }
+    }
+
+    @Test
     void deepNestingIsReadUnlessBufferingItWouldMultiplyALargeRecord() {
         record Node(Node nextNode, List<Integer> allValues) {}
         try (Reading topic = new Reading()) {
@@ -158,6 +173,17 @@ class FieldNameTests {
     }
 
     record Line(String customerId, int unitPrice) {}
+
+    static class Forgiving extends ValueDeserializer<Line> {
+        @Override
+        public Line deserialize(JsonParser parser, DeserializationContext context) {
+            try {
+                return context.readValue(parser, Line.class);
+            } catch (RuntimeException ex) {
+                return null;
+            }
+        }
+    }
 
     record Nested(Line firstLine, Map<String, Line> byName, String lastWord) {}
 

@@ -25,6 +25,8 @@ final class Commits {
     private Deadline rested = after(0);
     private long committing;
     private long last;
+    /** Otherwise Streams commits at its own interval, so that a rest would only delay answers. */
+    private boolean asksForAll;
 
     /** A backlog gets as much time as the last commit took, or slow brokers would leave it next to none. */
     void soon(Runnable request) {
@@ -36,6 +38,7 @@ final class Commits {
 
     void inTime(Runnable request) {
         ordinary = request;
+        asksForAll = true;
     }
 
     /** For each part of a commit, whoever has asked for it. */
@@ -48,16 +51,20 @@ final class Commits {
     void endRound() {
         if (committing > 0) {
             long rest = Math.min(LONGEST_REST, REST_PER_EXCESS * Math.max(0, Math.min(committing, last) - CHEAP));
-            rested = after(rest);
+            rested = after(asksForAll ? rest : 0);
             ordinaryDue = after(Math.max(USUAL_INTERVAL, rest));
             last = committing;
             committing = 0;
         }
     }
 
-    void forget() {
+    void forgetUrgent() {
         urgent = null;
-        ordinary = null;
+    }
+
+    /** For a task that closes. */
+    void withdraw(Runnable request) {
+        ordinary = request.equals(ordinary) ? null : ordinary;
     }
 
     /** Asks for a commit if one is due, and says whether it has. */
@@ -67,7 +74,8 @@ final class Commits {
         if (isDue) {
             // Any task's request commits them all. That of the last to have worked is sure to be heard.
             requireNonNull(ordinary != null ? ordinary : urgent).run();
-            forget();
+            urgent = null;
+            ordinary = null;
         }
         return isDue;
     }

@@ -19,7 +19,7 @@ public final class Pace implements Pacer {
     final TimeBudget time = new TimeBudget(batches::excuse);
     private final Predicate<TopicPartition> takes;
     private Deadline nextFetch = Deadline.after(Duration.ZERO);
-    private final Commits commits = new Commits();
+    final Commits commits = new Commits();
 
     /** Odd from the end of a poll until the start of the next. */
     private volatile long phase;
@@ -32,11 +32,6 @@ public final class Pace implements Pacer {
     /** Has the transaction committed as soon as the records at hand are done, so that one commit serves them all. */
     public void commitSoon(Runnable requestCommit) {
         commits.soon(requestCommit);
-    }
-
-    /** For a task that has worked, where Streams' own interval has been lengthened. */
-    void commitInTime(Runnable requestCommit) {
-        commits.inTime(requestCommit);
     }
 
     /** A number that stays the same for as long as the thread does not poll, or -1 while it does. */
@@ -72,7 +67,7 @@ public final class Pace implements Pacer {
     /** The task that asked for a commit may be about to close, and Streams commits then anyway. */
     @Override
     public void reassigned() {
-        commits.forget();
+        commits.forgetUrgent();
     }
 
     private void endBatch() {

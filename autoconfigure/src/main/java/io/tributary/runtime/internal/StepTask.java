@@ -47,7 +47,10 @@ public final class StepTask {
         this.replays = runtime.replays();
         this.tracing = tracing;
         this.failures = failures;
-        this.commit = PacedCommits.areOn(context.appConfigs()) ? context::commit : null;
+        Runnable request = context::commit;
+        Commits commits = thread.pace().commits;
+        this.commit = PacedCommits.areOn(context.appConfigs()) ? request : null;
+        beans.onClose(() -> commits.withdraw(request));
         this.holdersOfTask = holdersOf(definition.inputs().get(0));
     }
 
@@ -225,9 +228,10 @@ public final class StepTask {
         context.forward(letter, definition.deadLetters());
     }
 
+    /** Where Streams' own interval has been lengthened, a task must ask for the commit of its work. */
     void worked() {
         if (commit != null) {
-            thread.pace().commitInTime(commit);
+            thread.pace().commits.inTime(commit);
         }
     }
 

@@ -67,16 +67,18 @@ public final class TopologyAssembly {
                 .map(config -> new NamedPipeline(config, steps.builderOf(config.pipeline()), clients, leavesGroup));
     }
 
-    /** Tributary's own have the names of a topic, a feature or a step. */
-    boolean hasHandWrittenSource(TopologyDescription topology) {
-        return topology.subtopologies().stream()
-                .flatMap(part -> part.nodes().stream())
-                .filter(TopologyDescription.Source.class::isInstance)
-                .map(TopologyDescription.Node::name)
-                .anyMatch(name -> !name.startsWith("source_")
-                        && !name.endsWith(".source")
-                        && steps().stream()
-                                .noneMatch(step -> name.startsWith(step.spec().id() + ".")));
+    /** Tributary's own sources have the names of a topic, a feature or a step. */
+    boolean hasHandWrittenDsl(TopologyDescription topology) {
+        return steps.feedsDsl()
+                || topology.subtopologies().stream()
+                        .flatMap(part -> part.nodes().stream())
+                        .filter(TopologyDescription.Source.class::isInstance)
+                        .map(TopologyDescription.Node::name)
+                        .anyMatch(name -> !name.startsWith("source_")
+                                && !name.endsWith(".source")
+                                && steps().stream()
+                                        .noneMatch(step ->
+                                                name.startsWith(step.spec().id() + ".")));
     }
 
     List<StepNode> steps() {

@@ -98,7 +98,7 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
             super.afterSingletonsInstantiated();
             return getTopology().describe();
         });
-        if (assembly.getObject().hasHandWrittenSource(getTopology().describe())) {
+        if (assembly.getObject().hasHandWrittenDsl(getTopology().describe())) {
             setStreamsConfiguration(PacedCommits.without(requireNonNull(getStreamsConfiguration())));
         }
         pipelines = Stream.<Pipeline>concat(

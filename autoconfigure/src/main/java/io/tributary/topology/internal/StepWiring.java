@@ -99,6 +99,10 @@ public final class StepWiring {
         return complete ? List.copyOf(nodes.values()) : List.of();
     }
 
+    public boolean feedsDsl() {
+        return nodes.values().stream().anyMatch(node -> node.planned().step() instanceof DslStep);
+    }
+
     public StepNode nodeOf(PlannedStep step) {
         return requireNonNull(nodes.get(step.spec().id()));
     }

@@ -34,6 +34,7 @@ class CommitsTests {
 
     @Test
     void dearCommitsAreFollowedByARestThatEnds() {
+        commits.inTime(requests::incrementAndGet);
         commitTakes(Duration.ofHours(1));
         long before = System.nanoTime();
         commitTakes(Duration.ofHours(1));
@@ -55,6 +56,28 @@ class CommitsTests {
         Waits.steadily(
                 Duration.ofMillis(300), () -> assertThat(commits.request(true)).isFalse());
         assertThat(requests).hasValue(1);
+    }
+
+    @Test
+    void aRequestOutlastsARebalanceButNotItsTask() {
+        Runnable request = requests::incrementAndGet;
+        commits.inTime(request);
+        commits.forgetUrgent();
+        commits.withdraw(() -> {});
+        assertThat(commits.request(true)).isTrue();
+
+        commits.inTime(request);
+        commits.withdraw(request);
+        assertThat(commits.request(true)).isFalse();
+    }
+
+    @Test
+    void anIdleThreadDoesNotRestWhereStreamsKeepsItsOwnInterval() {
+        commitTakes(Duration.ofHours(1));
+        commitTakes(Duration.ofHours(1));
+        commits.soon(requests::incrementAndGet);
+
+        assertThat(commits.request(true)).isTrue();
     }
 
     private void commitTakes(Duration time) {

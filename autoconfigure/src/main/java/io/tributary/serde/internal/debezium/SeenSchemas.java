@@ -41,7 +41,7 @@ final class SeenSchemas {
         return record;
     }
 
-    /** All before the payload, or nothing unless the schema comes first. */
+    /** All before the payload, or nothing unless the record has just a schema and then a payload. */
     private static byte[] headOf(byte[] bytes) {
         try (JsonParser parser = ConnectRecord.TREES.createParser(bytes)) {
             parser.nextToken();
@@ -52,7 +52,10 @@ final class SeenSchemas {
             parser.skipChildren();
             boolean isPayload = "payload".equals(parser.nextName()) && parser.nextToken() == JsonToken.START_OBJECT;
             long start = parser.currentTokenLocation().getByteOffset();
-            return Arrays.copyOf(bytes, isPayload && start > 0 && bytes[(int) start] == '{' ? (int) start : 0);
+            parser.skipChildren();
+            boolean isLast = parser.nextToken() == JsonToken.END_OBJECT;
+            return Arrays.copyOf(
+                    bytes, isPayload && isLast && start > 0 && bytes[(int) start] == '{' ? (int) start : 0);
         }
     }
 

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.core.SerializableString;
@@ -71,8 +70,11 @@ final class FieldMatchingParser extends JsonParserDelegate {
     private @Nullable Object into(ValueDeserializer<?> bean) {
         try {
             return bean.deserialize(this, context);
-        } catch (JacksonException ex) {
-            throw guessed == null ? ex : new Guess();
+        } catch (RuntimeException ex) {
+            if (guessed != null) {
+                throw new Guess();
+            }
+            throw ex;
         }
     }
 
