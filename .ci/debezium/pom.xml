@@ -25,5 +25,10 @@
       <artifactId>debezium-connector-mysql</artifactId>
       <version>3.7.1.Final</version>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>1.7.36</version>
+    </dependency>
   </dependencies>
 </project>

@@ -36,14 +36,14 @@ public class Wallets {
             } else if (order instanceof Pay pay) {
                 context.cancel(pay.id());
             }
-            context.setState(settle(account, wallet, order));
+            context.setState(apply(account, wallet, order));
             context.emit(account, order);
             return context.state().orElseThrow();
         };
     }
 
     /** An expiry is not checked against the open holds, so one that came after its cancellation would show. */
-    private static Wallet settle(String account, Wallet wallet, Order order) {
+    private static Wallet apply(String account, Wallet wallet, Order order) {
         Set<String> holds = new TreeSet<>(wallet.holds());
         if (order instanceof Credit && account.startsWith("closed")) {
             throw new CommandRejectedException("closed", "The account is closed");

@@ -14,6 +14,7 @@ import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.StoredRows;
 import io.tributary.testing.Message;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.sql.Timestamp;
 import java.time.Duration;
 import java.time.Instant;
@@ -45,6 +46,15 @@ class ColumnsTests {
     @AfterAll
     static void close() {
         TOPIC.close();
+    }
+
+    @Test
+    void aDecimalBeyondALongFillsABigInteger() {
+        record Row(BigInteger id) {}
+        assertThat(TOPIC.value(Row.class, "{'id':18446744073709551610.0}").id()).isEqualTo("18446744073709551610");
+        assertThat(List.of("18446744073709551610.5", "1e999999999", "1e-999999999"))
+                .allSatisfy(number -> assertThat(TOPIC.refusal(Row.class, "{'id':" + number + "}"))
+                        .contains("not a whole number, or is too large"));
     }
 
     @Test

@@ -39,7 +39,7 @@ class RecipeSettingsTests {
 
     @Test
     void eachColumnArrivesAsTheDatabaseHasIt() throws Exception {
-        kafka.create(2, "pg.public.hard", "usual.public.hard", "my.recipe.hard");
+        kafka.create(2, "pg.public.hard", "usual.public.hard", "my.recipe.hard", "my");
         App app = App.on(kafka, Tables.class)
                 .with(
                         "tributary.topics[usual.public.hard].format=debezium",

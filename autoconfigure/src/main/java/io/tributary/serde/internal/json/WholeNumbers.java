@@ -1,5 +1,6 @@
 package io.tributary.serde.internal.json;
 
+import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,9 @@ import tools.jackson.databind.util.TokenBuffer;
 final class WholeNumbers extends ValueDeserializerModifier {
 
     private static final long serialVersionUID = 1L;
+    /** An exponent lets a short text ask for any number of them. */
+    private static final int MOST_DIGITS = 1_000;
+
     private static final Set<Class<?>> TYPES =
             Set.of(Byte.class, Short.class, Integer.class, Long.class, BigInteger.class);
 
@@ -47,7 +51,13 @@ final class WholeNumbers extends ValueDeserializerModifier {
                 return super.deserialize(parser, context);
             }
             try (TokenBuffer whole = context.bufferForInputBuffering(parser)) {
-                whole.writeNumber(parser.getDecimalValue().longValueExact());
+                BigDecimal number = parser.getDecimalValue();
+                long digits = (long) number.precision() - number.scale();
+                if (handledType() == BigInteger.class && digits > 0 && digits <= MOST_DIGITS) {
+                    whole.writeNumber(number.toBigIntegerExact());
+                } else {
+                    whole.writeNumber(number.longValueExact());
+                }
                 return super.deserialize(whole.asParserOnFirstToken(context), context);
             } catch (ArithmeticException | NumberFormatException ex) {
                 return context.reportInputMismatch(

@@ -15,6 +15,7 @@ import io.tributary.serde.internal.Codecs;
 import io.tributary.test.Scenario;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,12 +25,17 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.header.Headers;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.Assert;
 import org.springframework.util.ClassUtils;
 
 /** Turns objects into records and back, by the plan's own types and serdes. */
 final class DefaultScenario implements Scenario {
+    private static final Logger log = LoggerFactory.getLogger(DefaultScenario.class);
+
+    private final Map<String, Boolean> keysAreObjects = new ConcurrentHashMap<>();
     private final Application application;
     private final Engine engine;
     private final Set<String> seenLetters = ConcurrentHashMap.newKeySet();
@@ -41,6 +47,7 @@ final class DefaultScenario implements Scenario {
 
     void begin() {
         seenLetters.clear();
+        keysAreObjects.clear();
         engine.begin();
     }
 
@@ -77,20 +84,18 @@ final class DefaultScenario implements Scenario {
     public Scenario send(ProducerRecord<?, ?> record) {
         String topic = known(record.topic());
         Headers headers = HeaderSets.copyOf(record.headers());
+        byte[] key = encode(topic, record.key(), true, headers);
+        noteKey(topic, key);
         engine.send(new ProducerRecord<>(
-                topic,
-                null,
-                record.timestamp(),
-                encode(topic, record.key(), true, headers),
-                encode(topic, record.value(), false, headers),
-                headers));
+                topic, null, record.timestamp(), key, encode(topic, record.value(), false, headers), headers));
         return this;
     }
 
     @Override
     public Scenario sendRaw(String topic, @Nullable String key, @Nullable String value) {
-        engine.send(new ProducerRecord<>(
-                known(topic), key == null ? null : key.getBytes(UTF_8), value == null ? null : value.getBytes(UTF_8)));
+        byte[] bytes = key == null ? null : key.getBytes(UTF_8);
+        noteKey(topic, bytes);
+        engine.send(new ProducerRecord<>(known(topic), bytes, value == null ? null : value.getBytes(UTF_8)));
         return this;
     }
 
@@ -139,6 +144,19 @@ final class DefaultScenario implements Scenario {
     @Override
     public List<DeadLetter> deadLetters() {
         return seen(openLetters());
+    }
+
+    private void noteKey(String topic, byte @Nullable [] key) {
+        if (key == null || key.length == 0) {
+            return;
+        }
+        boolean isObject = key[0] == '{';
+        Boolean before = keysAreObjects.put(topic, isObject);
+        if (before != null && before != isObject) {
+            log.warn(
+                    "The topic '{}' has got one key as a JSON object and another as a bare value. A view or an aggregate takes {\"id\":1} and 1 for two rows. Keep to either send or sendRaw for a topic.",
+                    topic);
+        }
     }
 
     private List<DeadLetter> openLetters() {
