@@ -81,8 +81,7 @@ record EventRuns(Arena arena) {
                         number -> KeyValue.pair(
                                 "p" + number, new EventContenders.Payment("", "one", number * 7_919L % 1_000_003, 0))),
                 entry -> arena.with(
-                        entry,
-                        (jvm, out) -> arena.samples().add(entry.name(), arena.rate(jvm, out, VALUES / 4, VALUES))));
+                        entry, (jvm, out) -> arena.samples().add(entry.name(), arena.rate(jvm, out, 1, VALUES))));
     }
 
     private void manyIds() {

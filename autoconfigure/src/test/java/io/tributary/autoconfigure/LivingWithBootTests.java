@@ -107,6 +107,23 @@ class LivingWithBootTests {
     }
 
     @Test
+    void streamsWaitsForAnEmptyTopicOnlyWhereItsOrderMayMatter() {
+        Function<App, Object> idle = app -> {
+            try (App started =
+                    app.with("tributary.joins.with-customer.wait-for=1s").start()) {
+                return started.factory().getStreamsConfiguration().get("max.task.idle.ms");
+            }
+        };
+
+        assertThat(idle.apply(App.offline(Shop.class))).isEqualTo("-1");
+        assertThat(idle.apply(App.offline(Shop.class).with("tributary.joins.with-customer.from=one,other")))
+                .isNull();
+        assertThat(idle.apply(App.offline(UsersOwn.class, Shop.class))).isNull();
+        assertThat(idle.apply(App.offline(UsersOwn.class, Shop.class).streams("max.task.idle.ms=5")))
+                .isEqualTo("5");
+    }
+
+    @Test
     void theUsersListenersAndInterceptorsStayAndAManualStartRunsTheChecks() {
         List<KafkaStreams.State> states = new CopyOnWriteArrayList<>();
         StreamsBuilderFactoryBeanConfigurer configurer =

@@ -41,12 +41,14 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.ResolvableType;
 import org.springframework.util.function.ThrowingSupplier;
 
-/** A declared {@link Deduplicate}. It remembers a digest of each id, so that all entries are small. */
+/** A declared {@link Deduplicate}.  */
 public record DeduplicateStep(StepSpec spec, ResultShape results, Duration within, boolean regroups, CaughtUp caughtUp)
         implements ShapedStep {
 
     private static final State SEEN = new State("seen", State.Medium.DISK, State.Content.BY_KEY);
     private static final StoredFormat FORMAT = new StoredFormat("id that was seen", 1);
+
+    private static final int LONGEST_WHOLE = 48;
 
     public static StepKind<Step> kind(CaughtUp caughtUp) {
         return new StepKind<>(
@@ -173,9 +175,10 @@ public record DeduplicateStep(StepSpec spec, ResultShape results, Duration withi
             }
         }
 
+        /** A long one is digested, so that all entries are small. A short one is not, as ids that count up are far quicker to store in their order. */
         private byte[] entryOf(byte @Nullable [] key, byte[] id) {
-            return Arrays.copyOf(
-                    digest.digest(FORMAT.writer().bytes(key).bytes(id).toBytes()), 16);
+            byte[] whole = FORMAT.writer().bytes(id).bytes(key).toBytes();
+            return whole.length <= LONGEST_WHOLE ? whole : Arrays.copyOf(digest.digest(whole), 16);
         }
     }
 }

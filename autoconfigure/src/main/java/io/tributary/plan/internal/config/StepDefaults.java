@@ -86,6 +86,7 @@ public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefa
 
     private static void suitThroughput(StreamsDefaults defaults) {
         defaults.suggest(PRODUCER, ProducerConfig.BATCH_SIZE_CONFIG, 131_072);
+        defaults.suggest("", StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, NewKeyStores.class.getName());
         defaults.suggest(
                 StreamsConfig.MAIN_CONSUMER_PREFIX,
                 ConsumerConfig.FETCH_MAX_BYTES_CONFIG,
@@ -96,7 +97,7 @@ public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefa
         defaults.suggest(StreamsConfig.CONSUMER_PREFIX, ConsumerConfig.RECEIVE_BUFFER_CONFIG, -1);
     }
 
-    private static void suitTransactions(List<StepDeclaration> all, StreamsDefaults defaults) {
+    private void suitTransactions(List<StepDeclaration> all, StreamsDefaults defaults) {
         // Streams would otherwise wait 24 days for a send, and report RUNNING all the while.
         long oneRequest = defaults.number(PRODUCER, ProducerConfig.REQUEST_TIMEOUT_MS_CONFIG, 30_000)
                 + defaults.number(PRODUCER, ProducerConfig.LINGER_MS_CONFIG, 100);
@@ -110,7 +111,10 @@ public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefa
         }
         Duration transaction =
                 Duration.ofMillis(defaults.number(PRODUCER, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 10_000));
-        PacedCommits.suggest(defaults, transaction);
+        PacedCommits.suggest(
+                defaults,
+                transaction,
+                replays || all.stream().anyMatch(step -> step.spec().sources().size() > 1 || step.ownsSource()));
         for (StepDeclaration step : steps) {
             if (step.sleepsBeforeRetries() && step.spec().settings().retry().canPauseFor(transaction)) {
                 throw step.spec()

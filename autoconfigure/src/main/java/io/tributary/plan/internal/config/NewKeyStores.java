@@ -1,0 +1,23 @@
+package io.tributary.plan.internal.config;
+
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.streams.state.RocksDBConfigSetter;
+import org.rocksdb.Options;
+
+/** Most keys that some stores are asked for are new. A filter spares those the search of RocksDB's write buffer. */
+public final class NewKeyStores implements RocksDBConfigSetter {
+
+    private static final List<String> SUFFIXES = List.of(".seen", ".values", ".commands");
+
+    @Override
+    public void setConfig(String store, Options options, Map<String, Object> settings) {
+        if (SUFFIXES.stream().anyMatch(store::endsWith)) {
+            options.setMemtablePrefixBloomSizeRatio(0.02);
+            options.setMemtableWholeKeyFiltering(true);
+        }
+    }
+
+    @Override
+    public void close(String store, Options options) {}
+}
