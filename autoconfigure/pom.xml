@@ -14,7 +14,7 @@
   <description>All of the library code</description>
 
   <properties>
-    <excludedGroups>faults,upgrade,debezium</excludedGroups>
+    <excludedGroups>long,faults,upgrade,debezium</excludedGroups>
     <avro.version>1.12.2</avro.version>
   </properties>
 
@@ -172,6 +172,13 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>long</id>
+      <properties>
+        <groups>long</groups>
+        <excludedGroups/>
+      </properties>
+    </profile>
     <profile>
       <id>faults</id>
       <properties>

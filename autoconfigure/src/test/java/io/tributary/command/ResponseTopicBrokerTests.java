@@ -10,9 +10,11 @@ import io.tributary.testing.Kafka;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.common.Uuid;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.kafka.support.KafkaHeaders;
 
+@Tag("long")
 class ResponseTopicBrokerTests {
 
     private static final String[] QUICK = {

@@ -17,11 +17,13 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.streams.KafkaStreams;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.kafka.support.KafkaHeaders;
 
 /** Whatever a source accepts must end as a result or a dead letter, however the topics that Tributary writes are set. */
+@Tag("long")
 class HostileRecordBrokerTests {
     private static final int RECORDS = 120;
 

@@ -25,12 +25,14 @@ import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.context.annotation.Bean;
 
 /** A record that is split into many costs in proportion to its size, wherever its elements go. */
+@Tag("long")
 class LargeRecordTests {
 
     private static final int ELEMENTS = 1_000;

@@ -32,6 +32,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -39,6 +40,7 @@ import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.util.Assert;
 
 /** Random chains whose steps fail once, fail until they are mended, and sit out outages, against {@link ChainModel}. */
+@Tag("long")
 class TroubleModelTests {
 
     private static final String[] ON_EVENTS = {"copy new-key=group", "large", "maybe", "labelled", "split"};

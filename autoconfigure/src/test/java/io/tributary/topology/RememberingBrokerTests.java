@@ -25,10 +25,12 @@ import org.apache.kafka.common.resource.PatternType;
 import org.apache.kafka.common.resource.ResourcePattern;
 import org.apache.kafka.common.resource.ResourceType;
 import org.apache.kafka.streams.kstream.KeyValueMapper;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 
 /** A step begins and stops to remember what its rows produce. */
+@Tag("long")
 class RememberingBrokerTests {
 
     private static final String ROWS = "tributary.topics.${app}-orders.kind=rows";

@@ -16,9 +16,11 @@ import io.tributary.testing.Kafka;
 import io.tributary.testing.Message;
 import io.tributary.testing.Shop;
 import org.apache.kafka.streams.kstream.ValueJoiner;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.context.annotation.Bean;
 
+@Tag("long")
 class RenumberingBrokerTests {
 
     private final Kafka kafka = Kafka.shared();
