@@ -1,6 +1,8 @@
 package io.tributary.benchmark;
 
 import io.tributary.internal.lifecycle.Deadline;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,10 +23,10 @@ record RoundTrips(Function<String, CompletableFuture<String>> call) {
 
     void measureAll() {
         call.apply("first").join();
-        inParallel(Deadline.after(Duration.ofSeconds(45))::hasPassed);
+        warmUp();
         Usage warm = Usage.now();
         long start = System.nanoTime();
-        int calls = inParallel(Deadline.after(Duration.ofSeconds(5))::hasPassed);
+        int calls = inParallel(Deadline.after(Duration.ofSeconds(10))::hasPassed);
         Contender.result("throughput", calls * 1e9 / (System.nanoTime() - start));
         warm.reportFor(calls);
         inSequence();
@@ -32,6 +34,18 @@ record RoundTrips(Function<String, CompletableFuture<String>> call) {
         long before = Usage.now().cpuNanos();
         LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(4));
         Contender.result("idle", (Usage.now().cpuNanos() - before) / 4e7);
+    }
+
+    /** While the compiler works, it has one of the cores to itself. */
+    private void warmUp() {
+        CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+        Deadline latest = Deadline.after(Duration.ofMinutes(2));
+        long before;
+        do {
+            before = compiler.getTotalCompilationTime();
+            inParallel(Deadline.after(Duration.ofSeconds(5))::hasPassed);
+        } while (compiler.getTotalCompilationTime() - before > 500 && !latest.hasPassed());
+        Contender.result("warm-up", 120 - latest.remaining().toSeconds());
     }
 
     /** For three seconds, and enough calls for a p99. */

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.tributary.deadletter.DeadLetterHeaders;
 import io.tributary.serde.TopicSerdes;
+import io.tributary.shape.Beans;
 import io.tributary.table.GlobalTable;
 import io.tributary.table.GlobalTables;
 import io.tributary.table.TableNotReadyException;
@@ -27,6 +28,7 @@ import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.streams.KafkaStreams;
 import org.apache.kafka.streams.StreamsBuilder;
 import org.apache.kafka.streams.kstream.Consumed;
+import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Produced;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -39,6 +41,8 @@ import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
 import org.springframework.kafka.core.KafkaTemplate;
 
 class LivingWithBootTests {
+
+    private static final String WAIT = "tributary.joins.with-customer.wait-for=1s";
 
     @Test
     void backsOffWhenSwitchedOff() {
@@ -90,12 +94,7 @@ class LivingWithBootTests {
 
     @Test
     void theCommitIntervalIsLengthenedOnlyWhereStepsAskForEveryCommit() {
-        Function<App, Object> interval = app -> {
-            try (App started =
-                    app.with("tributary.joins.with-customer.wait-for=1s").start()) {
-                return started.factory().getStreamsConfiguration().get("commit.interval.ms");
-            }
-        };
+        Function<App, Object> interval = app -> settingOf(app.with(WAIT), "commit.interval.ms");
 
         assertThat(interval.apply(App.offline(Shop.class).with("tributary.errors.replay=true")))
                 .isEqualTo("1000");
@@ -104,16 +103,17 @@ class LivingWithBootTests {
         assertThat(interval.apply(App.offline(Shop.class).streams("transaction.timeout.ms=900")))
                 .isNull();
         assertThat(interval.apply(App.offline(UsersOwn.class, Shop.class))).isNull();
+        assertThat(interval.apply(App.offline(NamedLikeOurs.class, Shop.class))).isNull();
+        assertThat(settingOf(
+                        Beans.offline(
+                                "sums from=in to=sums", "copy from=in new-key=group", "saved after=copy concurrency=2"),
+                        "commit.interval.ms"))
+                .isEqualTo("1000");
     }
 
     @Test
     void streamsWaitsForAnEmptyTopicOnlyWhereItsOrderMayMatter() {
-        Function<App, Object> idle = app -> {
-            try (App started =
-                    app.with("tributary.joins.with-customer.wait-for=1s").start()) {
-                return started.factory().getStreamsConfiguration().get("max.task.idle.ms");
-            }
-        };
+        Function<App, Object> idle = app -> settingOf(app, "max.task.idle.ms");
 
         assertThat(idle.apply(App.offline(Shop.class))).isEqualTo("-1");
         assertThat(idle.apply(App.offline(Shop.class).with("tributary.joins.with-customer.from=one,other")))
@@ -227,6 +227,22 @@ class LivingWithBootTests {
         @Override
         protected void seen(ConsumerRecords<byte[], byte[]> records) {
             records.forEach(record -> TOPICS.add(record.topic()));
+        }
+    }
+
+    private static Object settingOf(App app, String name) {
+        try (App started = app.start()) {
+            return started.factory().getStreamsConfiguration().get(name);
+        }
+    }
+
+    static class NamedLikeOurs {
+        @Bean
+        KStream<String, String> own(StreamsBuilder builder) {
+            KStream<String, String> stream = builder.stream(
+                    "own", Consumed.with(Serdes.String(), Serdes.String()).withName("source_own"));
+            stream.to("copies");
+            return stream;
         }
     }
 }

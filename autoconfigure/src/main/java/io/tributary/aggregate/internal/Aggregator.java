@@ -20,6 +20,7 @@ import io.tributary.runtime.internal.records.LoggedStore;
 import io.tributary.runtime.internal.records.Sink;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.serde.internal.KeyForm;
 import io.tributary.topology.internal.StepNode;
 import java.util.List;
 import java.util.Objects;
@@ -105,6 +106,7 @@ record Aggregator(
     Function<StepTask, Grouping> grouping(StepNode node, Stores stores) {
         Codecs codecs = node.codecs();
         Codec keys = codecs.keys(groups.topic(), selector.type());
+        node.storeUnder(KeyForm.of(keys, selector.type()));
         return task -> new Grouping(task, selector.factory().create(task::bean, codecs), keys, List.of(stores.all()));
     }
 

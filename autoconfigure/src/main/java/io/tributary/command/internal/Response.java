@@ -43,12 +43,14 @@ public record Response(
         String status = requireNonNullElse(HeaderSets.text(headers, CommandHeaders.STATUS), OK)
                 .strip()
                 .toLowerCase(Locale.ROOT);
+        Response response = status.equals(OK) ? ok(value) : refusal(status, headers);
+        return response.at(HeaderSets.number(headers, CommandHeaders.VERSION));
+    }
+
+    private static Response refusal(String status, Headers headers) {
         String code = Text.line(requireNonNullElse(HeaderSets.text(headers, CommandHeaders.ERROR_CODE), status));
         String message = requireNonNullElse(HeaderSets.text(headers, CommandHeaders.ERROR_MESSAGE), status);
-        Response response = status.equals(OK)
-                ? ok(value)
-                : status.equals(REJECTED) ? rejected(code, message) : failed(code, message);
-        return response.at(HeaderSets.number(headers, CommandHeaders.VERSION));
+        return status.equals(REJECTED) ? rejected(code, message) : failed(code, message);
     }
 
     public static Response readFrom(FrameReader frame) {

@@ -40,8 +40,8 @@ public final class TopologyAssembly {
                 .toList();
     }
 
-    /** @param build has Spring Kafka build the topology from the builder */
-    void assemble(StreamsBuilder builder, Supplier<TopologyDescription> build) {
+    /** Returns whether the topology has hand-written DSL. The supplier has Spring Kafka build it from the builder. */
+    boolean assemble(StreamsBuilder builder, Supplier<TopologyDescription> build) {
         steps.complete();
         features.forEach(feature -> feature.assemble(builder));
         TopicRoles.check(topics());
@@ -59,6 +59,7 @@ public final class TopologyAssembly {
         }
         steps.verify(topology);
         features.forEach(feature -> feature.verify(topology));
+        return hasHandWrittenDsl(topology);
     }
 
     Stream<Pipeline> namedPipelines(Supplier<KafkaClientSupplier> clients, BooleanSupplier leavesGroup) {
@@ -67,18 +68,20 @@ public final class TopologyAssembly {
                 .map(config -> new NamedPipeline(config, steps.builderOf(config.pipeline()), clients, leavesGroup));
     }
 
-    /** Tributary's own sources have the names of a topic, a feature or a step. */
-    boolean hasHandWrittenDsl(TopologyDescription topology) {
+    private boolean hasHandWrittenDsl(TopologyDescription topology) {
         return steps.feedsDsl()
                 || topology.subtopologies().stream()
                         .flatMap(part -> part.nodes().stream())
-                        .filter(TopologyDescription.Source.class::isInstance)
-                        .map(TopologyDescription.Node::name)
-                        .anyMatch(name -> !name.startsWith("source_")
-                                && !name.endsWith(".source")
-                                && steps().stream()
-                                        .noneMatch(step ->
-                                                name.startsWith(step.spec().id() + ".")));
+                        .anyMatch(node -> node instanceof TopologyDescription.Source source && !isOwn(source));
+    }
+
+    private boolean isOwn(TopologyDescription.Source source) {
+        return configs.main().hasMadeSource(source.name())
+                || (source.topicSet() != null
+                        && source.topicSet().stream()
+                                .map(configs.main()::internalTopic)
+                                .allMatch(topic -> steps().stream()
+                                        .anyMatch(step -> step.states().containsKey(topic))));
     }
 
     List<StepNode> steps() {

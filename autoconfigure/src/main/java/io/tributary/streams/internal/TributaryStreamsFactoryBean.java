@@ -4,9 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import io.tributary.kafka.internal.PlainClients;
 import io.tributary.plan.internal.PlannedStep;
-import io.tributary.plan.internal.config.PacedCommits;
 import io.tributary.plan.internal.config.StreamsDefaults;
 import io.tributary.plan.internal.config.StreamsDefaultsCustomizer;
+import io.tributary.plan.internal.config.WithoutDsl;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -94,12 +94,13 @@ public final class TributaryStreamsFactoryBean extends StreamsBuilderFactoryBean
 
     @Override
     public void afterSingletonsInstantiated() {
-        assembly.getObject().assemble(ThrowingSupplier.of(this::getObject).get(), () -> {
-            super.afterSingletonsInstantiated();
-            return getTopology().describe();
-        });
-        if (assembly.getObject().hasHandWrittenDsl(getTopology().describe())) {
-            setStreamsConfiguration(PacedCommits.without(requireNonNull(getStreamsConfiguration())));
+        boolean hasDsl = assembly.getObject()
+                .assemble(ThrowingSupplier.of(this::getObject).get(), () -> {
+                    super.afterSingletonsInstantiated();
+                    return getTopology().describe();
+                });
+        if (hasDsl) {
+            setStreamsConfiguration(WithoutDsl.takeBack(requireNonNull(getStreamsConfiguration())));
         }
         pipelines = Stream.<Pipeline>concat(
                         Stream.of(new DefaultPipeline()),

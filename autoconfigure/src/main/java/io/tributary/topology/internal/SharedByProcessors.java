@@ -8,6 +8,7 @@ import io.tributary.runtime.internal.Followers;
 import io.tributary.runtime.internal.Holding;
 import io.tributary.runtime.internal.StepStats;
 import io.tributary.runtime.internal.records.LoggedStore;
+import io.tributary.serde.internal.KeyForm;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -30,6 +31,8 @@ final class SharedByProcessors {
 
     @Nullable
     Input results;
+
+    KeyForm keyForm = KeyForm.UNKNOWN;
 
     /** Null while the step has no store to hold records in. One that it has only from an earlier plan is set before Streams starts. */
     volatile @Nullable Holding holding;

@@ -25,6 +25,7 @@ import io.tributary.runtime.internal.records.Sink;
 import io.tributary.runtime.internal.records.StepCodecs;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.serde.internal.KeyForm;
 import java.util.Collections;
 import java.util.List;
 import java.util.Set;
@@ -177,6 +178,15 @@ public final class StepNode {
     /** The step's state, by its changelog or repartition topic. */
     public SortedMap<String, State> states() {
         return Collections.unmodifiableSortedMap(shared.states);
+    }
+
+    /** Notes that the step's state is stored under keys in this form. */
+    public void storeUnder(KeyForm keys) {
+        shared.keyForm = keys;
+    }
+
+    public KeyForm keyForm() {
+        return shared.keyForm;
     }
 
     /** The name of one of the step's stores, or the stem of a repartition topic. */

@@ -171,14 +171,15 @@ final class HandlerLogic implements StepLogic {
             reject(record, identity, response.at(version));
             return;
         }
-        StepRecord state = invocation.nextState();
+        boolean changesState = invocation.hasSetState();
         List<Runnable> outgoing = writable(invocation::prepareOutgoing);
-        Runnable storeState = state == null
+        Runnable storeState = !changesState
                 ? () -> {}
-                : writable(() -> requireNonNull(states).prepare(requireNonNull(stateKey), state, version + 1, task));
+                : writable(
+                        () -> requireNonNull(states).prepare(requireNonNull(stateKey), invocation, version + 1, task));
         List<Invocation.Event> emitted = writable(
                 () -> invocation.events(task.followers().exist() ? task.spec().name() : null));
-        Runnable respond = prepareResponse(record, identity, response.at(state == null ? version : version + 1));
+        Runnable respond = prepareResponse(record, identity, response.at(changesState ? version + 1 : version));
         emitted.forEach(event -> send(event.written()));
         storeState.run();
         sagas.ended(record);

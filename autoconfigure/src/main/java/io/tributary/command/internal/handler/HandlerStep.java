@@ -21,6 +21,7 @@ import io.tributary.runtime.internal.records.ResultWriter;
 import io.tributary.runtime.internal.records.Sink;
 import io.tributary.serde.internal.Codec;
 import io.tributary.serde.internal.Codecs;
+import io.tributary.serde.internal.KeyForm;
 import io.tributary.topology.internal.Step;
 import io.tributary.topology.internal.StepNode;
 import java.util.ArrayList;
@@ -265,9 +266,12 @@ public record HandlerStep(
         Codecs codecs = node.codecs();
         LoggedStore store = node.store(STATE_STORE);
         String topic = settings.states();
+        Codec keys =
+                codecs.tableKeys(node.planned().sourceTopic(), newKeys.type()).own();
+        node.storeUnder(KeyForm.of(keys, newKeys.type()));
         return new States.Definition(
                 store,
-                codecs.tableKeys(node.planned().sourceTopic(), newKeys.type()).own(),
+                keys,
                 codecs.state().stored(spec.toString(), store.changelog(), type),
                 topic == null
                         ? null

@@ -159,12 +159,13 @@ final class Invocation implements StatefulCommandContext<Object, Object, Object>
         return outgoing == null ? List.of() : outgoing.prepare();
     }
 
-    /** Null if the command leaves the state as it is. */
-    @Nullable
-    StepRecord nextState() {
-        return hasSetState
-                ? new StepRecord(command.source(), command.keyBytes(), command.key(), state, now, inherited())
-                : null;
+    boolean hasSetState() {
+        return hasSetState;
+    }
+
+    /** The state as its topic gets it. */
+    StepRecord publishedState() {
+        return new StepRecord(command.source(), command.keyBytes(), command.key(), state, now, inherited());
     }
 
     Response response(Codec responses) {

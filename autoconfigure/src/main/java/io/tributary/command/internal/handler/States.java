@@ -60,24 +60,32 @@ final class States {
     }
 
     /** Throws if the state cannot be stored or published, and otherwise returns what does both. */
-    Runnable prepare(byte[] identity, StepRecord state, long version, StepTask task) {
+    Runnable prepare(byte[] identity, Invocation invocation, long version, StepTask task) {
         byte[] entry = definition
                 .store()
                 .checked(
                         identity,
                         FORMAT.writer()
                                 .int64(version)
-                                .bytes(definition.values().encode(state.value()))
+                                .bytes(definition
+                                        .values()
+                                        .encode(invocation.state().orElse(null)))
                                 .toBytes());
-        HeaderSets.set(state.headers(), CommandHeaders.VERSION, Long.toString(version));
+
         ResultWriter topic = definition.topic();
-        CheckedRecord published = topic == null ? null : topic.encode(state);
+        CheckedRecord published =
+                topic == null ? null : topic.encode(withVersion(invocation.publishedState(), version));
         return () -> {
             store.put(identity, entry);
             if (published != null) {
                 task.send(published);
             }
         };
+    }
+
+    private static StepRecord withVersion(StepRecord state, long version) {
+        HeaderSets.set(state.headers(), CommandHeaders.VERSION, Long.toString(version));
+        return state;
     }
 
     /** @param topic null if states are not published */

@@ -8,6 +8,8 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.common.serialization.Serde;
@@ -22,6 +24,7 @@ public final class ConfiguredStreams implements ClusterRecords.ClientConfigs {
     private final Properties properties;
     private final int maxRequest;
     private final String pipeline;
+    private final Set<String> sources = ConcurrentHashMap.newKeySet();
 
     public ConfiguredStreams(Properties properties, String pipeline) {
         this.pipeline = pipeline;
@@ -112,7 +115,7 @@ public final class ConfiguredStreams implements ClusterRecords.ClientConfigs {
     }
 
     public boolean usesStreamsProtocol() {
-        return "streams".equalsIgnoreCase(config.getString(StreamsConfig.GROUP_PROTOCOL_CONFIG));
+        return new StreamsDefaults(properties, pipeline).usesStreamsProtocol();
     }
 
     /** Whether a partition without an offset is read from its end. */
@@ -142,11 +145,17 @@ public final class ConfiguredStreams implements ClusterRecords.ClientConfigs {
 
     /** Unless the user has chosen an extractor, a record without a timestamp gets one instead of stopping Streams. */
     public <K, V> Consumed<K, V> consumed(String name, Serde<K> keys, Serde<V> values) {
+        sources.add(name);
         Consumed<K, V> consumed = Consumed.with(keys, values).withName(name);
         return config.originals().containsKey(StreamsConfig.DEFAULT_TIMESTAMP_EXTRACTOR_CLASS_CONFIG)
                 ? consumed
                 : consumed.withTimestampExtractor((record, partitionTime) ->
                         record.timestamp() >= 0 ? record.timestamp() : System.currentTimeMillis());
+    }
+
+    /** Whether Tributary has made the source of that name with {@link #consumed}. */
+    public boolean hasMadeSource(String name) {
+        return sources.contains(name);
     }
 
     /** How long a stream thread can spend on one record before its work is thrown away and done again. */

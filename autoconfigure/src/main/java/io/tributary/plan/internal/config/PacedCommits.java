@@ -2,9 +2,6 @@ package io.tributary.plan.internal.config;
 
 import java.time.Duration;
 import java.util.Map;
-import java.util.Properties;
-import java.util.TreeMap;
-import java.util.stream.Stream;
 import org.apache.kafka.streams.StreamsConfig;
 
 /**
@@ -22,30 +19,13 @@ public final class PacedCommits {
         return streamsSettings.containsKey(MARK);
     }
 
-    public static Properties without(Properties properties) {
-        if (properties.remove(MARK) instanceof String suggested) {
-            Stream.of(suggested.split(",")).forEach(properties::remove);
-        }
-        return properties;
-    }
-
-    /**
-     * Under the "streams" protocol, Tributary sees no polls.
-     *
-     * @param mergesTopics whether any task has two topics whose order matters. If none has, Streams need not wait for an empty one,
-     * which costs it a formatted text for each record.
-     */
-    static void suggest(StreamsDefaults defaults, Duration transaction, boolean mergesTopics) {
+    /** Under the "streams" protocol, Tributary sees no polls. */
+    static void suggest(StreamsDefaults defaults, Duration transaction) {
         if (defaults.get(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG) == null
                 && transaction.toMillis() >= 10 * LONGEST_INTERVAL
-                && !"streams".equalsIgnoreCase(defaults.get(StreamsConfig.GROUP_PROTOCOL_CONFIG))) {
-            Map<String, Long> suggested =
-                    new TreeMap<>(Map.of(StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, LONGEST_INTERVAL));
-            if (!mergesTopics && defaults.get(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG) == null) {
-                suggested.put(StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
-            }
-            suggested.forEach((key, value) -> defaults.suggest("", key, value));
-            defaults.suggest("", MARK, String.join(",", suggested.keySet()));
+                && !defaults.usesStreamsProtocol()) {
+            WithoutDsl.suggest(defaults, StreamsConfig.COMMIT_INTERVAL_MS_CONFIG, LONGEST_INTERVAL);
+            WithoutDsl.suggest(defaults, MARK, true);
         }
     }
 }

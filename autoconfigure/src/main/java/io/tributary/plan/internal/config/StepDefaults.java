@@ -70,10 +70,16 @@ public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefa
             defaults.suggest(prefix, key.substring(prefix.length()), value);
         });
         suitThroughput(defaults);
+        if (!replays && steps.stream().noneMatch(step -> step.spec().sources().size() > 1 || step.ownsSource())) {
+            // No task has two topics whose order matters, and Streams' wait for an empty one costs time for each
+            // record.
+            WithoutDsl.suggest(
+                    defaults, StreamsConfig.MAX_TASK_IDLE_MS_CONFIG, StreamsConfig.MAX_TASK_IDLE_MS_DISABLED);
+        }
     }
 
     private static void suitPausing(StepSpec step, StreamsDefaults defaults) {
-        if ("streams".equalsIgnoreCase(defaults.get(StreamsConfig.GROUP_PROTOCOL_CONFIG))) {
+        if (defaults.usesStreamsProtocol()) {
             throw step.invalid(
                     "must be able to pause its source, which group.protocol=streams does not allow.",
                     "Remove that setting, or the step's concurrency, timeout, max-outage and follow.");
@@ -111,10 +117,7 @@ public record StepDefaults(Plan<?> plan, boolean replays) implements StreamsDefa
         }
         Duration transaction =
                 Duration.ofMillis(defaults.number(PRODUCER, ProducerConfig.TRANSACTION_TIMEOUT_CONFIG, 10_000));
-        PacedCommits.suggest(
-                defaults,
-                transaction,
-                replays || all.stream().anyMatch(step -> step.spec().sources().size() > 1 || step.ownsSource()));
+        PacedCommits.suggest(defaults, transaction);
         for (StepDeclaration step : steps) {
             if (step.sleepsBeforeRetries() && step.spec().settings().retry().canPauseFor(transaction)) {
                 throw step.spec()

@@ -32,4 +32,8 @@ public record StreamsDefaults(Properties properties, String pipeline) {
     public boolean isExactlyOnce() {
         return StreamsConfig.EXACTLY_ONCE_V2.equals(get(StreamsConfig.PROCESSING_GUARANTEE_CONFIG));
     }
+
+    public boolean usesStreamsProtocol() {
+        return "streams".equalsIgnoreCase(get(StreamsConfig.GROUP_PROTOCOL_CONFIG));
+    }
 }

@@ -26,7 +26,7 @@ record ConnectRecord(JsonNode schema, JsonNode payload) {
             .build()
             .readerFor(JsonNode.class);
     private static final ObjectReader VALUES = TREES.without(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
-    private static final Set<String> ENVELOPE =
+    static final Set<String> ENVELOPE =
             Set.of("before", "after", "source", "op", "ts_ms", "ts_us", "ts_ns", "transaction");
     private static final String DELETED = "__deleted";
 

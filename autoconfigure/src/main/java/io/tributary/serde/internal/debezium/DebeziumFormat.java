@@ -85,7 +85,12 @@ public final class DebeziumFormat implements Format {
         @Nullable
         Object read(byte[] bytes) {
             json.rejectFrame(bytes);
-            ConnectRecord record = schemas.parse(bytes);
+            SeenSchemas.Seen schema = schemas.of(bytes);
+            Object plain = takesAnyColumn || request.isAsSecondRelease() ? null : PlainChange.read(bytes, schema, json);
+            return plain != null ? plain : read(schemas.parse(bytes, schema));
+        }
+
+        private @Nullable Object read(ConnectRecord record) {
             if (record.isTruncate()) {
                 request.warnings().truncated();
             } else if (record.lacksDocument()) {

@@ -37,12 +37,21 @@ final class LeftOut implements NoValue {
     /** Replaces the placeholders among the row's columns, also in those that a transformation has nested. */
     static void mark(JsonNode row) {
         for (Map.Entry<String, JsonNode> column : row.properties()) {
-            if (isPlaceholder(column.getValue())) {
-                column.setValue(new POJONode(new LeftOut(column.getKey())));
-            } else {
-                mark(column.getValue());
-            }
+            column.setValue(marked(column.getKey(), column.getValue()));
         }
+    }
+
+    /** The same for the value of one column. */
+    static JsonNode marked(String column, JsonNode value) {
+        if (isPlaceholder(value)) {
+            return new POJONode(new LeftOut(column));
+        }
+        mark(value);
+        return value;
+    }
+
+    static boolean isPlaceholder(String text) {
+        return SPELLINGS.contains(text);
     }
 
     /** For a key, and for types that take every column with no deserializer for it. */
@@ -78,7 +87,7 @@ final class LeftOut implements NoValue {
         }
         return value.isObject()
                 ? value.size() == 1 && value.has(TEXT)
-                : value.isString() && SPELLINGS.contains(value.stringValue());
+                : value.isString() && isPlaceholder(value.stringValue());
     }
 
     /** An array of numbers has one for each byte. Decimals are spelled in several ways, but in each of them the same elements repeat. */

@@ -1,8 +1,11 @@
 package io.tributary.serde.internal.debezium;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
@@ -16,22 +19,36 @@ final class SeenSchemas {
 
     private volatile List<Seen> seen = List.of();
 
-    ConnectRecord parse(byte[] bytes) {
+    /** The schema that the record starts with, if that has been seen. */
+    @Nullable
+    Seen of(byte[] bytes) {
         for (Seen known : seen) {
             int start = known.head().length;
             if (bytes.length > start
                     && bytes[bytes.length - 1] == '}'
                     && Arrays.equals(bytes, 0, start, known.head(), 0, start)) {
-                try {
-                    return new ConnectRecord(
-                            known.schema(), ConnectRecord.TREES.readValue(bytes, start, bytes.length - start - 1));
-                } catch (JacksonException moreThanAPayload) {
-                    return ConnectRecord.parse(bytes);
-                }
+                return known;
+            }
+        }
+        return null;
+    }
+
+    ConnectRecord parse(byte[] bytes, @Nullable Seen known) {
+        if (known != null) {
+            int start = known.head().length;
+            try {
+                return new ConnectRecord(
+                        known.schema(), ConnectRecord.TREES.readValue(bytes, start, bytes.length - start - 1));
+            } catch (JacksonException moreThanAPayload) {
+                return ConnectRecord.parse(bytes);
             }
         }
         ConnectRecord record = ConnectRecord.parse(bytes);
-        byte[] head = record.schema().isObject() && bytes[bytes.length - 1] == '}' ? headOf(bytes) : new byte[0];
+        byte[] head = record.schema().isObject()
+                        && !ConnectSchema.field(record.schema(), "after").has("values")
+                        && bytes[bytes.length - 1] == '}'
+                ? headOf(bytes)
+                : new byte[0];
         if (head.length > 0) {
             seen = Stream.concat(
                             Stream.of(new Seen(head, ConnectSchema.withoutPlainFields(record.schema()))), seen.stream())
@@ -59,5 +76,18 @@ final class SeenSchemas {
         }
     }
 
-    private record Seen(byte[] head, JsonNode schema) {}
+    /**
+     * A schema, with the bytes before its payload.
+     *
+     * @param columns the schemas of those columns of an envelope's row that have to be converted
+     */
+    record Seen(byte[] head, JsonNode schema, Map<String, JsonNode> columns) {
+
+        Seen(byte[] head, JsonNode schema) {
+            this(head, schema, new HashMap<>());
+            ConnectSchema.field(schema, "after")
+                    .path("fields")
+                    .forEach(column -> columns.put(column.path("field").asString(""), column));
+        }
+    }
 }

@@ -1,6 +1,5 @@
 package io.tributary.serde.internal.json;
 
-import io.tributary.internal.Types;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -9,12 +8,6 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.SerializableString;
-import tools.jackson.core.TreeNode;
-import tools.jackson.core.sym.PropertyNameMatcher;
-import tools.jackson.core.type.ResolvedType;
-import tools.jackson.core.type.TypeReference;
-import tools.jackson.core.util.JsonParserDelegate;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.util.TokenBuffer;
@@ -24,7 +17,7 @@ import tools.jackson.databind.util.TokenBuffer;
  * streams through. At the first inexact one the rest of the object is buffered, since an exact name may yet follow.
  * A reader that can start again may spare that with a {@link Guess}.
  */
-final class FieldMatchingParser extends JsonParserDelegate {
+final class FieldMatchingParser extends WatchingParser {
 
     /** An inner object is buffered again within each outer one, so deep nesting could multiply a record's size. */
     private static final int MAX_BUFFERED_TOKENS = 5_000_000;
@@ -45,7 +38,7 @@ final class FieldMatchingParser extends JsonParserDelegate {
     private int depth;
 
     private FieldMatchingParser(JsonParser parser, KnownFields fields, DeserializationContext context) {
-        super(parser);
+        super(parser, context);
         this.fields = fields;
         this.context = context;
     }
@@ -86,12 +79,6 @@ final class FieldMatchingParser extends JsonParserDelegate {
     }
 
     @Override
-    public JsonToken nextValue() {
-        JsonToken token = nextToken();
-        return token == JsonToken.PROPERTY_NAME ? nextToken() : token;
-    }
-
-    @Override
     public JsonParser skipChildren() {
         JsonToken token = delegate.currentToken();
         if (token != null && token.isStructStart()) {
@@ -108,56 +95,6 @@ final class FieldMatchingParser extends JsonParserDelegate {
             return name;
         }
         return guess != null && depth == 0 ? guess : renamed == null ? name : renamed.getOrDefault(name, name);
-    }
-
-    @Override
-    public @Nullable String nextName() {
-        return nextToken() == JsonToken.PROPERTY_NAME ? currentName() : null;
-    }
-
-    @Override
-    public boolean nextName(SerializableString expected) {
-        return expected.getValue().equals(nextName());
-    }
-
-    @Override
-    public int nextNameMatch(PropertyNameMatcher matcher) {
-        nextToken();
-        return currentNameMatch(matcher);
-    }
-
-    @Override
-    public int currentNameMatch(PropertyNameMatcher matcher) {
-        if (hasToken(JsonToken.PROPERTY_NAME)) {
-            return matcher.matchName(currentName());
-        }
-        return hasToken(JsonToken.END_OBJECT)
-                ? PropertyNameMatcher.MATCH_END_OBJECT
-                : PropertyNameMatcher.MATCH_ODD_TOKEN;
-    }
-
-    // A user's deserializer may read through these, which the superclass would pass straight to its delegate.
-
-    @Override
-    public <T> T readValueAs(Class<T> type) {
-        return context.readValue(this, type);
-    }
-
-    @Override
-    public <T> T readValueAs(TypeReference<T> type) {
-        return context.readValue(this, type);
-    }
-
-    @Override
-    @SuppressWarnings("TypeParameterUnusedInFormals")
-    public <T> T readValueAs(ResolvedType type) {
-        return context.readValue(this, type);
-    }
-
-    @Override
-    @SuppressWarnings("TypeParameterUnusedInFormals")
-    public <T extends TreeNode> T readValueAsTree() {
-        return Types.checked(context.readTree(this));
     }
 
     private void note(@Nullable JsonToken token) {
@@ -198,6 +135,9 @@ final class FieldMatchingParser extends JsonParserDelegate {
             unknown = unknown.isEmpty() ? new ArrayList<>() : unknown;
             unknown.add(name);
             atDeleteMark = name.equals(KnownFields.DELETE_MARK);
+            if (delegate instanceof WatchingParser source && fields.dropsUnknown()) {
+                source.valueIsUnread();
+            }
         } else if (context.getAttribute(Guess.class) != null) {
             guess(resembled);
         } else {

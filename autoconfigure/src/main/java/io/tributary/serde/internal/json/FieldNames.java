@@ -24,6 +24,7 @@ import tools.jackson.databind.deser.bean.BeanDeserializer;
 import tools.jackson.databind.deser.bean.BeanDeserializerBase;
 import tools.jackson.databind.deser.bean.BuilderBasedDeserializer;
 import tools.jackson.databind.deser.std.DelegatingDeserializer;
+import tools.jackson.databind.introspect.BeanPropertyDefinition;
 import tools.jackson.databind.util.NameTransformer;
 
 /** Puts a {@link FieldMatchingParser} in front of every object that is read into a class or a record. */
@@ -64,7 +65,11 @@ final class FieldNames extends ValueDeserializerModifier {
             ignored.addAll(listed.findIgnoredForDeserialization());
         }
         JsonFormat.Value format = type.findExpectedFormat(type.getBeanClass());
-        return new Matching(standard, ignored, allowsInexact(format, inexact), strictness);
+        boolean unwraps = type.get().findProperties().stream()
+                .map(BeanPropertyDefinition::getPrimaryMember)
+                .anyMatch(member -> member != null
+                        && config.getAnnotationIntrospector().findUnwrappingNameTransformer(config, member) != null);
+        return new Matching(standard, ignored, unwraps, allowsInexact(format, inexact), strictness);
     }
 
     private static boolean allowsInexact(JsonFormat.Value format, boolean otherwise) {
@@ -74,6 +79,7 @@ final class FieldNames extends ValueDeserializerModifier {
     private static final class Matching extends DelegatingDeserializer {
 
         private final Set<String> ignored;
+        private final boolean unwraps;
         private final boolean inexact;
         private final SerdeRequest.Strictness strictness;
 
@@ -83,17 +89,19 @@ final class FieldNames extends ValueDeserializerModifier {
         Matching(
                 ValueDeserializer<?> standard,
                 Set<String> ignored,
+                boolean unwraps,
                 boolean inexact,
                 SerdeRequest.Strictness strictness) {
             super(standard);
             this.ignored = ignored;
+            this.unwraps = unwraps;
             this.inexact = inexact;
             this.strictness = strictness;
         }
 
         @Override
         protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> standard) {
-            return new Matching(standard, ignored, inexact, strictness);
+            return new Matching(standard, ignored, unwraps, inexact, strictness);
         }
 
         @Override
@@ -101,7 +109,9 @@ final class FieldNames extends ValueDeserializerModifier {
             Matching contextual = (Matching) super.createContextual(context, property);
             JsonFormat.Value format = property == null ? null : property.findFormatOverrides(context.getConfig());
             boolean here = format == null ? inexact : allowsInexact(format, inexact);
-            return here == inexact ? contextual : new Matching(contextual._delegatee, ignored, here, strictness);
+            return here == inexact
+                    ? contextual
+                    : new Matching(contextual._delegatee, ignored, unwraps, here, strictness);
         }
 
         /** The enclosing object matches the names of an unwrapped one. */
@@ -121,7 +131,7 @@ final class FieldNames extends ValueDeserializerModifier {
             }
             KnownFields known = fields;
             if (known == null) {
-                known = new KnownFields(bean, context.getConfig(), ignored, inexact, strictness);
+                known = new KnownFields(bean, context.getConfig(), ignored, unwraps, inexact, strictness);
                 fields = known;
             }
             return known.isEmpty()

@@ -93,7 +93,7 @@ public final class JsonMappers {
                     dialect.module()); // what Jackson is given first wraps all the rest, and so is the first to see a
             // value
         }
-        List<ValueDeserializerModifier> modifiers = new ArrayList<>();
+        List<ValueDeserializerModifier> modifiers = new ArrayList<>(List.of(new Constructors()));
         if (!builder.isEnabled(DeserializationFeature.ACCEPT_FLOAT_AS_INT)) {
             modifiers.add(new WholeNumbers());
         }

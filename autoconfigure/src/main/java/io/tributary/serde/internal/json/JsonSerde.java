@@ -99,6 +99,20 @@ public final class JsonSerde implements Serde<Object> {
         return readTree(tree, with -> with.withAttribute(attribute, true));
     }
 
+    /** A parser for a format to put its own in front of. */
+    public JsonParser parser(byte[] bytes, int start, int end) {
+        return guessing.createParser(bytes, start, end - start);
+    }
+
+    /** Reads in one pass. Null if the value must be read in another way, which will also tell what is wrong with it. */
+    public @Nullable Object attempt(JsonParser parser) {
+        try {
+            return siblings == null ? guessing.readValue(parser) : null;
+        } catch (RuntimeException | Guess leftToTheOtherWay) {
+            return null;
+        }
+    }
+
     private @Nullable Object read(Function<ObjectReader, @Nullable Object> reading) {
         try {
             return reading.apply(guessing);

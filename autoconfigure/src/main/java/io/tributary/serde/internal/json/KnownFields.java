@@ -38,6 +38,8 @@ final class KnownFields {
 
     private final Class<?> type;
     private final boolean takesAnyName;
+    private final boolean dropsUnknown;
+
     private final List<String> names = new ArrayList<>();
     private final Map<String, Integer> exact = new HashMap<>();
     private final Map<String, Set<Integer>> folded = new HashMap<>();
@@ -57,12 +59,17 @@ final class KnownFields {
             BeanDeserializerBase bean,
             DeserializationConfig config,
             Set<String> ignored,
+            boolean unwraps,
             boolean inexact,
             SerdeRequest.Strictness strictness) {
         boolean strict = strictness == SerdeRequest.Strictness.STRICT;
         this.isLenient = strictness == SerdeRequest.Strictness.AS_SECOND_RELEASE;
         this.type = bean.handledType();
         this.takesAnyName = bean.hasAnySetter();
+        this.dropsUnknown = !takesAnyName
+                && !unwraps
+                && !bean.getValueInstantiator().canCreateUsingDelegate()
+                && config.getProblemHandlers() == null;
         this.ignored = ignored;
         for (Iterator<SettableBeanProperty> all = bean.properties(); all.hasNext(); ) {
             SettableBeanProperty property = all.next();
@@ -86,6 +93,11 @@ final class KnownFields {
 
     boolean isEmpty() {
         return names.isEmpty();
+    }
+
+    /** Whether no code sees the value of a name that matches no field. */
+    boolean dropsUnknown() {
+        return dropsUnknown;
     }
 
     /** The number of the field with just this name or alias, or -1. */

@@ -8,6 +8,7 @@ import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.State;
+import io.tributary.serde.internal.KeyForm;
 import io.tributary.topology.internal.StepNode;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -87,22 +88,28 @@ record DeployedPlan(String fingerprint, Map<String, DeployedStep> byId) {
                                 "",
                                 false,
                                 false,
-                                DeployedStep.statesIn(step.getValue(), known)))
+                                DeployedStep.statesIn(step.getValue(), known),
+                                KeyForm.UNKNOWN))
                         .toList());
     }
 
     static DeployedPlan fromBytes(byte[] bytes, List<State> known) {
         FrameReader frame = FORMAT.reader(bytes);
-        return new DeployedPlan(
+        DeployedPlan plan = new DeployedPlan(
                 frame.text(),
                 Stream.generate(() -> DeployedStep.readFrom(frame, known))
                         .limit(frame.int32())
                         .toList());
+        plan.byId.replaceAll((id, step) -> frame.hasMore() ? step.with(new KeyForm(frame.text())) : step);
+        return plan;
     }
 
     byte[] toBytes() {
         FrameWriter frame = FORMAT.writer().text(fingerprint).int32(byId.size());
         steps().forEach(step -> step.writeTo(frame));
+        if (steps().stream().anyMatch(step -> !step.keys().equals(KeyForm.UNKNOWN))) {
+            steps().forEach(step -> frame.text(step.keys().text()));
+        }
         return frame.toBytes();
     }
 

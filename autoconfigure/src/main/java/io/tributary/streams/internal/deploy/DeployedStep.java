@@ -4,6 +4,7 @@ import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.State;
+import io.tributary.serde.internal.KeyForm;
 import io.tributary.topology.internal.StepNode;
 import java.util.List;
 import java.util.Map;
@@ -18,9 +19,16 @@ import org.springframework.util.StringUtils;
  * @param source the topics that its chain starts at, with commas; empty if they are not known
  * @param isFirst whether the step reads that topic itself
  * @param states its state, by changelog or repartition topic
+ * @param keys the form of the keys that its state is stored under
  */
 record DeployedStep(
-        String id, String pipeline, String source, boolean isFirst, boolean writesDeletes, Map<String, State> states) {
+        String id,
+        String pipeline,
+        String source,
+        boolean isFirst,
+        boolean writesDeletes,
+        Map<String, State> states,
+        KeyForm keys) {
 
     static DeployedStep of(StepNode node) {
         PlannedStep step = node.planned();
@@ -32,7 +40,8 @@ record DeployedStep(
                 node.followers().takeDeletes()
                         && step.step().writesResults()
                         && step.step().canRunAgain(),
-                node.states());
+                node.states(),
+                node.keyForm());
     }
 
     static DeployedStep readFrom(FrameReader frame, List<State> known) {
@@ -42,7 +51,12 @@ record DeployedStep(
                 frame.text(),
                 frame.int32() == 1,
                 frame.int32() == 1,
-                statesIn(Stream.generate(frame::text).limit(frame.int32()).toList(), known));
+                statesIn(Stream.generate(frame::text).limit(frame.int32()).toList(), known),
+                KeyForm.UNKNOWN);
+    }
+
+    DeployedStep with(KeyForm other) {
+        return new DeployedStep(id, pipeline, source, isFirst, writesDeletes, states, other);
     }
 
     /** A topic of a kind that only a later release knows is treated with the care that most state needs. */

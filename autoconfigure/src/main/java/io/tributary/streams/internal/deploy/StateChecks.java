@@ -6,6 +6,7 @@ import io.tributary.internal.cluster.Cluster;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepSpec;
+import io.tributary.serde.internal.KeyForm;
 import io.tributary.topology.internal.StepNode;
 import java.util.Comparator;
 import java.util.List;
@@ -43,6 +44,7 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
                 .step(step.id())
                 .filter(former -> !former.source().isEmpty())
                 .ifPresent(former -> compare(spec, former, step));
+        change.before().step(step.id()).ifPresent(former -> rejectOtherKeys(spec, former.keys(), step));
         change.before().step(step.id()).stream()
                 .flatMap(DeployedStep::repartitionTopics)
                 .filter(topic -> !step.internalTopics().contains(topic))
@@ -91,6 +93,32 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
                             "{} passes deletes from now on. Its topics still have the rows whose deletes it has dropped, and a table or an aggregate on them will too. To mend that, run its chain anew into other topics.",
                             spec);
         }
+    }
+
+    private void rejectOtherKeys(StepSpec spec, KeyForm former, DeployedStep step) {
+        if (former.equals(step.keys())
+                || former.equals(KeyForm.UNKNOWN)
+                || step.keys().equals(KeyForm.UNKNOWN)
+                || step.internalTopics().stream().noneMatch(this::hasRecords)) {
+            return;
+        }
+        String problem = "has stored its state under keys in the form \"" + former.text()
+                + "\", and now writes them as \"" + step.keys().text() + "\"";
+        if (former.isCertain() && step.keys().isCertain()) {
+            throw spec.invalid(
+                    problem + ", so no key would find its state.",
+                    "Go back to the earlier type, format and key-serde. Or start afresh: give it a new state-name"
+                            + (step.needsAllRows() ? " and a new pipeline" : "") + ", and add " + step.id()
+                            + " to tributary.dropped-steps.");
+        }
+        LoggerFactory.getLogger(StateChecks.class)
+                .warn("{} {}. Unless the bytes are the same, no key will find its state.", spec, problem);
+    }
+
+    private boolean hasRecords(String topic) {
+        return topics.containsKey(topic)
+                && cluster.endOffsets(requireNonNull(topics.get(topic))).values().stream()
+                        .anyMatch(end -> end > 0);
     }
 
     /** An aggregate or a view stores each row under an id that all remembering steps before it have a part in. */

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.tributary.format.Pinned;
 import io.tributary.plan.internal.State;
+import io.tributary.serde.internal.KeyForm;
+import io.tributary.testing.Message;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
@@ -16,10 +18,17 @@ class DeployedPlanTests {
         State rows = new State("rows", State.Medium.DISK, State.Content.ALL_ROWS);
         DeployedPlan plan = new DeployedPlan(
                 "0123456789ab",
-                List.of(new DeployedStep("sums", "apart", "in", true, false, Map.of("app-sums.rows-changelog", rows))));
+                List.of(new DeployedStep(
+                        "sums", "apart", "in", true, false, Map.of("app-sums.rows-changelog", rows), KeyForm.UNKNOWN)));
         assertThat(plan.toBytes()).isEqualTo(Pinned.SECOND.bytes("direct.plan"));
         assertThat(DeployedPlan.fromBytes(Pinned.SECOND.bytes("direct.plan"), List.of(State.HELD, rows)))
                 .isEqualTo(plan);
+
+        plan.byId().replaceAll((id, step) -> step.with(new KeyForm("plain text")));
+        assertThat(plan.toBytes())
+                .startsWith(Pinned.SECOND.bytes("direct.plan"))
+                .endsWith(Message.bytes("\0\0\0\nplain text"));
+        assertThat(DeployedPlan.fromBytes(plan.toBytes(), List.of(rows))).isEqualTo(plan);
     }
 
     @Test
