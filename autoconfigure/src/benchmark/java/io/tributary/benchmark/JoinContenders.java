@@ -39,8 +39,20 @@ final class JoinContenders {
 
     /** As fast as Jackson gets without generated code: a reader and a writer prepared for the type. */
     static <T> Serde<T> prepared(Class<T> type) {
-        ObjectReader reader = JsonMapper.shared().readerFor(type);
-        ObjectWriter writer = JsonMapper.shared().writerFor(type);
+        return prepared(type, JsonMapper.shared());
+    }
+
+    private static JsonMapper mapperFor(String topic) {
+        return topic.endsWith("snake")
+                ? JsonMapper.builder()
+                        .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+                        .build()
+                : JsonMapper.shared();
+    }
+
+    private static <T> Serde<T> prepared(Class<T> type, JsonMapper mapper) {
+        ObjectReader reader = mapper.readerFor(type);
+        ObjectWriter writer = mapper.writerFor(type);
         return Serdes.serdeFrom(
                 (topic, value) -> writer.writeValueAsBytes(value), (topic, bytes) -> reader.readValue(bytes));
     }
@@ -85,11 +97,7 @@ final class JoinContenders {
         KStream<String, Enriched> enriched(StreamsBuilder builder, Environment settings) {
             String in = settings.getProperty("in", "orders");
             Serde<Order> orders = in.endsWith("snake")
-                    ? new JacksonJsonSerde<>(
-                                    Order.class,
-                                    JsonMapper.builder()
-                                            .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-                                            .build())
+                    ? new JacksonJsonSerde<>(Order.class, mapperFor(in))
                             .noTypeInfo()
                             .ignoreTypeHeaders()
                     : json(Order.class);
@@ -160,8 +168,9 @@ final class JoinContenders {
     static class NoJoin {
         @Bean
         KStream<String, Order> enriched(StreamsBuilder builder, Environment settings) {
+            String in = settings.getProperty("in", "orders");
             KStream<String, Order> orders =
-                    builder.stream("orders", Consumed.with(Serdes.String(), prepared(Order.class)));
+                    builder.stream(in, Consumed.with(Serdes.String(), prepared(Order.class, mapperFor(in))));
             orders.mapValues(order -> Enriched.of(
                             new CustomerOrder(order, Orders.customer(order.customerId(), 0)),
                             Orders.product(order.productId())))

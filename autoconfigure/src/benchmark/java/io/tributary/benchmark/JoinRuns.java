@@ -39,7 +39,10 @@ record JoinRuns(Arena arena) {
     private static final String BINDING = "spring.cloud.stream.bindings.enrich-";
     private static final String SERDE = "spring.cloud.stream.kafka.streams.bindings.enrich-";
     private static final int HELD = 100_000;
-    private static final int FLIGHT_COPIES = 30;
+    private static final int FLIGHT_COPIES = 100;
+
+    /** Starts each flight with fields that its type does not have. */
+    private static final String UNREAD = "{\"status\":\"departed\",\"terminal\":4,\"gateNumber\":\"B22\",";
 
     void run() {
         orders();
@@ -135,16 +138,18 @@ record JoinRuns(Arena arena) {
             arena.kafka().create(Arena.PARTITIONS, "f-flights");
             IntStream.range(0, FLIGHT_COPIES)
                     .forEach(copy -> arena.kafka()
-                            .sendAll(flights.stream().map(line -> Message.record("f-flights", line[0], line[1]))));
+                            .sendAll(flights.stream()
+                                    .map(line -> Message.record("f-flights", line[0], UNREAD + line[1].substring(1)))));
         };
         List<Arena.Entry> entries = List.of(
                 peer("flights.by-hand", JoinContenders.FlightsByHand.class),
-                ours("flights.tributary", Flights.class, "app=f", "tributary.joins.with-plane.to=${out}"));
+                ours("flights.tributary", Flights.class, "app=f", "tributary.joins.with-plane.to=${out}"),
+                ours("flights" + SecondRelease.SUFFIX, Flights.class, "app=f", "tributary.joins.with-plane.to=${out}"));
         arena.rounds(
                 entries,
                 prepare,
                 entry -> arena.with(entry, (jvm, out) -> {
-                    arena.samples().add(entry.name(), arena.rate(jvm, out, total / 3, total - 20_000));
+                    arena.samples().add(entry.name(), arena.steadyRate(jvm, out, 500_000, total));
                     checksums.add(arena.checksum(out, total));
                     assertThat(checksums).as("distinct outputs").hasSize(1);
                 }));

@@ -8,10 +8,10 @@ final class Orders {
 
     static final int CUSTOMERS = 100_000;
     static final int PRODUCTS = 10_000;
-    static final int MEASURED = 2_000_000;
+    static final int MEASURED = 1_200_000;
 
     /** Enough for the fastest contender to warm up on, and then be measured. */
-    static final int TOTAL = 8_000_000;
+    static final int TOTAL = 7_000_000;
 
     private Orders() {}
 

@@ -69,8 +69,10 @@ record Report(Samples samples) {
                 + compared("with 100,000 records held, against none", "join.held", "join.waiting")
                 + compared("against the second release", "join.tributary", "join.release-2")
                 + compared("Two joins on wide rows, against by hand", "wide.tributary", "wide.by-hand")
+                + compared("against no join", "wide.tributary", "wide.no-join")
                 + compared("against the second release", "wide.tributary", "wide.release-2")
                 + compared("The same in snake case, against by hand", "snake.tributary", "snake.by-hand")
+                + compared("against no join", "snake.tributary", "snake.no-join")
                 + compared("against the second release", "snake.tributary", "snake.release-2")
                 + compared(
                         "A Debezium source with schemas, against `JsonConverter`",
@@ -80,8 +82,14 @@ record Report(Samples samples) {
                         "Exactly-once commands, against a plain listener",
                         "command.exactly-once.throughput",
                         "command.listener.throughput")
-                + compared("the same with state", "command.stateful.throughput", "command.listener.throughput")
+                + compared(
+                        "against the second release", "command.exactly-once.throughput", "command.release-2.throughput")
+                + compared(
+                        "Commands with state, against a plain listener",
+                        "command.stateful.throughput",
+                        "command.listener.throughput")
                 + compared("Four joins on the flights, against by hand", "flights.tributary", "flights.by-hand")
+                + compared("against the second release", "flights.tributary", "flights.release-2")
                 + lookup("by field", "lookup.field")
                 + lookup("by prefix", "lookup.prefix")
                 + lookup("as of a time", "lookup.as-of")

@@ -12,12 +12,13 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ArrayNode;
 import tools.jackson.databind.node.ObjectNode;
+import tools.jackson.databind.util.RawValue;
 
 /** The benchmark's orders as they are really written: with fields that no type reads, in snake case, and by Debezium. */
 final class RowShapes {
 
     private static final JsonMapper JSON = JsonMapper.shared();
-    private static final JsonNode SCHEMA = schema();
+    private static final RawValue SCHEMA = new RawValue(schema().toString());
 
     private RowShapes() {}
 
@@ -55,7 +56,7 @@ final class RowShapes {
     static KeyValue<String, Object> captured(int number, UnaryOperator<String> spelling) {
         KeyValue<String, Object> row = wide(number, spelling);
         ObjectNode record = JSON.createObjectNode();
-        record.set("schema", SCHEMA);
+        record.putRawValue("schema", SCHEMA);
         record.putObject("payload")
                 .putNull("before")
                 .putPOJO("after", row.value)

@@ -9,6 +9,7 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serdes;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
@@ -25,7 +26,7 @@ import org.springframework.util.function.SingletonSupplier;
 record ShapeRuns(Arena arena) {
 
     private static final int WIDE = 3_500_000;
-    private static final int CAPTURED = 900_000;
+    private static final int CAPTURED = 1_700_000;
     static final String DEBEZIUM = "tributary.topics.captured.format=debezium";
 
     void run() {
@@ -51,7 +52,12 @@ record ShapeRuns(Arena arena) {
                 List.of(
                         peer(shape + ".by-hand", JoinContenders.ByHand.class, in),
                         ours(shape + ".tributary", JoinContenders.Tributary.class, in),
-                        ours(shape + SecondRelease.SUFFIX, JoinContenders.Tributary.class, in)),
+                        ours(shape + SecondRelease.SUFFIX, JoinContenders.Tributary.class, in),
+                        peer(
+                                shape + ".no-join",
+                                JoinContenders.NoJoin.class,
+                                Stream.concat(Stream.of(in), Stream.of(JoinRuns.TUNED))
+                                        .toArray(String[]::new))),
                 () -> {
                     Orders.fillCustomers(arena, "customers", Orders.CUSTOMERS);
                     Orders.fillProducts(arena);

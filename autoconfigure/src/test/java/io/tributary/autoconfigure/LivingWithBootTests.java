@@ -119,6 +119,9 @@ class LivingWithBootTests {
         assertThat(idle.apply(App.offline(Shop.class).with("tributary.joins.with-customer.from=one,other")))
                 .isNull();
         assertThat(idle.apply(App.offline(UsersOwn.class, Shop.class))).isNull();
+        assertThat(idle.apply(App.offline(Shop.class)
+                        .with("tributary.responses.routing=mapping", "tributary.responses.router=true")))
+                .isNull();
         assertThat(idle.apply(App.offline(UsersOwn.class, Shop.class).streams("max.task.idle.ms=5")))
                 .isEqualTo("5");
     }

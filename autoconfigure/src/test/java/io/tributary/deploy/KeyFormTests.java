@@ -2,7 +2,9 @@ package io.tributary.deploy;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonProperty;
+import com.fasterxml.jackson.annotation.JsonValue;
 import io.tributary.aggregate.TableAggregate;
 import io.tributary.aggregate.TableAggregator;
 import io.tributary.aggregate.TableAggregators;
@@ -14,6 +16,7 @@ import io.tributary.shape.Beans;
 import io.tributary.testing.App;
 import io.tributary.testing.Kafka;
 import java.time.DayOfWeek;
+import java.time.LocalDate;
 import java.util.Map;
 import java.util.UUID;
 import java.util.function.Function;
@@ -21,6 +24,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.core.ResolvableType;
@@ -39,6 +43,11 @@ class KeyFormTests {
                 Arguments.of(Long.class, "debezium", "JSON number"),
                 Arguments.of(DayOfWeek.class, "", "JSON text"),
                 Arguments.of(Map.class, "", "JSON ?"),
+                Arguments.of(Double.class, "json", "JSON ? as a fraction"),
+                Arguments.of(LocalDate.class, "", "JSON ? as LocalDate"),
+                Arguments.of(Quoted.class, "", "JSON ? with [JsonFormat]"),
+                Arguments.of(Coded.class, "", "JSON ? with [JsonValue]"),
+                Arguments.of(Open.class, "", "JSON {active: boolean}?"),
                 Arguments.of(Line.class, "", "JSON {order: text, number: number}"),
                 Arguments.of(Renamed.class, "", "JSON {order: text, number: number}"),
                 Arguments.of(Part.class, "", "JSON {line: {order: text, number: number}, whole: ?}"));
@@ -55,6 +64,21 @@ class KeyFormTests {
             assertThat(KeyForm.of(app.bean(Codecs.class).keys("t", keys), keys).text())
                     .isEqualTo(form);
         }
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "plain text, JSON text, true",
+        "plain text, binary Long, true",
+        "binary Long, JSON number, true",
+        "JSON {a: text}, JSON {b: text}, true",
+        "JSON text, JSON text, false",
+        "plain text, JSON number, false",
+        "JSON {a: text}, plain text, false",
+        "JSON text, ? by the serde own, false"
+    })
+    void onlyASureChangeCounts(String before, String after, boolean isSure) {
+        assertThat(new KeyForm(before).isSureToDiffer(new KeyForm(after))).isEqualTo(isSure);
     }
 
     @Test
@@ -83,6 +107,22 @@ class KeyFormTests {
             @JsonProperty("number") long position) {}
 
     record Part(Line line, Part whole) {}
+
+    record Quoted(
+            @JsonFormat(shape = JsonFormat.Shape.STRING) long id) {}
+
+    enum Coded {
+        ONE;
+
+        @JsonValue
+        int code() {
+            return 1;
+        }
+    }
+
+    static class Open {
+        public boolean active;
+    }
 
     static class Counting {
         @Bean

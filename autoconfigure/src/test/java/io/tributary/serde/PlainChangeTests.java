@@ -87,6 +87,35 @@ class PlainChangeTests {
     }
 
     @Test
+    void theFirstRecordWithASchemaIsReadAsTheNextIs() {
+        String record = "{'schema':" + SCHEMA + ",'payload':{'after':{'id':1,'unit_price':'not base64'},'op':'c'}}";
+        try (Reading topic = new Reading("format=debezium")) {
+            assertThat(List.of(topic.value(Narrow.class, record), topic.value(Narrow.class, record)))
+                    .containsOnly(new Narrow(1));
+            assertThat(topic.refusal(Wide.class, record)).contains("unit_price", "Decimal");
+        }
+    }
+
+    @Test
+    void aTypeIdBesideItsObjectIsConverted() {
+        record Priced(
+                @JsonTypeInfo(
+                        use = JsonTypeInfo.Id.NAME,
+                        include = JsonTypeInfo.As.EXTERNAL_PROPERTY,
+                        property = "unit_price",
+                        defaultImpl = Narrow.class)
+                @JsonSubTypes(@JsonSubTypes.Type(value = Address.class, name = "2.58"))
+                Object address) {}
+        try (Reading topic = new Reading("format=debezium")) {
+            assertThat(topic.value(
+                            Priced.class,
+                            "{'schema':" + SCHEMA
+                                    + ",'payload':{'after':{'unit_price':'AQI=','address':{}},'op':'c'}}"))
+                    .isEqualTo(new Priced(new Address(null)));
+        }
+    }
+
+    @Test
     void anEnvelopeIsJudgedWhole() {
         try (Reading topic = new Reading("format=debezium")) {
             assertThat(topic.value(Narrow.class, "{'op':'c','after':{'id':1},'after':{'id':2}}"))

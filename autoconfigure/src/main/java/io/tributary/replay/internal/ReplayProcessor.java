@@ -38,6 +38,7 @@ final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], 
     private final Supplier<ThreadState> enterThread;
     private final Function<SourceRecord, @Nullable String> obstacles;
     private @Nullable ExpiringStore claims;
+    private Runnable commitSoon = () -> {};
 
     ReplayProcessor(
             LoggedStore store,
@@ -58,7 +59,9 @@ final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], 
     public void init(ProcessorContext<byte[], Object> context) {
         super.init(context);
         watches.forget(context.taskId().partition());
-        claims = new ExpiringStore(context, enterThread.get(), store, CLAIM, CLAIMS_KEPT);
+        ThreadState thread = enterThread.get();
+        commitSoon = () -> thread.pace().commitSoon(context::commit);
+        claims = new ExpiringStore(context, thread, store, CLAIM, CLAIMS_KEPT);
     }
 
     @Override
@@ -113,6 +116,7 @@ final class ReplayProcessor extends ContextualProcessor<byte[], byte[], byte[], 
     private void refuse(Closing closing, String why) {
         Closing refusal = new Closing(Closing.refusals(closing.topicId()), closing.letter(), closing.request());
         note(refusal, refusal.write().text(why));
+        commitSoon.run();
     }
 
     private void note(Closing closing, FrameWriter value) {

@@ -13,21 +13,31 @@ public record KeyForm(String text) {
 
     public static final KeyForm UNKNOWN = new KeyForm(JsonShape.UNKNOWN);
 
+    private static final String TEXT = "plain text";
+    private static final String JSON = "JSON ";
+
     public static KeyForm of(Codec keys, ResolvableType type) {
         Class<?> raw = Types.boxed(type).toClass();
         return new KeyForm(
                 switch (keys.origin()) {
                     case APPLICATION -> JsonShape.UNKNOWN + " by the serde " + keys.description();
-                    case JSON -> "JSON " + JsonShape.of(type);
+                    case JSON -> JSON + JsonShape.of(type);
                     case KAFKA ->
                         KafkaSerdes.isRaw(raw)
                                 ? JsonShape.UNKNOWN + " as bytes"
-                                : Number.class.isAssignableFrom(raw) ? "binary " + raw.getSimpleName() : "plain text";
+                                : Number.class.isAssignableFrom(raw) ? "binary " + raw.getSimpleName() : TEXT;
                 });
     }
 
-    /** Whether this form and another one that is certain give different bytes if their texts differ. */
-    public boolean isCertain() {
-        return !text.contains(JsonShape.UNKNOWN);
+    /** Whether keys are sure to get other bytes. Plain text can have been a number or an object all along. */
+    public boolean isSureToDiffer(KeyForm other) {
+        return !equals(other)
+                && !(text + other.text).contains(JsonShape.UNKNOWN)
+                && !maySpell(other)
+                && !other.maySpell(this);
+    }
+
+    private boolean maySpell(KeyForm json) {
+        return text.equals(TEXT) && json.text.startsWith(JSON) && !json.text.equals(JSON + "text");
     }
 }

@@ -8,6 +8,7 @@ import io.tributary.plan.internal.Plan;
 import io.tributary.plan.internal.PlannedStep;
 import io.tributary.plan.internal.config.StreamsDefaults;
 import io.tributary.plan.internal.config.StreamsDefaultsCustomizer;
+import io.tributary.plan.internal.config.WithoutDsl;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerConfig;
@@ -32,8 +33,12 @@ public record Routing(ResponseProperties properties, Plan<?> plan) implements St
 
     @Override
     public void customize(StreamsDefaults defaults) {
-        if (hasRouter() && defaults.pipeline().equals(PlannedStep.DEFAULT_PIPELINE) && !defaults.isExactlyOnce()) {
-            defaults.suggest(StreamsConfig.PRODUCER_PREFIX, ProducerConfig.LINGER_MS_CONFIG, 0);
+        if (hasRouter() && defaults.pipeline().equals(PlannedStep.DEFAULT_PIPELINE)) {
+            // A failure must not overtake the mapping of its command.
+            WithoutDsl.takeBack(defaults, StreamsConfig.MAX_TASK_IDLE_MS_CONFIG);
+            if (!defaults.isExactlyOnce()) {
+                defaults.suggest(StreamsConfig.PRODUCER_PREFIX, ProducerConfig.LINGER_MS_CONFIG, 0);
+            }
         }
     }
 }

@@ -2,6 +2,7 @@ package io.tributary.plan.internal.config;
 
 import java.util.Properties;
 import java.util.stream.Stream;
+import org.springframework.util.StringUtils;
 
 /** Defaults that suit only a pipeline without hand-written DSL. That is known once the topology is built, so they can be taken back. */
 public final class WithoutDsl {
@@ -15,6 +16,13 @@ public final class WithoutDsl {
             Stream.of(keys.split(",")).forEach(properties::remove);
         }
         return properties;
+    }
+
+    /** For a feature that, like such DSL, needs Kafka's own value of one setting. */
+    public static void takeBack(StreamsDefaults defaults, String key) {
+        if (StringUtils.commaDelimitedListToSet(defaults.get(SUGGESTED)).contains(key)) {
+            defaults.properties().remove(key);
+        }
     }
 
     static void suggest(StreamsDefaults defaults, String key, Object value) {

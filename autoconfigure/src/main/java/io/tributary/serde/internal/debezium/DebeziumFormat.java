@@ -86,8 +86,22 @@ public final class DebeziumFormat implements Format {
         Object read(byte[] bytes) {
             json.rejectFrame(bytes);
             SeenSchemas.Seen schema = schemas.of(bytes);
-            Object plain = takesAnyColumn || request.isAsSecondRelease() ? null : PlainChange.read(bytes, schema, json);
-            return plain != null ? plain : read(schemas.parse(bytes, schema));
+            Object plain = readIfPlain(bytes, schema);
+            if (plain != null) {
+                return plain;
+            }
+            if (schema != null) {
+                return read(schema.parse(bytes));
+            }
+            ConnectRecord record = ConnectRecord.parse(bytes);
+            // The first record with a schema is read as it will be later, since an aggregate reads its rows again.
+            SeenSchemas.Seen learned = schemas.learn(bytes, record.schema());
+            plain = learned == null ? null : readIfPlain(bytes, learned);
+            return plain != null ? plain : read(record);
+        }
+
+        private @Nullable Object readIfPlain(byte[] bytes, SeenSchemas.@Nullable Seen schema) {
+            return takesAnyColumn || request.isAsSecondRelease() ? null : PlainChange.read(bytes, schema, json);
         }
 
         private @Nullable Object read(ConnectRecord record) {

@@ -11,7 +11,7 @@ import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
 import tools.jackson.databind.JsonNode;
 
-/** Parses the values of one topic. A schema is most of a record and the same in nearly all, so one that has been seen is only compared. */
+/** The schemas of one topic's values. A schema is most of a record and the same in nearly all, so one that has been seen is only compared. */
 final class SeenSchemas {
 
     /** Records of several tables, or from both sides of a change of columns, can take turns. */
@@ -33,29 +33,20 @@ final class SeenSchemas {
         return null;
     }
 
-    ConnectRecord parse(byte[] bytes, @Nullable Seen known) {
-        if (known != null) {
-            int start = known.head().length;
-            try {
-                return new ConnectRecord(
-                        known.schema(), ConnectRecord.TREES.readValue(bytes, start, bytes.length - start - 1));
-            } catch (JacksonException moreThanAPayload) {
-                return ConnectRecord.parse(bytes);
-            }
-        }
-        ConnectRecord record = ConnectRecord.parse(bytes);
-        byte[] head = record.schema().isObject()
-                        && !ConnectSchema.field(record.schema(), "after").has("values")
+    /** Null for a record whose schema cannot be told by its first bytes. A map has no columns, as all its values share one schema. */
+    @Nullable
+    Seen learn(byte[] bytes, JsonNode schema) {
+        byte[] head = schema.isObject()
+                        && !ConnectSchema.field(schema, "after").has("values")
                         && bytes[bytes.length - 1] == '}'
                 ? headOf(bytes)
                 : new byte[0];
-        if (head.length > 0) {
-            seen = Stream.concat(
-                            Stream.of(new Seen(head, ConnectSchema.withoutPlainFields(record.schema()))), seen.stream())
-                    .limit(MOST)
-                    .toList();
+        if (head.length == 0) {
+            return null;
         }
-        return record;
+        Seen learned = new Seen(head, ConnectSchema.withoutPlainFields(schema));
+        seen = Stream.concat(Stream.of(learned), seen.stream()).limit(MOST).toList();
+        return learned;
     }
 
     /** All before the payload, or nothing unless the record has just a schema and then a payload. */
@@ -88,6 +79,15 @@ final class SeenSchemas {
             ConnectSchema.field(schema, "after")
                     .path("fields")
                     .forEach(column -> columns.put(column.path("field").asString(""), column));
+        }
+
+        ConnectRecord parse(byte[] bytes) {
+            try {
+                return new ConnectRecord(
+                        schema, ConnectRecord.TREES.readValue(bytes, head.length, bytes.length - head.length - 1));
+            } catch (JacksonException moreThanAPayload) {
+                return ConnectRecord.parse(bytes);
+            }
         }
     }
 }

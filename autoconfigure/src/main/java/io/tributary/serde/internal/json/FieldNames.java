@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.annotation.JsonFormat;
 import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
+import com.fasterxml.jackson.annotation.JsonTypeInfo;
 import io.tributary.internal.Types;
 import io.tributary.serde.internal.format.SerdeRequest;
 import java.util.HashSet;
@@ -65,11 +66,14 @@ final class FieldNames extends ValueDeserializerModifier {
             ignored.addAll(listed.findIgnoredForDeserialization());
         }
         JsonFormat.Value format = type.findExpectedFormat(type.getBeanClass());
-        boolean unwraps = type.get().findProperties().stream()
+        // An unwrapped object, or one whose type id stands beside it, is given names that are none of the fields.
+        boolean passesOn = type.get().findProperties().stream()
                 .map(BeanPropertyDefinition::getPrimaryMember)
                 .anyMatch(member -> member != null
-                        && config.getAnnotationIntrospector().findUnwrappingNameTransformer(config, member) != null);
-        return new Matching(standard, ignored, unwraps, allowsInexact(format, inexact), strictness);
+                        && (member.hasAnnotation(JsonTypeInfo.class)
+                                || config.getAnnotationIntrospector().findUnwrappingNameTransformer(config, member)
+                                        != null));
+        return new Matching(standard, ignored, passesOn, allowsInexact(format, inexact), strictness);
     }
 
     private static boolean allowsInexact(JsonFormat.Value format, boolean otherwise) {
@@ -79,7 +83,7 @@ final class FieldNames extends ValueDeserializerModifier {
     private static final class Matching extends DelegatingDeserializer {
 
         private final Set<String> ignored;
-        private final boolean unwraps;
+        private final boolean passesOn;
         private final boolean inexact;
         private final SerdeRequest.Strictness strictness;
 
@@ -89,19 +93,19 @@ final class FieldNames extends ValueDeserializerModifier {
         Matching(
                 ValueDeserializer<?> standard,
                 Set<String> ignored,
-                boolean unwraps,
+                boolean passesOn,
                 boolean inexact,
                 SerdeRequest.Strictness strictness) {
             super(standard);
             this.ignored = ignored;
-            this.unwraps = unwraps;
+            this.passesOn = passesOn;
             this.inexact = inexact;
             this.strictness = strictness;
         }
 
         @Override
         protected ValueDeserializer<?> newDelegatingInstance(ValueDeserializer<?> standard) {
-            return new Matching(standard, ignored, unwraps, inexact, strictness);
+            return new Matching(standard, ignored, passesOn, inexact, strictness);
         }
 
         @Override
@@ -111,7 +115,7 @@ final class FieldNames extends ValueDeserializerModifier {
             boolean here = format == null ? inexact : allowsInexact(format, inexact);
             return here == inexact
                     ? contextual
-                    : new Matching(contextual._delegatee, ignored, unwraps, here, strictness);
+                    : new Matching(contextual._delegatee, ignored, passesOn, here, strictness);
         }
 
         /** The enclosing object matches the names of an unwrapped one. */
@@ -131,7 +135,7 @@ final class FieldNames extends ValueDeserializerModifier {
             }
             KnownFields known = fields;
             if (known == null) {
-                known = new KnownFields(bean, context.getConfig(), ignored, unwraps, inexact, strictness);
+                known = new KnownFields(bean, context.getConfig(), ignored, passesOn, inexact, strictness);
                 fields = known;
             }
             return known.isEmpty()

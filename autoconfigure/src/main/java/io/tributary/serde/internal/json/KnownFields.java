@@ -59,7 +59,7 @@ final class KnownFields {
             BeanDeserializerBase bean,
             DeserializationConfig config,
             Set<String> ignored,
-            boolean unwraps,
+            boolean passesOn,
             boolean inexact,
             SerdeRequest.Strictness strictness) {
         boolean strict = strictness == SerdeRequest.Strictness.STRICT;
@@ -67,7 +67,7 @@ final class KnownFields {
         this.type = bean.handledType();
         this.takesAnyName = bean.hasAnySetter();
         this.dropsUnknown = !takesAnyName
-                && !unwraps
+                && !passesOn
                 && !bean.getValueInstantiator().canCreateUsingDelegate()
                 && config.getProblemHandlers() == null;
         this.ignored = ignored;

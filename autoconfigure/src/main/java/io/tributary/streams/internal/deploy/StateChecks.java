@@ -104,7 +104,7 @@ record StateChecks(Change change, Cluster cluster, Predicate<String> isDropped, 
         }
         String problem = "has stored its state under keys in the form \"" + former.text()
                 + "\", and now writes them as \"" + step.keys().text() + "\"";
-        if (former.isCertain() && step.keys().isCertain()) {
+        if (former.isSureToDiffer(step.keys())) {
             throw spec.invalid(
                     problem + ", so no key would find its state.",
                     "Go back to the earlier type, format and key-serde. Or start afresh: give it a new state-name"
