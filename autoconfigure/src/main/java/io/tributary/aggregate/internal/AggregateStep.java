@@ -59,7 +59,7 @@ public final class AggregateStep implements AggregatingStep {
 
     @Override
     public void wire(StepNode rows) {
-        LoggedStore rowStore = rows.store(ROWS);
+        LoggedStore rowStore = rows.state().store(ROWS);
         Aggregator.Stores stores = aggregator.stores(rows, null);
         Function<StepTask, Grouping> grouping = aggregator.grouping(rows, stores);
         RowReader reader = new RowReader(rows.planned(), rowStore, rows.codecs());

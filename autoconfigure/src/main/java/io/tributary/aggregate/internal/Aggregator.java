@@ -97,16 +97,16 @@ record Aggregator(
     /** The store of due groups exists in every mode, so that none is forgotten when the mode changes. */
     Stores stores(StepNode node, @Nullable State timeline) {
         return new Stores(
-                node.store(TOTALS),
-                node.store(DUE),
-                aggregateType.toClass() == ValueCounts.class ? node.store(VALUES) : null,
-                timeline == null ? null : node.store(timeline));
+                node.state().store(TOTALS),
+                node.state().store(DUE),
+                aggregateType.toClass() == ValueCounts.class ? node.state().store(VALUES) : null,
+                timeline == null ? null : node.state().store(timeline));
     }
 
     Function<StepTask, Grouping> grouping(StepNode node, Stores stores) {
         Codecs codecs = node.codecs();
         Codec keys = codecs.keys(groups.topic(), selector.type());
-        node.storeUnder(KeyForm.of(keys, selector.type()));
+        node.state().storeUnder(KeyForm.of(keys, selector.type()));
         return task -> new Grouping(task, selector.factory().create(task::bean, codecs), keys, List.of(stores.all()));
     }
 

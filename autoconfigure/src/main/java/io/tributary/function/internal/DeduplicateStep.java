@@ -109,7 +109,7 @@ public record DeduplicateStep(StepSpec spec, ResultShape results, Duration withi
                     "has acrossKeys, but takes rows, whose versions would lose their order.",
                     "Remove acrossKeys, or set kind: events on its source.");
         }
-        LoggedStore store = node.store(SEEN);
+        LoggedStore store = node.state().store(SEEN);
         Function<StepTask, Emitter> emitters = results.wire(node);
         CaughtUp.Mark mark = caughtUp.mark();
         mark.follow(node);

@@ -126,8 +126,8 @@ public record TopologyReport(
                             : null,
                     step.resultTopics().toList(),
                     stats.outage().toMillis(),
-                    node.states().values().stream()
-                            .map(state -> restoring.get(node.nameOf(state)))
+                    node.state().byTopic().values().stream()
+                            .map(state -> restoring.get(node.state().nameOf(state)))
                             .filter(Objects::nonNull)
                             .min(Comparator.naturalOrder())
                             .orElse(null),

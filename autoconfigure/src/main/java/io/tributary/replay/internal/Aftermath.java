@@ -63,7 +63,7 @@ public record Aftermath(StepWiring steps, TopicRecords topics, String deadLetter
 
     private Stream<String> heldIn(String step) {
         return reached(step)
-                .flatMap(node -> node.states().keySet().stream())
+                .flatMap(node -> node.state().byTopic().keySet().stream())
                 .filter(topic -> topic.endsWith(State.HELD.topicSuffix()));
     }
 

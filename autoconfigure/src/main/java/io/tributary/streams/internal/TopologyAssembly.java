@@ -81,7 +81,7 @@ public final class TopologyAssembly {
                         && source.topicSet().stream()
                                 .map(configs.main()::internalTopic)
                                 .allMatch(topic -> steps().stream()
-                                        .anyMatch(step -> step.states().containsKey(topic))));
+                                        .anyMatch(step -> step.state().byTopic().containsKey(topic))));
     }
 
     List<StepNode> steps() {

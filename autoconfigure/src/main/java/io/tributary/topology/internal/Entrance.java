@@ -14,8 +14,8 @@ final class Entrance {
 
     /** Adds the sender now. The topic is added when its records are asked for. */
     static Supplier<Input> throughTopic(StepNode sender, Step step, boolean onlyKeyless) {
-        Sink sink = sender.repartitionSink(State.INPUT);
-        String stem = sender.nameOf(State.INPUT);
+        Sink sink = sender.state().repartitionSink(State.INPUT);
+        String stem = sender.state().nameOf(State.INPUT);
         Repartition repartition = new Repartition(
                 sink,
                 StoredRecords.of(sender.planned(), sink.topic(), sender.codecs()),

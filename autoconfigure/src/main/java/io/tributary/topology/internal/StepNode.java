@@ -3,9 +3,7 @@ package io.tributary.topology.internal;
 import static java.util.Objects.requireNonNull;
 
 import io.tributary.internal.Types;
-import io.tributary.internal.cluster.TopicLimits;
 import io.tributary.internal.cluster.TopicUse;
-import io.tributary.kafka.internal.StreamsInternals;
 import io.tributary.plan.internal.Flow;
 import io.tributary.plan.internal.Flows;
 import io.tributary.plan.internal.Output;
@@ -14,7 +12,6 @@ import io.tributary.plan.internal.State;
 import io.tributary.plan.internal.StepSpec;
 import io.tributary.plan.internal.config.ConfiguredStreams;
 import io.tributary.runtime.internal.Followers;
-import io.tributary.runtime.internal.Holding;
 import io.tributary.runtime.internal.ProcessorDefinition;
 import io.tributary.runtime.internal.StepLogic;
 import io.tributary.runtime.internal.StepStats;
@@ -25,11 +22,8 @@ import io.tributary.runtime.internal.records.Sink;
 import io.tributary.runtime.internal.records.StepCodecs;
 import io.tributary.runtime.internal.records.StepRecord;
 import io.tributary.serde.internal.Codecs;
-import io.tributary.serde.internal.KeyForm;
-import java.util.Collections;
 import java.util.List;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -38,7 +32,6 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.kafka.common.serialization.Serde;
 import org.apache.kafka.common.serialization.Serdes;
-import org.apache.kafka.streams.Topology;
 import org.apache.kafka.streams.kstream.KStream;
 import org.apache.kafka.streams.kstream.Named;
 import org.apache.kafka.streams.kstream.Produced;
@@ -78,7 +71,7 @@ public final class StepNode {
     static StepNode of(
             Step step, PlannedStep planned, Flows flows, Function<String, Input> feed, WiringContext context) {
         String id = planned.spec().id();
-        SharedByProcessors shared = new SharedByProcessors(flows, planned);
+        SharedByProcessors shared = new SharedByProcessors(flows, planned, context);
         boolean isLate = !planned.isRepartitioned() && planned.scattered() && keepsClaims(planned, shared.flow);
         boolean onlyKeyless = !planned.isRepartitioned() && step.gathering() != null;
         if (!planned.isRepartitioned() && !isLate && !onlyKeyless) {
@@ -112,7 +105,7 @@ public final class StepNode {
 
     /** Gives the step's last processor the sink of a repartition topic. The reader is given the place of one more, beyond it. */
     public Sink repartitionResults(State topic, Consumer<StepNode> reader) {
-        Sink sink = repartitionSink(topic);
+        Sink sink = state().repartitionSink(topic);
         shared.lastNodes.add(() -> reader.accept(beyond(requireNonNull(shared.results), topic, sink)));
         return sink;
     }
@@ -124,7 +117,7 @@ public final class StepNode {
      */
     public StepNode processAndRepartition(
             State topic, BiFunction<StepTask, Sink, StepLogic> logic, LoggedStore... stores) {
-        Sink sink = repartitionSink(topic);
+        Sink sink = state().repartitionSink(topic);
         return beyond(addProcessor(task -> logic.apply(task, sink), false, stores), topic, sink);
     }
 
@@ -142,17 +135,8 @@ public final class StepNode {
                 takesCommands(declared) || flows().isCommandTopic(topic));
     }
 
-    public LoggedStore store(State state) {
-        LoggedStore store = context.stores().create(nameOf(state), state.medium(), context.streams());
-        shared.states.put(store.changelog(), state);
-        return store;
-    }
-
-    /** A store that the main processor gets, whoever adds that. */
-    public LoggedStore mainStore(State state) {
-        LoggedStore store = store(state);
-        shared.mainStores.add(store);
-        return store;
+    public StepState state() {
+        return shared.state;
     }
 
     /** For what depends on the types that other steps and tables ask for. It is decided before Streams starts. */
@@ -173,36 +157,6 @@ public final class StepNode {
     /** Whether it is a sink that must be given one row for each key, of several that claim it. */
     public boolean keepsClaims() {
         return keepsClaims(planned, flow());
-    }
-
-    /** The step's state, by its changelog or repartition topic. */
-    public SortedMap<String, State> states() {
-        return Collections.unmodifiableSortedMap(shared.states);
-    }
-
-    /** Notes that the step's state is stored under keys in this form. */
-    public void storeUnder(KeyForm keys) {
-        shared.keyForm = keys;
-    }
-
-    public KeyForm keyForm() {
-        return shared.keyForm;
-    }
-
-    /** The name of one of the step's stores, or the stem of a repartition topic. */
-    public String nameOf(State state) {
-        return spec().id() + "." + state.suffix();
-    }
-
-    public boolean holdsRecords() {
-        return shared.holding != null;
-    }
-
-    /** Gives a step that no longer holds records its store back, if that exists, so that what is left in it comes out. */
-    public void keepHeldRecords(Set<String> existingTopics, Topology topology) {
-        if (!holdsRecords() && existingTopics.contains(internalTopic(State.HELD))) {
-            topology.addStateStore(holdIn(State.HELD_LONG).builder(), name);
-        }
     }
 
     public PlannedStep planned() {
@@ -269,8 +223,8 @@ public final class StepNode {
     }
 
     private StepNode beyond(Input sent, State topic, Sink sink) {
-        Input received = sent.through(sink.topic(), repartition(sent.stream(), nameOf(topic)), StepRecord::of);
-        return new StepNode(nameOf(topic), Role.AFTER, planned, () -> received, shared, context);
+        Input received = sent.through(sink.topic(), repartition(sent.stream(), state().nameOf(topic)), StepRecord::of);
+        return new StepNode(state().nameOf(topic), Role.AFTER, planned, () -> received, shared, context);
     }
 
     private void addOutputs(Input results) {
@@ -289,20 +243,11 @@ public final class StepNode {
         shared.results = results;
     }
 
-    private LoggedStore holdIn(State state) {
-        LoggedStore store = store(state);
-        shared.holding =
-                new Holding(planned, stats(), store, codecs(), context.runtime().threads());
-        return store;
-    }
-
     Input addProcessor(Function<StepTask, StepLogic> logic, boolean isLast, LoggedStore... stores) {
         boolean isMain = role == Role.MAIN || role == Role.LATE_MAIN;
         Input from = input.get();
         Set<StoreBuilder<?>> builders = Stream.concat(
-                        Stream.concat(Stream.of(stores), isMain ? shared.mainStores.stream() : Stream.empty()),
-                        Stream.ofNullable(isMain ? planned.step().heldIn() : null)
-                                .map(this::holdIn))
+                        Stream.of(stores), isMain ? state().ofMainProcessor() : Stream.empty())
                 .map(LoggedStore::builder)
                 .collect(Collectors.toSet());
         ProcessorDefinition definition = new ProcessorDefinition(
@@ -315,7 +260,7 @@ public final class StepNode {
                 from.topics(),
                 from.arrival(),
                 () -> isMain && flows().beginsKeptRows(planned) ? codecs().rowIdentity(planned.sourceTopic()) : null,
-                () -> isMain ? shared.holding : null,
+                () -> isMain ? state().holding() : null,
                 followers(),
                 isLast);
         KStream<byte[], Object> processed = from.stream()
@@ -330,17 +275,6 @@ public final class StepNode {
             addDeadLetters.run();
         }
         return from.then(processed);
-    }
-
-    Sink repartitionSink(State state) {
-        TopicLimits limits = context.stores().limits();
-        String topic = limits.expectInternal(internalTopic(state));
-        shared.states.put(topic, state);
-        return new Sink(StreamsInternals.repartitionEntry(nameOf(state)), topic, limits);
-    }
-
-    private String internalTopic(State state) {
-        return context.streams().internalTopic(spec().id() + state.topicSuffix());
     }
 
     static KStream<byte[], Object> repartition(KStream<byte[], Object> stream, String stem) {

@@ -36,7 +36,7 @@ final class View {
 
     View(StepNode first, Tables tables) {
         this.tables = tables;
-        this.store = first.mainStore(State.VIEW);
+        this.store = first.state().mainStore(State.VIEW);
         this.inputs = RowInputs.of(first.planned(), store.changelog(), first.codecs());
     }
 

@@ -138,7 +138,7 @@ public record HandlerStep(
         Codec responses = codecs.responses(source, responseType);
         Sink outbox = node.sink(Outbox.OUTPUT.name());
         Sink shared = responding.properties().isMapping() ? node.sink(SHARED) : null;
-        LoggedStore handled = node.store(HANDLED);
+        LoggedStore handled = node.state().store(HANDLED);
         States.Definition states = stateType == null ? null : states(node, stateType);
         OutboxSlots slots = responding.slots();
         Map<String, Recipient> recipients = new TreeMap<>();
@@ -264,11 +264,11 @@ public record HandlerStep(
 
     private States.Definition states(StepNode node, ResolvableType type) {
         Codecs codecs = node.codecs();
-        LoggedStore store = node.store(STATE_STORE);
+        LoggedStore store = node.state().store(STATE_STORE);
         String topic = settings.states();
         Codec keys =
                 codecs.tableKeys(node.planned().sourceTopic(), newKeys.type()).own();
-        node.storeUnder(KeyForm.of(keys, newKeys.type()));
+        node.state().storeUnder(KeyForm.of(keys, newKeys.type()));
         return new States.Definition(
                 store,
                 keys,

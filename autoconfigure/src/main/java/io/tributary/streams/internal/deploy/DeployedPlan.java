@@ -54,7 +54,7 @@ record DeployedPlan(String fingerprint, Map<String, DeployedStep> byId) {
                 .forEach(step -> facts.add(step.pipeline() + " " + step.id()));
         // The second release cannot read held elements that share their source, so it must not get such a task.
         nodes.stream()
-                .filter(node -> node.holdsRecords() && node.planned().takesElements())
+                .filter(node -> node.state().holdsRecords() && node.planned().takesElements())
                 .forEach(node -> facts.add("holds elements " + node.spec().id()));
         // Nor does it know timers, or what the sender of a command wants otherwise.
         nodes.stream()

@@ -40,8 +40,8 @@ record DeployedStep(
                 node.followers().takeDeletes()
                         && step.step().writesResults()
                         && step.step().canRunAgain(),
-                node.states(),
-                node.keyForm());
+                node.state().byTopic(),
+                node.state().keyForm());
     }
 
     static DeployedStep readFrom(FrameReader frame, List<State> known) {

@@ -81,8 +81,9 @@ public final class Deployment {
         this.joinsGroups = topologies.values().stream()
                 .anyMatch(topology -> !topology.describe().subtopologies().isEmpty());
         Set<String> existing = topicNames();
-        nodes.forEach(node -> node.keepHeldRecords(
-                existing, requireNonNull(topologies.get(node.planned().pipeline()))));
+        nodes.forEach(node -> node.state()
+                .keepHeldRecords(
+                        existing, requireNonNull(topologies.get(node.planned().pipeline()))));
         this.plan = DeployedPlan.of(nodes, topologies);
         this.membership = new Membership(groups, plan, configs.all());
         this.repairs = new Repairs(membership, records, notes, nodes);

@@ -53,7 +53,7 @@ public final class PlanText {
                                         && !step.spec().sources().contains(use.topic()))
                                 .map(use -> "sends to " + use.topic())
                                 .sorted(),
-                        node.states().keySet().stream().map(topic -> "state " + topic),
+                        node.state().byTopic().keySet().stream().map(topic -> "state " + topic),
                         Stream.ofNullable(node.flow().kind()).map(kind -> "takes " + Text.dashed(kind.name())),
                         Stream.of("follows its lookups")
                                 .filter(fact -> step.spec().follows()),

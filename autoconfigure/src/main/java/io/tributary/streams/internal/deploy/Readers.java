@@ -48,7 +48,7 @@ record Readers(String pipeline, String source, List<StepNode> nodes) {
 
     Stream<String> internalTopics(Predicate<State> which) {
         return nodes.stream()
-                .flatMap(node -> node.states().entrySet().stream())
+                .flatMap(node -> node.state().byTopic().entrySet().stream())
                 .filter(state -> which.test(state.getValue()))
                 .map(Map.Entry::getKey);
     }
@@ -60,7 +60,7 @@ record Readers(String pipeline, String source, List<StepNode> nodes) {
 
     StepSpec ownerOf(String topic) {
         return nodes.stream()
-                .filter(node -> node.states().containsKey(topic))
+                .filter(node -> node.state().byTopic().containsKey(topic))
                 .findFirst()
                 .orElseThrow()
                 .spec();

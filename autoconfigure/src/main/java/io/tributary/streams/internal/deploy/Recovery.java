@@ -165,8 +165,8 @@ final class Recovery {
                 .filter(node -> before.step(node.spec().id()).stream()
                         .allMatch(former ->
                                 former.source().isEmpty() || former.source().equals(readers.source())))
-                .flatMap(node ->
-                        readers.lastingTopics().filter(topic -> node.states().containsKey(topic)))
+                .flatMap(node -> readers.lastingTopics()
+                        .filter(topic -> node.state().byTopic().containsKey(topic)))
                 .filter(topic -> scene.topics().containsKey(topic) && hasRecords(topic) && hasRecords(readers.source()))
                 .findFirst()
                 .map(this::withoutOffsets)

@@ -38,7 +38,7 @@ public final class ClaimedSink implements StepLogic {
     }
 
     public static void wire(StepNode node, Function<StepTask, StepLogic> sink) {
-        LoggedStore store = node.store(State.CLAIMS);
+        LoggedStore store = node.state().store(State.CLAIMS);
         Codec values = node.codecs()
                 .state()
                 .stored(

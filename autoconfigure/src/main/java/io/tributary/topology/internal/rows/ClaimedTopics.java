@@ -22,7 +22,7 @@ import org.apache.kafka.streams.processor.api.Record;
 public record ClaimedTopics(Sink transfer, LoggedStore store) {
 
     public static ClaimedTopics wire(StepNode node) {
-        LoggedStore store = node.store(State.CLAIMS);
+        LoggedStore store = node.state().store(State.CLAIMS);
         Sink transfer = node.repartitionResults(State.CLAIMED, far -> {
             Map<String, Sink> sinks = far.planned().step().outputs().stream()
                     .map(output -> far.sink(output.name()))

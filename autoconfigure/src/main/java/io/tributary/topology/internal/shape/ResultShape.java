@@ -98,7 +98,7 @@ public record ResultShape(
                 () -> declared.stream().map(writer -> forReaders(writer, node)).toList());
         Codec keys = newKeys == null ? null : codecs.keys(newKeys.topic(), newKeys.type());
         Flow flow = node.flow();
-        LoggedStore produced = flow.remembers() ? node.mainStore(State.PRODUCED) : null;
+        LoggedStore produced = flow.remembers() ? node.state().mainStore(State.PRODUCED) : null;
         ClaimedTopics claimed =
                 flow.givesClaims() && declared.size() > flow.eventTopics().size() ? ClaimedTopics.wire(node) : null;
         return task -> new Emitter(
