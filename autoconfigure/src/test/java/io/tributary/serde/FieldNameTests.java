@@ -203,4 +203,27 @@ class FieldNameTests {
         @JsonUnwrapped
         public Bean line;
     }
+
+    @Test
+    void theNamesOfOneRecordHaveNoEffectOnTheNext() {
+        record Pair(String id, String idText) {}
+        Map<String, Pair> records = Map.of(
+                "{'id':'a','idText':'b'}", new Pair("a", "b"),
+                "{'idText':'b','id':'a'}", new Pair("a", "b"),
+                "{ 'id' : 'a' ,\r\n'id_text' : 'b' }", new Pair("a", "b"),
+                "{'i':1,'idT':{'id':'x'},'id':'a'}", new Pair("a", null),
+                "{'\\u0069d':'a','größe\\'':[]}", new Pair("a", null),
+                "{'\\ud83d\\ude00':1,'id':'a'}", new Pair("a", null),
+                "{}", new Pair(null, null));
+        try (Reading topic = new Reading()) {
+            records.keySet()
+                    .forEach(before -> records.forEach((record, pair) -> {
+                        topic.refusal(Pair.class, "{'\\ud83d':1,'id':");
+                        topic.value(Pair.class, before);
+                        assertThat(topic.value(Pair.class, record))
+                                .as(before + " then " + record)
+                                .isEqualTo(pair);
+                    }));
+        }
+    }
 }

@@ -64,6 +64,7 @@ class PlainChangeTests {
                 Delegating.class,
                 Custom.class,
                 Kind.class,
+                Made.class,
                 Map.class
             })
     void bothWaysGiveTheSameRowOrTheSameRefusal(Class<?> type) {
@@ -205,6 +206,28 @@ class PlainChangeTests {
     @JsonTypeInfo(use = JsonTypeInfo.Id.NAME, property = "kind")
     @JsonSubTypes(@JsonSubTypes.Type(value = Noted.class, name = "noted"))
     interface Kind {}
+
+    static class Made {
+        @JsonCreator
+        static Made of(@JsonProperty("note") String note) {
+            return new Later();
+        }
+    }
+
+    static final class Later extends Made {
+        @JsonProperty("placed_at")
+        public String placedAt;
+
+        @Override
+        public boolean equals(Object other) {
+            return other instanceof Later later && Objects.equals(placedAt, later.placedAt);
+        }
+
+        @Override
+        public int hashCode() {
+            return Objects.hashCode(placedAt);
+        }
+    }
 
     record Noted(String note, String placedAt) implements Kind {}
 }

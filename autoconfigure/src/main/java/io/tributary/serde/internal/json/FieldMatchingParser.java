@@ -4,10 +4,10 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.json.UTF8StreamJsonParser;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.util.TokenBuffer;
@@ -31,6 +31,7 @@ final class FieldMatchingParser extends WatchingParser {
     private @Nullable BitSet guessed;
 
     private @Nullable String guess;
+    private FieldName last;
     private boolean atDeleteMark;
     private boolean atField;
 
@@ -41,6 +42,7 @@ final class FieldMatchingParser extends WatchingParser {
         super(parser, context);
         this.fields = fields;
         this.context = context;
+        this.last = fields.start();
     }
 
     /** The parser is at the object's start or, after a type id, further into it. */
@@ -73,9 +75,22 @@ final class FieldMatchingParser extends WatchingParser {
 
     @Override
     public JsonToken nextToken() {
-        JsonToken token = delegate.nextToken();
+        JsonToken token = advance();
         note(token);
         return token;
+    }
+
+    /** Comparing bytes with the name that is expected is quicker than looking them up. */
+    private JsonToken advance() {
+        FieldName expected = last.next;
+        if (expected == null
+                || depth != 0
+                || !(delegate instanceof UTF8StreamJsonParser bytes)
+                || bytes.hasToken(JsonToken.PROPERTY_NAME)) {
+            return delegate.nextToken();
+        }
+        bytes.nextName(expected.spelling);
+        return bytes.currentToken();
     }
 
     @Override
@@ -121,7 +136,8 @@ final class FieldMatchingParser extends WatchingParser {
     private void noteName() {
         guess = null;
         String name = currentName();
-        int number = fields.numberOf(name);
+        last = fields.after(last, name);
+        int number = last.number;
         atField = number >= 0;
         if (number >= 0) {
             if (guessed != null && guessed.get(number)) {
@@ -130,7 +146,7 @@ final class FieldMatchingParser extends WatchingParser {
             given.set(number);
             return;
         }
-        Set<Integer> resembled = renamed == null ? fields.resembling(name) : Set.of();
+        List<Integer> resembled = renamed == null ? last.resembled : List.of();
         if (resembled.isEmpty()) {
             unknown = unknown.isEmpty() ? new ArrayList<>() : unknown;
             unknown.add(name);
@@ -146,8 +162,8 @@ final class FieldMatchingParser extends WatchingParser {
         }
     }
 
-    private void guess(Set<Integer> resembled) {
-        int number = resembled.iterator().next();
+    private void guess(List<Integer> resembled) {
+        int number = resembled.get(0);
         if (resembled.size() > 1 || given.get(number)) {
             throw new Guess();
         }

@@ -1,5 +1,7 @@
 package io.tributary.serde.internal.json;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.tributary.internal.Text;
 import io.tributary.serde.internal.format.SerdeRequest;
 import io.tributary.serde.internal.format.TopicWarnings;
@@ -50,8 +52,10 @@ final class KnownFields {
     /** A bean's {@code isActive()} makes the property {@code active}, though its field and its column have the prefix. */
     private final Map<String, Set<Integer>> prefixed = new HashMap<>();
 
-    /** The answers of {@link #resembling}, since the records of a topic repeat their names. */
-    private final Map<String, Set<Integer>> resembled = new ConcurrentHashMap<>();
+    /** The records of a topic repeat their names, and mostly their order. */
+    private final Map<String, FieldName> seen = new ConcurrentHashMap<>();
+
+    private final FieldName start = new FieldName("", -1, List.of());
 
     private final boolean isLenient;
 
@@ -69,6 +73,7 @@ final class KnownFields {
         this.dropsUnknown = !takesAnyName
                 && !passesOn
                 && !bean.getValueInstantiator().canCreateUsingDelegate()
+                && (type.isRecord() || !bean.getValueInstantiator().canCreateFromObjectWith())
                 && config.getProblemHandlers() == null;
         this.ignored = ignored;
         for (Iterator<SettableBeanProperty> all = bean.properties(); all.hasNext(); ) {
@@ -95,30 +100,34 @@ final class KnownFields {
         return names.isEmpty();
     }
 
-    /** Whether no code sees the value of a name that matches no field. */
+    /** Whether no code sees the value of a name that matches no field. A creator could take it, or return a subclass that does. */
     boolean dropsUnknown() {
         return dropsUnknown;
     }
 
-    /** The number of the field with just this name or alias, or -1. */
-    int numberOf(String name) {
-        Integer number = exact.get(name);
-        return number == null ? -1 : number;
+    /** Stands before the first name of an object. */
+    FieldName start() {
+        return start;
     }
 
-    /** The fields that a name which is not exact could stand for. */
-    Set<Integer> resembling(String name) {
-        Set<Integer> fields = resembled.get(name);
-        if (fields == null) {
-            String plain = Text.folded(name);
-            fields = ignored.contains(name)
-                    ? Set.of()
-                    : folded.getOrDefault(plain, prefixed.getOrDefault(plain, Set.of()));
-            if (resembled.size() < MOST_REMEMBERED && name.length() <= LONGEST_REMEMBERED) {
-                resembled.put(name, fields);
-            }
+    FieldName after(FieldName previous, String text) {
+        FieldName name = previous.next;
+        if (name != null && name.spelling.getValue().equals(text)) {
+            return name;
         }
-        return fields;
+        name = seen.get(text);
+        if (name == null) {
+            name = new FieldName(text, numberOf(text), List.copyOf(resembling(text)));
+            // Half of a surrogate pair has no bytes to expect.
+            if (seen.size() >= MOST_REMEMBERED
+                    || text.length() > LONGEST_REMEMBERED
+                    || !UTF_8.newEncoder().canEncode(text)) {
+                return name;
+            }
+            seen.put(text, name);
+        }
+        previous.next = name;
+        return name;
     }
 
     String nameOf(int number) {
@@ -198,6 +207,16 @@ final class KnownFields {
                 && context.getAttribute(TopicWarnings.class) instanceof TopicWarnings warnings) {
             refuse("a row that Debezium has marked as deleted", warnings, context);
         }
+    }
+
+    private int numberOf(String name) {
+        return exact.getOrDefault(name, -1);
+    }
+
+    /** The fields that a name which is not exact could stand for. */
+    private Set<Integer> resembling(String name) {
+        String plain = Text.folded(name);
+        return ignored.contains(name) ? Set.of() : folded.getOrDefault(plain, prefixed.getOrDefault(plain, Set.of()));
     }
 
     private boolean isOutranked(String name, List<String> found) {
