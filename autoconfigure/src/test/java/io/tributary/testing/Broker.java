@@ -7,12 +7,14 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.io.UncheckedIOException;
 import java.io.Writer;
+import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Properties;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -22,6 +24,13 @@ import org.apache.kafka.common.Uuid;
 public final class Broker implements AutoCloseable {
 
     private static final String OWN_JARS = System.getProperty("java.class.path");
+
+    private static final int FIRST_PORT = 10_000;
+    private static final int PORTS = 22_000;
+
+    /** Processes that run side by side start far apart. */
+    private static final AtomicInteger NEXT_PORT =
+            new AtomicInteger((int) (ProcessHandle.current().pid() * 997 % PORTS));
 
     private final String classPath;
     private final Properties config = new Properties();
@@ -144,11 +153,17 @@ public final class Broker implements AutoCloseable {
         }
     }
 
+    /** It is below the ports that the system gives to connections, one of which could take it before it is used. */
     public static int freePort() {
-        try (ServerSocket socket = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            return socket.getLocalPort();
-        } catch (IOException ex) {
-            throw new UncheckedIOException(ex);
+        while (true) {
+            try (ServerSocket socket = new ServerSocket(
+                    FIRST_PORT + NEXT_PORT.getAndIncrement() % PORTS, 1, InetAddress.getLoopbackAddress())) {
+                return socket.getLocalPort();
+            } catch (BindException taken) {
+                // The next one may be free.
+            } catch (IOException ex) {
+                throw new UncheckedIOException(ex);
+            }
         }
     }
 
