@@ -134,7 +134,8 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-Xmx3g -XX:TieredStopAtLevel=1</argLine>
+          <!-- With the quick compiler alone, the code cache would shrink to 48 MB, which these tests fill. -->
+          <argLine>-Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m</argLine>
           <systemPropertyVariables>
             <!-- Applications start side by side, and must not reset each other's logging. -->
             <org.springframework.boot.logging.LoggingSystem>none</org.springframework.boot.logging.LoggingSystem>
