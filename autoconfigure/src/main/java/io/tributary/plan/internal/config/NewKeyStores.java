@@ -5,16 +5,17 @@ import java.util.Map;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.rocksdb.Options;
 
-/** Most keys that some stores are asked for are new. A filter spares those the search of RocksDB's write buffer. */
+/** Many keys that some stores are asked for are new. Filters spare those the search of RocksDB's write buffer, and of its oldest files. */
 public final class NewKeyStores implements RocksDBConfigSetter {
 
-    private static final List<String> SUFFIXES = List.of(".seen", ".values", ".commands");
+    private static final List<String> SUFFIXES = List.of(".seen", ".values", ".commands", ".states");
 
     @Override
     public void setConfig(String store, Options options, Map<String, Object> settings) {
         if (SUFFIXES.stream().anyMatch(store::endsWith)) {
             options.setMemtablePrefixBloomSizeRatio(0.02);
             options.setMemtableWholeKeyFiltering(true);
+            options.setOptimizeFiltersForHits(false);
         }
     }
 
