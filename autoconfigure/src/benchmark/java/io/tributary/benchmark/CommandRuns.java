@@ -146,8 +146,10 @@ record CommandRuns(Arena arena) {
         @Bean
         ApplicationRunner measure(ReplyingKafkaTemplate<String, String, String> template, Environment settings) {
             String topic = settings.getProperty("out") + "-commands";
+            // The template keeps each call until its timeout, so one above its default would fill the heap.
             return arguments -> new RoundTrips(text -> template.sendAndReceive(
-                                    new ProducerRecord<>(topic, text, text), Duration.ofSeconds(30))
+                                    new ProducerRecord<>(topic, text, text),
+                                    Duration.ofSeconds(text.equals(RoundTrips.FIRST) ? 30 : 5))
                             .thenApply(ConsumerRecord::value))
                     .measureAll();
         }

@@ -190,6 +190,21 @@ final class JoinContenders {
         }
     }
 
+    /** It fills in each result from the flight itself. */
+    @EnableKafkaStreams
+    static class FlightsNoJoin {
+
+        @Bean
+        KStream<String, Flights.Flight> enriched(StreamsBuilder builder, Environment settings) {
+            KStream<String, Flights.Flight> flights =
+                    builder.stream("f-flights", Consumed.with(Serdes.String(), prepared(Flights.Flight.class)));
+            flights.mapValues(flight ->
+                            new Flights.Enriched(flight, "An airline with a name", flight.distance(), flight.number()))
+                    .to(settings.getProperty("out"), Produced.with(Serdes.String(), prepared(Flights.Enriched.class)));
+            return flights;
+        }
+    }
+
     @EnableKafkaStreams
     static class FlightsByHand {
         @Bean

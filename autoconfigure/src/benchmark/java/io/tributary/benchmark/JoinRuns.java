@@ -143,6 +143,7 @@ record JoinRuns(Arena arena) {
         };
         List<Arena.Entry> entries = List.of(
                 peer("flights.by-hand", JoinContenders.FlightsByHand.class),
+                peer("flights.no-join", JoinContenders.FlightsNoJoin.class, TUNED),
                 ours("flights.tributary", Flights.class, "app=f", "tributary.joins.with-plane.to=${out}"),
                 ours("flights" + SecondRelease.SUFFIX, Flights.class, "app=f", "tributary.joins.with-plane.to=${out}"));
         arena.rounds(
@@ -150,8 +151,10 @@ record JoinRuns(Arena arena) {
                 prepare,
                 entry -> arena.with(entry, (jvm, out) -> {
                     arena.samples().add(entry.name(), arena.steadyRate(jvm, out, 500_000, total));
-                    checksums.add(arena.checksum(out, total));
-                    assertThat(checksums).as("distinct outputs").hasSize(1);
+                    if (entry.beans() != JoinContenders.FlightsNoJoin.class) {
+                        checksums.add(arena.checksum(out, total));
+                        assertThat(checksums).as("distinct outputs").hasSize(1);
+                    }
                 }));
     }
 

@@ -89,6 +89,7 @@ record Report(Samples samples) {
                         "command.stateful.throughput",
                         "command.listener.throughput")
                 + compared("Four joins on the flights, against by hand", "flights.tributary", "flights.by-hand")
+                + compared("against no join", "flights.tributary", "flights.no-join")
                 + compared("against the second release", "flights.tributary", "flights.release-2")
                 + lookup("by field", "lookup.field")
                 + lookup("by prefix", "lookup.prefix")

@@ -18,11 +18,13 @@ import org.springframework.util.Assert;
 /** Times calls whose answer must equal their question. */
 record RoundTrips(Function<String, CompletableFuture<String>> call) {
 
+    static final String FIRST = "first";
+
     private static final int IN_FLIGHT = 1_024;
     private static final int IN_SEQUENCE = 2_000;
 
     void measureAll() {
-        call.apply("first").join();
+        call.apply(FIRST).join();
         warmUp();
         Usage warm = Usage.now();
         long start = System.nanoTime();
@@ -45,7 +47,7 @@ record RoundTrips(Function<String, CompletableFuture<String>> call) {
             before = compiler.getTotalCompilationTime();
             inParallel(Deadline.after(Duration.ofSeconds(5))::hasPassed);
         } while (compiler.getTotalCompilationTime() - before > 500 && !latest.hasPassed());
-        Contender.result("warm-up", 120 - latest.remaining().toSeconds());
+        Contender.result("warm-up", 120.0 - latest.remaining().toMillis() / 1e3);
     }
 
     /** For three seconds, and enough calls for a p99. */
