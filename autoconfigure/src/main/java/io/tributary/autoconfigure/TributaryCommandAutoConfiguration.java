@@ -14,7 +14,6 @@ import io.tributary.command.internal.dispatch.Dispatcher;
 import io.tributary.command.internal.handler.HandlerStep;
 import io.tributary.command.internal.router.ResponseRouter;
 import io.tributary.command.internal.router.Routing;
-import io.tributary.command.internal.server.OutboxSlots;
 import io.tributary.command.internal.server.Responding;
 import io.tributary.internal.cluster.TopicProvisioner;
 import io.tributary.internal.lifecycle.ShutdownBudget;
@@ -129,7 +128,7 @@ public final class TributaryCommandAutoConfiguration {
 
         @Bean
         Responding tributaryResponding(ResponseProperties properties, ResponseStats stats) {
-            return new Responding(properties, stats, new OutboxSlots());
+            return new Responding(properties, stats);
         }
 
         @Bean

@@ -1,7 +1,10 @@
 package io.tributary.faults;
 
+import static io.tributary.testing.Waits.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.tributary.command.CommandHeaders;
+import io.tributary.command.Desk;
 import io.tributary.function.StreamFunction;
 import io.tributary.kafka.internal.ForwardingClients;
 import io.tributary.kafka.internal.PlainClients;
@@ -29,27 +32,21 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.config.StreamsBuilderFactoryBeanConfigurer;
+import org.springframework.kafka.support.KafkaHeaders;
 import org.springframework.test.util.ReflectionTestUtils;
 
 /** What a broker answers when a transaction has timed out during a change of coordinator. */
 @Tag("long")
 class LostTransactionBrokerTests {
     private final Kafka kafka = Kafka.shared();
+    private final AtomicBoolean struck = new AtomicBoolean();
 
     @ParameterizedTest
     @ValueSource(strings = {"commit", "later commit", "send", "callback", "server", "server, but done", "timeout"})
     void theWorkIsDoneAgainAndCommittedOnce(String where) {
-        AtomicBoolean struck = new AtomicBoolean();
-        StreamsBuilderFactoryBeanConfigurer failing =
-                factory -> factory.setClientSupplier(new ForwardingClients(new PlainClients()) {
-                    @Override
-                    public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-                        return new Failing(config, at -> at.equals(where) && !struck.getAndSet(true));
-                    }
-                });
         try (App app = App.on(kafka, Beans.class)
                 .guarantee("exactly_once_v2")
-                .withBean(failing)
+                .withBean(failingAt(where))
                 .start()) {
             kafka.send(app.topic("in"), "k", "first");
             kafka.await(app.topic("out"), 1);
@@ -61,6 +58,42 @@ class LostTransactionBrokerTests {
             assertThat(struck).isTrue();
             app.awaitRunning();
         }
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"commit", "callback", "server, but done", "timeout"})
+    void aCommandGetsTheResponseOfTheRunThatHasCommitted(String where) {
+        String replies = Kafka.unique("tributary.responses.lost");
+        kafka.create(1, replies);
+        try (App app = App.on(kafka, Desk.class)
+                .guarantee("exactly_once_v2")
+                .withBean(failingAt(where))
+                .start()) {
+            kafka.send(
+                    app.topic("commands"),
+                    "k",
+                    Desk.ask("hello"),
+                    KafkaHeaders.REPLY_TOPIC,
+                    replies,
+                    CommandHeaders.COMMAND_ID,
+                    "id");
+
+            eventually(() -> assertThat(kafka.read(replies)).isNotEmpty());
+            kafka.await(app.topic("events"), 1);
+            assertThat(kafka.read(replies))
+                    .map(response -> response.json().get("call").asInt())
+                    .containsOnly(app.bean(Desk.class).calls.get());
+            assertThat(struck).isTrue();
+        }
+    }
+
+    private StreamsBuilderFactoryBeanConfigurer failingAt(String where) {
+        return factory -> factory.setClientSupplier(new ForwardingClients(new PlainClients()) {
+            @Override
+            public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
+                return new Failing(config, at -> at.equals(where) && !struck.getAndSet(true));
+            }
+        });
     }
 
     static class Beans {

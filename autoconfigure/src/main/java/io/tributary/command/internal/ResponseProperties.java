@@ -52,7 +52,12 @@ public record ResponseProperties(
     }
 
     public boolean allows(String topic) {
-        return allowedTopics.stream().anyMatch(pattern -> PatternMatchUtils.simpleMatch(pattern, topic));
+        for (String pattern : allowedTopics) {
+            if (PatternMatchUtils.simpleMatch(pattern, topic)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Where a command's reply address travels. */

@@ -1,15 +1,14 @@
 package io.tributary.kafka.internal;
 
 import io.tributary.internal.MemoryBudget;
-import java.lang.reflect.Method;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerConfig;
 import org.apache.kafka.streams.KafkaClientSupplier;
-import org.jspecify.annotations.Nullable;
 
-/** Streams' clients, with a main consumer that keeps to its thread's pace and a producer that tells how long commits take. */
+/** Streams' clients, with a main consumer that keeps to its thread's pace and a producer that tells of its commits. */
 public final class PacedClients extends ForwardingClients {
 
     private final Supplier<Pacer> pacer;
@@ -29,15 +28,8 @@ public final class PacedClients extends ForwardingClients {
 
     @Override
     public Producer<byte[], byte[]> getProducer(Map<String, Object> config) {
-        return new ForwardingHandler<Producer<byte[], byte[]>>(super.getProducer(config), Producer.class) {
-            @Override
-            protected @Nullable Object handle(Method method, Object[] arguments) throws Throwable {
-                return switch (method.getName()) {
-                    case "flush", "sendOffsetsToTransaction", "commitTransaction" ->
-                        forwardTimed(method, arguments, pacer.get()::committed);
-                    default -> forward(method, arguments);
-                };
-            }
-        }.proxy();
+        return new PacedProducer(
+                        super.getProducer(config), pacer, config.containsKey(ProducerConfig.TRANSACTIONAL_ID_CONFIG))
+                .proxy();
     }
 }

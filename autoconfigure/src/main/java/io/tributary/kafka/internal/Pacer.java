@@ -11,6 +11,9 @@ public interface Pacer {
     /** The thread has waited this long for a part of a commit. */
     void committed(long nanos);
 
+    /** With false, it may have committed all the same. */
+    void transactionEnded(boolean hasCommitted);
+
     /** Tasks may have closed. */
     void reassigned();
 }

@@ -7,8 +7,8 @@ import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
+import org.apache.kafka.common.errors.OutOfOrderSequenceException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
-import org.apache.kafka.common.errors.UnknownProducerIdException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
 
@@ -45,7 +45,7 @@ final class RecoveringProducer extends ForwardingHandler<Producer<byte[], byte[]
                 && (failure instanceof InvalidTxnStateException
                         || failure instanceof TransactionAbortableException
                         || failure instanceof InvalidPidMappingException
-                        || failure instanceof UnknownProducerIdException
+                        || failure instanceof OutOfOrderSequenceException
                         || isCoordinatorsFault(failure)
                         || isLost(failure.getCause()));
     }

@@ -4,7 +4,10 @@ import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.kafka.internal.FetchedRecords;
 import io.tributary.kafka.internal.Pacer;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Queue;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.common.TopicPartition;
@@ -20,6 +23,7 @@ public final class Pace implements Pacer {
     private final Predicate<TopicPartition> takes;
     private Deadline nextFetch = Deadline.after(Duration.ZERO);
     final Commits commits = new Commits();
+    private final Queue<Consumer<Boolean>> awaitingCommit = new ArrayDeque<>();
 
     /** Odd from the end of a poll until the start of the next. */
     private volatile long phase;
@@ -32,6 +36,11 @@ public final class Pace implements Pacer {
     /** Has the transaction committed as soon as the records at hand are done, so that one commit serves them all. */
     public void commitSoon(Runnable requestCommit) {
         commits.soon(requestCommit);
+    }
+
+    /** Tells the action whether the transaction is known to have committed. Something must have been written in that already. */
+    public void afterTransaction(Consumer<Boolean> action) {
+        awaitingCommit.add(action);
     }
 
     /** A number that stays the same for as long as the thread does not poll, or -1 while it does. */
@@ -62,6 +71,13 @@ public final class Pace implements Pacer {
     public void committed(long nanos) {
         commits.took(nanos);
         batches.excuse(nanos);
+    }
+
+    @Override
+    public void transactionEnded(boolean hasCommitted) {
+        while (!awaitingCommit.isEmpty()) {
+            awaitingCommit.remove().accept(hasCommitted);
+        }
     }
 
     /** The task that asked for a commit may be about to close, and Streams commits then anyway. */

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 import org.apache.kafka.streams.KafkaClientSupplier;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
 import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
@@ -19,6 +20,7 @@ import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
 public final class StepThreads {
 
     private static final Duration LOOK_AGAIN = Duration.ofMillis(10);
+    private static final Duration TIDYING = Duration.ofSeconds(1);
 
     private final Clock clock;
     private final MemoryBudget memory;
@@ -59,9 +61,9 @@ public final class StepThreads {
     /** Has every thread take no more records, and waits until the calls that have begun have ended and been collected. */
     public void drain(Deadline deadline) {
         draining = true;
-        while (!deadline.hasPassed() && !Thread.currentThread().isInterrupted() && hasCallsInFlight()) {
-            LockSupport.parkNanos(LOOK_AGAIN.toNanos());
-        }
+        waitWhile(this::hasCallsInFlight, deadline);
+        Deadline tidied = Deadline.after(TIDYING);
+        waitWhile(() -> !tidied.hasPassed() && alive().stream().anyMatch(ThreadState::hasLooseEnds), deadline);
     }
 
     public void resume() {
@@ -87,5 +89,11 @@ public final class StepThreads {
                 virtual ? new VirtualThreadTaskExecutor(prefix).getVirtualThreadFactory() : platform);
         executors.add(executor);
         return executor;
+    }
+
+    private static void waitWhile(BooleanSupplier condition, Deadline deadline) {
+        while (!deadline.hasPassed() && !Thread.currentThread().isInterrupted() && condition.getAsBoolean()) {
+            LockSupport.parkNanos(LOOK_AGAIN.toNanos());
+        }
     }
 }

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
@@ -23,6 +24,7 @@ public final class ThreadState {
     private final Map<TopicPartition, List<Holder>> holders = new ConcurrentHashMap<>();
     private final Map<String, String> pausedWith = new HashMap<>();
     private final AtomicReference<@Nullable Work> work = new AtomicReference<>();
+    private final AtomicInteger looseEnds = new AtomicInteger();
     private final Pace pace = new Pace(this::takes);
 
     ThreadState(Thread thread, Clock clock, BooleanSupplier draining) {
@@ -48,17 +50,27 @@ public final class ThreadState {
         pausedWith.put(topic, other);
     }
 
+    /** Counts up or down what timers are about to tidy up. A stop gives them a moment for that. */
+    public void addLooseEnds(int change) {
+        looseEnds.addAndGet(change);
+    }
+
     public Clock clock() {
         return clock;
     }
 
-    Timer newTimer(ProcessingContext context, Function<Deadline, @Nullable Duration> action) {
+    /** For tidying up: its work calls no bean, and asks for no commit. */
+    public Timer newTimer(ProcessingContext context, Function<Deadline, @Nullable Duration> action) {
         return new Timer(context, pace.time, action);
     }
 
     /** Whether Streams is about to stop, so that nothing new may begin. */
     boolean isDraining() {
         return draining.getAsBoolean();
+    }
+
+    boolean hasLooseEnds() {
+        return looseEnds.get() > 0;
     }
 
     void setWork(@Nullable Work next) {

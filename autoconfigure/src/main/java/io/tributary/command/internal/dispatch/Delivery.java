@@ -3,6 +3,7 @@ package io.tributary.command.internal.dispatch;
 import io.tributary.command.internal.OutboxEntry;
 import io.tributary.command.internal.Response;
 import io.tributary.command.internal.ResponseStats;
+import io.tributary.command.internal.server.Parcel;
 import io.tributary.internal.HeaderSets;
 import io.tributary.internal.lifecycle.Deadline;
 import java.util.function.Consumer;
@@ -16,12 +17,9 @@ import org.apache.kafka.common.header.Headers;
  */
 record Delivery(OutboxEntry entry, Headers headers, Deadline deadline, Consumer<ResponseStats.Outcome> end) {
 
-    /** Stands for the headers and the objects around the value. */
-    private static final int OVERHEAD = 1024;
-
     int size() {
         byte[] value = entry.value();
-        return OVERHEAD + (value == null ? 0 : value.length);
+        return Parcel.OVERHEAD + (value == null ? 0 : value.length);
     }
 
     ProducerRecord<byte[], byte[]> toRecord() {

@@ -1,12 +1,10 @@
 package io.tributary.command.internal.dispatch;
 
-import static java.util.Objects.requireNonNull;
-
 import io.tributary.command.internal.ResponseProperties;
-import io.tributary.command.internal.ResponseStats;
 import io.tributary.command.internal.server.Outbox;
 import io.tributary.command.internal.server.OutboxSlots;
 import io.tributary.command.internal.server.Responding;
+import io.tributary.command.internal.server.ResponseQueue;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.cluster.TopicUse;
@@ -23,6 +21,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -39,17 +38,15 @@ public final class Dispatcher implements StreamsFeature {
 
     private static final Logger log = LoggerFactory.getLogger(Dispatcher.class);
     private static final Duration RETRY_PAUSE = Duration.ofSeconds(2);
+    private static final Duration LOOK_AGAIN = Duration.ofMillis(20);
     private static final Duration DRAIN = Duration.ofSeconds(5);
 
     private final List<String> sources;
-    private final OutboxSlots slots;
-    private final ResponseProperties properties;
-    private final ResponseStats stats;
+    private final Responding responding;
     private final ConfiguredStreams streams;
     private final StreamsStatus status;
     private final ShutdownBudget budget;
-    private @Nullable CompletableFuture<Deadline> stop;
-    private @Nullable Future<?> running;
+    private @Nullable Running running;
 
     public Dispatcher(
             List<String> sources,
@@ -58,9 +55,7 @@ public final class Dispatcher implements StreamsFeature {
             StreamsStatus status,
             ShutdownBudget budget) {
         this.sources = sources;
-        this.slots = responding.slots();
-        this.properties = responding.properties();
-        this.stats = responding.stats();
+        this.responding = responding;
         this.streams = streams;
         this.status = status;
         this.budget = budget;
@@ -76,6 +71,7 @@ public final class Dispatcher implements StreamsFeature {
     @Override
     public void beforeStart(StartContext start) {
         if (!sources.isEmpty()) {
+            OutboxSlots slots = responding.slots();
             slots.learn(sources.stream()
                     .collect(Collectors.toMap(
                             source -> source,
@@ -83,25 +79,28 @@ public final class Dispatcher implements StreamsFeature {
             if (start.topic(outbox()).partitions().size() < slots.count()) {
                 grow(start.cluster());
             }
-            CompletableFuture<Deadline> signal = new CompletableFuture<>();
-            stop = signal;
-            SimpleAsyncTaskExecutor executor = new SimpleAsyncTaskExecutor("tributary-dispatcher-");
-            executor.setDaemon(true);
-            running = executor.submit(() -> run(start.cluster(), signal));
+
+            running = startThreads(start.cluster());
         }
     }
 
     @Override
     public void afterStop() {
-
         if (running != null) {
-            requireNonNull(stop).complete(budget.atMost(DRAIN));
-            budget.atMost(DRAIN.plus(OutboxConsumer.CLOSE.multipliedBy(2))).await(running);
+            Deadline drained = budget.atMost(DRAIN);
+            Deadline closed = budget.atMost(DRAIN.plus(OutboxConsumer.CLOSE.multipliedBy(2)));
+            running.reading().stop().complete(drained);
+            closed.await(running.reading().ended());
+            running.sending().stop().complete(drained);
+            responding.queue().wake();
+            closed.await(running.sending().ended());
+            responding.queue().clear();
             running = null;
         }
     }
 
     private void grow(Cluster cluster) {
+        OutboxSlots slots = responding.slots();
         try {
             cluster.grow(outbox(), slots.count());
         } catch (KafkaException ex) {
@@ -113,30 +112,52 @@ public final class Dispatcher implements StreamsFeature {
         }
     }
 
-    private void run(Cluster cluster, CompletableFuture<Deadline> signal) {
-        while (!signal.isDone()) {
-            try (OutboxConsumer consumer = new OutboxConsumer(
-                    outbox(),
-                    consumerConfig(),
-                    new ResponseProducer(
-                            new KafkaProducer<>(producerConfig(), new ByteArraySerializer(), new ByteArraySerializer()),
-                            cluster.admin(),
-                            properties),
-                    properties,
-                    stats)) {
-                while (!signal.isDone()) {
-                    consumer.step();
-                }
-                consumer.drain(signal.join(), cluster);
-            } catch (RuntimeException ex) {
-                log.error(
-                        "The response dispatcher failed. Responses stay in '{}' until it has started again.",
-                        outbox(),
-                        ex);
-                status.impairedFor(RETRY_PAUSE.multipliedBy(3));
-                Deadline.after(RETRY_PAUSE).await(signal);
+    private Running startThreads(Cluster cluster) {
+        ResponseSender sender = new ResponseSender(outbox(), responding);
+        return new Running(
+                keepRunning("tributary-outbox-", stop -> read(cluster, sender, stop)),
+                keepRunning("tributary-dispatcher-", stop -> sender.run(newProducer(cluster), stop)));
+    }
+
+    /** While this instance cannot send, it leaves the outbox to the others. */
+    private void read(Cluster cluster, ResponseSender sender, CompletableFuture<Deadline> stop) {
+        ResponseQueue queue = responding.queue();
+        if (!queue.isServed()) {
+            Deadline.after(LOOK_AGAIN).await(stop);
+            return;
+        }
+        try (OutboxConsumer consumer = new OutboxConsumer(outbox(), consumerConfig(), queue)) {
+            while (queue.isServed() && !stop.isDone()) {
+                consumer.step();
+            }
+            if (stop.isDone()) {
+                consumer.drain(stop.join(), cluster, sender::isSettled);
             }
         }
+    }
+
+    private ResponseProducer newProducer(Cluster cluster) {
+        return new ResponseProducer(
+                new KafkaProducer<>(producerConfig(), new ByteArraySerializer(), new ByteArraySerializer()),
+                cluster.admin(),
+                responding.properties());
+    }
+
+    private Job keepRunning(String threadName, Consumer<CompletableFuture<Deadline>> work) {
+        CompletableFuture<Deadline> stop = new CompletableFuture<>();
+        SimpleAsyncTaskExecutor executor = new SimpleAsyncTaskExecutor(threadName);
+        executor.setDaemon(true);
+        return new Job(stop, executor.submit(() -> {
+            while (!stop.isDone()) {
+                try {
+                    work.accept(stop);
+                } catch (RuntimeException | Error ex) {
+                    log.error("The response dispatcher failed. Responses wait until it has started again.", ex);
+                    status.impairedFor(RETRY_PAUSE.multipliedBy(3));
+                    Deadline.after(RETRY_PAUSE).await(stop);
+                }
+            }
+        }));
     }
 
     private String outbox() {
@@ -155,6 +176,7 @@ public final class Dispatcher implements StreamsFeature {
     }
 
     private Map<String, Object> producerConfig() {
+        ResponseProperties properties = responding.properties();
         Map<String, Object> config = new HashMap<>(streams.config().getProducerConfigs(clientId()));
         config.remove(ProducerConfig.TRANSACTIONAL_ID_CONFIG);
         config.put(ProducerConfig.MAX_BLOCK_MS_CONFIG, 0);
@@ -179,4 +201,9 @@ public final class Dispatcher implements StreamsFeature {
     private String clientId() {
         return streams.applicationId() + "-dispatcher-" + UUID.randomUUID();
     }
+
+    /** @param stop is given the time by which the work must end */
+    private record Job(CompletableFuture<Deadline> stop, Future<?> ended) {}
+
+    private record Running(Job reading, Job sending) {}
 }

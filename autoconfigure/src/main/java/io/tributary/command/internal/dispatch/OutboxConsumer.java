@@ -1,120 +1,70 @@
 package io.tributary.command.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
-import io.tributary.command.internal.OutboxEntry;
-import io.tributary.command.internal.ResponseProperties;
-import io.tributary.command.internal.ResponseStats;
-import io.tributary.internal.SparingLog;
+import io.tributary.command.internal.server.Parcel;
+import io.tributary.command.internal.server.Posted;
+import io.tributary.command.internal.server.ResponseQueue;
 import io.tributary.internal.Text;
 import io.tributary.internal.cluster.Cluster;
 import io.tributary.internal.lifecycle.Deadline;
 import java.time.Duration;
-import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.Queue;
-import java.util.TreeSet;
 import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
-import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.consumer.ConsumerRebalanceListener;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
-import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
-import org.apache.kafka.common.utils.Bytes;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Reads the outbox, hands its responses on, and commits up to the first one that has not ended. */
+/** Reads the outbox into the queue, and commits up to the first parcel that has not ended. */
 final class OutboxConsumer implements AutoCloseable, ConsumerRebalanceListener {
 
     static final Duration CLOSE = Duration.ofSeconds(1);
+
     private static final Logger log = LoggerFactory.getLogger(OutboxConsumer.class);
     private static final Duration COMMIT_PAUSE = Duration.ofSeconds(1);
+    private static final Duration BUSY = Duration.ofMillis(5);
+    private static final Duration IDLE = Duration.ofMillis(200);
+    private static final byte[] NO_VALUE = {};
 
     private final String outbox;
     private final KafkaConsumer<byte[], byte[]> consumer;
-    private final ResponseProducer producer;
-    private final ResponseProperties properties;
-    private final ResponseStats stats;
-    private final Queue<Delivery> backlog = new ArrayDeque<>();
+    private final ResponseQueue queue;
     private final Map<TopicPartition, Progress> progress = new HashMap<>();
     private Deadline nextCommit = Deadline.after(COMMIT_PAUSE);
-    private final SparingLog refusals = new SparingLog(OutboxConsumer.class);
-    private Duration wait = Duration.ZERO;
 
-    OutboxConsumer(
-            String outbox,
-            Map<String, Object> consumerConfig,
-            ResponseProducer producer,
-            ResponseProperties properties,
-            ResponseStats stats) {
+    OutboxConsumer(String outbox, Map<String, Object> consumerConfig, ResponseQueue queue) {
         this.outbox = outbox;
-        this.producer = producer;
-        this.properties = properties;
-        this.stats = stats;
-        try {
-            this.consumer =
-                    new KafkaConsumer<>(consumerConfig, new ByteArrayDeserializer(), new ByteArrayDeserializer());
-        } catch (RuntimeException ex) {
-            producer.close();
-            throw ex;
-        }
+        this.queue = queue;
+        this.consumer = new KafkaConsumer<>(consumerConfig, new ByteArrayDeserializer(), new ByteArrayDeserializer());
         consumer.subscribe(List.of(outbox), this);
     }
 
     void step() {
-        ConsumerRecords<byte[], byte[]> records = consumer.poll(wait);
-        records.forEach(this::accept);
-        // The position is also past a transaction's marker, which would otherwise count as lag for ever.
-        records.nextOffsets()
-                .forEach((partition, next) ->
-                        progress.computeIfAbsent(partition, unused -> new Progress()).next = next.offset());
-        while (!backlog.isEmpty() && producer.offer(backlog.element())) {
-            backlog.remove();
-        }
-        wait = producer.sendReady();
-        if (backlog.isEmpty()) {
-            consumer.resume(consumer.paused());
-        } else {
-            consumer.pause(consumer.assignment());
-            wait = Duration.ofMillis(1);
-        }
-        if (nextCommit.hasPassed()) {
-            nextCommit = Deadline.after(COMMIT_PAUSE);
-            Map<TopicPartition, OffsetAndMetadata> offsets = offsets(progress.keySet());
-            offsets.entrySet()
-                    .removeIf(entry -> !requireNonNull(progress.get(entry.getKey()))
-                            .moveCommitTo(entry.getValue().offset()));
-            if (!offsets.isEmpty()) {
-                consumer.commitAsync(offsets, (committed, failure) -> log.debug("Committed {}", committed, failure));
-            }
-        }
+        step(IDLE);
     }
 
-    /** Delivers what Streams wrote before it stopped. What is left stays in the outbox for the next owner. */
-    void drain(Deadline deadline, Cluster cluster) {
+    /** Has what Streams wrote before it stopped delivered. What is left stays in the outbox for the next owner. */
+    void drain(Deadline deadline, Cluster cluster, BooleanSupplier isSettled) {
         try {
             Cluster hurried = cluster.within(deadline.remaining());
-            Map<Integer, Long> ends = hurried.offsets(
-                    requireNonNull(hurried.describe(List.of(outbox)).get(outbox)),
-                    OffsetSpec.latest(),
-                    IsolationLevel.READ_UNCOMMITTED);
+            Map<Integer, Long> ends = hurried.endOffsets(
+                    requireNonNull(hurried.describe(List.of(outbox)).get(outbox)));
             BooleanSupplier read = () -> consumer.assignment().stream()
                     .allMatch(partition -> consumer.position(partition, deadline.remaining())
                             >= ends.getOrDefault(partition.partition(), 0L));
-            while (!deadline.hasPassed() && !(backlog.isEmpty() && producer.isSettled() && read.getAsBoolean())) {
-                wait = Duration.ofMillis(5);
-                step();
+            while (!deadline.hasPassed() && !(isSettled.getAsBoolean() && read.getAsBoolean())) {
+                step(BUSY);
             }
         } catch (KafkaException ex) {
             log.warn("Some responses may stay in '{}' until an instance runs again: {}", outbox, Text.cause(ex));
@@ -126,7 +76,6 @@ final class OutboxConsumer implements AutoCloseable, ConsumerRebalanceListener {
 
     @Override
     public void onPartitionsRevoked(Collection<TopicPartition> partitions) {
-        producer.sendReady();
         try {
             consumer.commitSync(offsets(partitions), CLOSE);
         } catch (KafkaException ex) {
@@ -142,42 +91,47 @@ final class OutboxConsumer implements AutoCloseable, ConsumerRebalanceListener {
 
     @Override
     public void close() {
-        try (producer) {
-            consumer.close(org.apache.kafka.clients.consumer.CloseOptions.timeout(CLOSE));
+        consumer.close(org.apache.kafka.clients.consumer.CloseOptions.timeout(CLOSE));
+    }
+
+    private void step(Duration wait) {
+        boolean hasRoom = queue.fromOutbox().hasRoom();
+        if (hasRoom) {
+            consumer.resume(consumer.paused());
+        } else {
+            consumer.pause(consumer.assignment());
+        }
+        ConsumerRecords<byte[], byte[]> records = consumer.poll(hasRoom ? wait : BUSY);
+        records.partitions().forEach(partition -> post(records.records(partition), progressIn(partition)));
+        // The position is also past a transaction's marker, which would otherwise count as lag for ever.
+        records.nextOffsets().forEach((partition, next) -> progressIn(partition).next = next.offset());
+        if (nextCommit.hasPassed()) {
+            nextCommit = Deadline.after(COMMIT_PAUSE);
+            Map<TopicPartition, OffsetAndMetadata> offsets = offsets(progress.keySet());
+            offsets.entrySet()
+                    .removeIf(entry -> !progressIn(entry.getKey())
+                            .moveCommitTo(entry.getValue().offset()));
+            if (!offsets.isEmpty()) {
+                consumer.commitAsync(offsets, (committed, failure) -> log.debug("Committed {}", committed, failure));
+            }
         }
     }
 
-    private void accept(ConsumerRecord<byte[], byte[]> record) {
-        Runnable finished = progress.computeIfAbsent(
-                        new TopicPartition(record.topic(), record.partition()), unused -> new Progress())
-                .begin(record.offset());
-        Consumer<ResponseStats.Outcome> end = outcome -> {
-            stats.outcomes().add(outcome);
-            finished.run();
-            if (outcome != ResponseStats.Outcome.DELIVERED) {
-                refusals.warn(
-                        outcome,
-                        () -> "A response for '" + Text.line(Bytes.wrap(record.key())) + "' was not delivered: "
-                                + Text.dashed(outcome.name()) + ". Allowed topics are " + properties.allowedTopics());
-            }
-        };
-        OutboxEntry entry;
-        try {
-            entry = OutboxEntry.fromBytes(record.value());
-        } catch (RuntimeException notAResponse) {
-            end.accept(ResponseStats.Outcome.UNDELIVERABLE);
-            return;
-        }
-        if (properties.allows(entry.topic()) && !entry.topic().equals(outbox)) {
-            backlog.add(new Delivery(entry, record.headers(), Deadline.after(properties.deliveryTimeout()), end));
-        } else {
-            end.accept(ResponseStats.Outcome.NOT_ALLOWED);
-        }
+    private void post(List<ConsumerRecord<byte[], byte[]>> records, Progress partition) {
+        Parcel parcel = queue.fromOutbox().newParcel(records.get(0).offset());
+        records.forEach(record -> parcel.add(requireNonNullElse(record.value(), NO_VALUE), record.headers()));
+        queue.post(parcel, partition.posted);
+        partition.next = records.get(records.size() - 1).offset() + 1;
+    }
+
+    private Progress progressIn(TopicPartition partition) {
+        return progress.computeIfAbsent(partition, unused -> new Progress());
     }
 
     private Map<TopicPartition, OffsetAndMetadata> offsets(Collection<TopicPartition> partitions) {
         Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        progress.forEach((partition, one) -> offsets.put(partition, new OffsetAndMetadata(one.firstUnfinished())));
+        progress.forEach((partition, one) ->
+                offsets.put(partition, new OffsetAndMetadata(one.posted.firstUnfinished(one.next))));
         offsets.keySet().retainAll(partitions);
         return offsets;
     }
@@ -185,19 +139,9 @@ final class OutboxConsumer implements AutoCloseable, ConsumerRebalanceListener {
     /** One outbox partition, for as long as this instance owns it. */
     private static final class Progress {
 
-        private final NavigableSet<Long> unfinished = new TreeSet<>();
+        private final Posted posted = new Posted();
         private long next;
         private long committed = -1;
-
-        Runnable begin(long offset) {
-            unfinished.add(offset);
-            next = offset + 1;
-            return () -> unfinished.remove(offset);
-        }
-
-        long firstUnfinished() {
-            return unfinished.isEmpty() ? next : unfinished.first();
-        }
 
         boolean moveCommitTo(long offset) {
             boolean moved = offset != committed;

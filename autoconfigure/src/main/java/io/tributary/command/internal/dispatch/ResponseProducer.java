@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import io.tributary.command.internal.ResponseProperties;
 import io.tributary.command.internal.ResponseStats;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.DescribeTopicsOptions;
@@ -32,6 +35,7 @@ final class ResponseProducer implements AutoCloseable {
     private final ResponseProperties properties;
     private final Map<String, Destination> destinations = new HashMap<>();
     private final Queue<Runnable> callbacks = new ConcurrentLinkedQueue<>();
+    private final Set<Delivery> unfinished = Collections.newSetFromMap(new IdentityHashMap<>());
     private long bytes;
 
     ResponseProducer(Producer<byte[], byte[]> producer, Admin admin, ResponseProperties properties) {
@@ -54,6 +58,7 @@ final class ResponseProducer implements AutoCloseable {
             }
         }
         bytes += delivery.size();
+        unfinished.add(delivery);
         destinations.computeIfAbsent(topic, unused -> new Destination()).add(delivery);
         return true;
     }
@@ -87,6 +92,11 @@ final class ResponseProducer implements AutoCloseable {
     /** Whether everything has been delivered that can be. */
     boolean isSettled() {
         return destinations.values().stream().allMatch(destination -> destination.isEmpty() || destination.isStuck());
+    }
+
+    /** What it has accepted and not ended, in no order. */
+    Set<Delivery> unfinished() {
+        return unfinished;
     }
 
     @Override
@@ -144,6 +154,8 @@ final class ResponseProducer implements AutoCloseable {
     private void retry(Destination destination, Delivery failed, Delivery next) {
         if (destination.equals(destinations.get(failed.entry().topic()))) {
             bytes += next.size() - failed.size();
+            unfinished.remove(failed);
+            unfinished.add(next);
             destination.queue.addFirst(next);
         } else {
             end(failed, ResponseStats.Outcome.EVICTED);
@@ -163,6 +175,7 @@ final class ResponseProducer implements AutoCloseable {
 
     private void end(Delivery delivery, ResponseStats.Outcome outcome) {
         bytes -= delivery.size();
+        unfinished.remove(delivery);
         delivery.end().accept(outcome);
     }
 }

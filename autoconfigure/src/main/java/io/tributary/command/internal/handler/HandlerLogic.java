@@ -37,6 +37,7 @@ final class HandlerLogic implements StepLogic {
     private final Codec responses;
     private final ResponseAddressing addressing;
     private final HandledCommands handled;
+    private final MemoryResponses fromMemory;
 
     HandlerLogic(
             StepTask task,
@@ -44,6 +45,7 @@ final class HandlerLogic implements StepLogic {
             Codec responses,
             ResponseAddressing addressing,
             HandledCommands handled,
+            MemoryResponses fromMemory,
             @Nullable States states,
             Sagas sagas,
             Runnable commitSoon) {
@@ -59,12 +61,14 @@ final class HandlerLogic implements StepLogic {
         this.responses = responses;
         this.addressing = addressing;
         this.handled = handled;
+        this.fromMemory = fromMemory;
     }
 
     @Override
     public Consumer<StepRecord> intake(Consumer<StepRecord> runner) {
         return record -> {
             sagas.arrived(record);
+            fromMemory.arrived(record.source());
             runner.accept(record);
         };
     }
@@ -198,13 +202,18 @@ final class HandlerLogic implements StepLogic {
 
     /** Returns what remembers and sends it. */
     private Runnable prepareResponse(StepRecord record, byte @Nullable [] identity, Response response) {
-        Runnable remember = identity == null
-                ? () -> {}
-                : writable(() -> handled.prepare(identity, record.source().offset(), response));
+        long offset = record.source().offset();
+        boolean skipsOutbox = identity != null && fromMemory.takes(record.source());
+        Runnable remember =
+                identity == null ? () -> {} : writable(() -> handled.prepare(identity, offset, response, skipsOutbox));
         CheckedRecord addressed = writable(() -> addressing.address(record, response, now()));
         return () -> {
             remember.run();
-            send(addressed);
+            if (skipsOutbox && addressed != null && addressed.sink().equals(addressing.outbox())) {
+                fromMemory.add(offset, addressed.record());
+            } else {
+                send(addressed);
+            }
             commitSoon.run();
         };
     }

@@ -152,21 +152,33 @@ public record HandlerStep(
         }
         Map<String, Sink> senders =
                 senderTopics().collect(Collectors.toMap(topic -> topic, topic -> node.sink(SENDS + topic)));
+        ResponseRecovery.Commands commands = new ResponseRecovery.Commands(source, node.pipeline());
+        // A response must stay stored for as long as its delivery can take.
+        boolean answersFromMemory = node.isExactlyOnce()
+                && settings.deduplicationWindow()
+                                .compareTo(responding
+                                        .properties()
+                                        .deliveryTimeout()
+                                        .multipliedBy(2))
+                        >= 0;
         node.process(
                 task -> {
                     Runnable commit = task.context()::commit;
                     Runnable commitSoon =
                             node.isExactlyOnce() ? () -> task.thread().pace().commitSoon(commit) : () -> {};
+                    ResponseAddressing addressing = new ResponseAddressing(
+                            outbox, slots.slotOf(source, task.context().taskId().partition()), shared, responding);
+                    HandledCommands stored =
+                            new HandledCommands(task, handled, settings.deduplicationWindow(), node.isExactlyOnce());
+                    ResponseRecovery recovery = new ResponseRecovery(task, commands, stored, addressing);
                     return new HandlerLogic(
                             task,
                             events,
                             responses,
-                            new ResponseAddressing(
-                                    outbox,
-                                    slots.slotOf(source, task.context().taskId().partition()),
-                                    shared,
-                                    responding),
-                            new HandledCommands(task, handled, settings.deduplicationWindow(), node.isExactlyOnce()),
+                            addressing,
+                            stored,
+                            new MemoryResponses(
+                                    task, stored, responding.queue(), () -> answersFromMemory && recovery.isDone()),
                             states == null ? null : new States(states, task, slots.partitionsOf(source)),
                             new Sagas(
                                     task,

@@ -72,8 +72,11 @@ record ResponseAddressing(Sink outbox, int slot, @Nullable Sink shared, Respondi
     /** Whether someone waits for the command's response. */
     boolean hasCaller(StepRecord record) {
         Headers command = record.headers();
-        return command.lastHeader(responding.properties().headers().topicIn(command)) != null
-                || (shared != null && command.lastHeader(CommandHeaders.CALL_ID) != null);
+        return namesTopic(command) || (shared != null && command.lastHeader(CommandHeaders.CALL_ID) != null);
+    }
+
+    boolean namesTopic(Headers command) {
+        return command.lastHeader(responding.properties().headers().topicIn(command)) != null;
     }
 
     void count(ResponseStats.Outcome outcome) {

@@ -99,6 +99,17 @@ public final class ConfiguredStreams implements ClusterRecords.ClientConfigs {
         return plain;
     }
 
+    /** The same for one that reads a source again. Only the main consumer's settings may give the right to that. */
+    public Map<String, Object> sourceConsumerConfig(String clientId) {
+        Map<String, Object> plain = plainConsumerConfig(clientId);
+        config.originalsWithPrefix(StreamsConfig.MAIN_CONSUMER_PREFIX).forEach((key, value) -> {
+            if (!key.matches("group\\..*|client\\.id|enable\\.auto\\.commit")) {
+                plain.put(key, value);
+            }
+        });
+        return plain;
+    }
+
     /** The user's settings for producers, for one outside Streams that has no transactions. */
     @Override
     public Map<String, Object> plainProducerConfig(String clientId) {
