@@ -49,7 +49,7 @@ import org.springframework.util.function.ThrowingConsumer;
 
 /**
  * A table in RocksDB, with the options that Kafka gives its own stores, and with hashes that spare a lookup the search of the
- * write buffer and of a block. There is no write-ahead log: a crash loses the last batches whole, with their index entries and the offsets that they
+ * write buffer and of a block. Single rows share the cache of blocks. There is no write-ahead log: a crash loses the last batches whole, with their index entries and the offsets that they
  * noted, and the topic has them.
  */
 public final class RocksStorage implements Storage {
@@ -206,9 +206,10 @@ public final class RocksStorage implements Storage {
     }
 
     private Options options(String name, Map<String, Object> streamsSettings) {
+        LRUCache cache = own(new LRUCache(50L << 20));
         Options options = own(new Options())
                 .setTableFormatConfig(new BlockBasedTableConfig()
-                        .setBlockCache(own(new LRUCache(50L << 20)))
+                        .setBlockCache(cache)
                         .setBlockSize(4_096)
                         .setDataBlockIndexType(DataBlockIndexType.kDataBlockBinaryAndHash)
                         .setBlockRestartInterval(4)
@@ -227,6 +228,9 @@ public final class RocksStorage implements Storage {
             RocksDBConfigSetter setter = BeanUtils.instantiateClass(type, RocksDBConfigSetter.class);
             setter.setConfig(name, options, streamsSettings);
             resources.push(() -> setter.close(name, options));
+        } else {
+            // A setter may bound all memory with a cache of its own, which this one would escape.
+            options.setRowCache(cache);
         }
         return options;
     }
