@@ -3,6 +3,7 @@ package io.tributary.table.internal.store;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.tributary.plan.internal.config.NewKeyStores;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -224,12 +225,13 @@ public final class RocksStorage implements Storage {
                 .setCreateMissingColumnFamilies(true)
                 .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)
                 .setIncreaseParallelism(Math.max(2, Runtime.getRuntime().availableProcessors()));
-        if (streamsSettings.get(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG) instanceof Class<?> type) {
+        if (streamsSettings.get(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG) instanceof Class<?> type
+                && type != NewKeyStores.class) {
             RocksDBConfigSetter setter = BeanUtils.instantiateClass(type, RocksDBConfigSetter.class);
             setter.setConfig(name, options, streamsSettings);
             resources.push(() -> setter.close(name, options));
         } else {
-            // A setter may bound all memory with a cache of its own, which this one would escape.
+            // The user's setter may bound all memory with a cache of its own, which this one would escape.
             options.setRowCache(cache);
         }
         return options;
