@@ -24,7 +24,7 @@ record AllocationRuns(Arena arena) {
     static final String PREFIX = "allocation.";
 
     private static final int RECORDS = 150_000;
-    private static final Map<String, Integer> BYTES = Map.of("joins", 8_200, "debezium", 13_200, "commands", 13_100);
+    private static final Map<String, Integer> BYTES = Map.of("joins", 8_200, "debezium", 13_200, "commands", 10_200);
 
     void run() {
         UnaryOperator<String> snakeCase = RowShapes.snakeCase();

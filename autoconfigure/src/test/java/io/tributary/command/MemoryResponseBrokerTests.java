@@ -13,11 +13,9 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.RecordsToDelete;
-import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.KafkaStreams;
@@ -25,7 +23,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.springframework.kafka.support.KafkaHeaders;
-import org.springframework.util.Assert;
 
 /** Under exactly-once, responses go from memory, and the outbox only makes up for what could not. */
 class MemoryResponseBrokerTests {
@@ -160,7 +157,7 @@ class MemoryResponseBrokerTests {
     @Tag("long")
     void anInstanceThatCannotSendLeavesThatToAnother() {
         kafka.create(1, replies);
-        app.streams("producer.interceptor.classes=" + NoDispatcher.class.getName())
+        app.streams("producer.interceptor.classes=" + BrokenSenders.NeverStarting.class.getName())
                 .start();
         ask("first");
         eventually(() -> assertThat(outbox()).hasSize(1));
@@ -176,12 +173,13 @@ class MemoryResponseBrokerTests {
     @Tag("long")
     void whatAFailedSenderHadAcceptedIsSentByItsSuccessor() {
         kafka.create(1, replies);
-        app.streams("producer.partitioner.class=" + FailingOnce.class.getName()).start();
+        app.streams("producer.partitioner.class=" + BrokenSenders.FailingOnce.class.getName())
+                .start();
 
         ask("first");
 
         assertThat(answers(1)).containsExactly("first");
-        assertThat(FailingOnce.STRUCK).isTrue();
+        assertThat(BrokenSenders.FailingOnce.STRUCK).isTrue();
         assertThat(outbox()).isEmpty();
     }
 
@@ -270,42 +268,5 @@ class MemoryResponseBrokerTests {
                 record -> entries.add(hex.formatHex(record.key()) + "="
                         + (record.value() == null ? "" : hex.formatHex(record.value()))));
         return entries;
-    }
-
-    public static final class NoDispatcher implements ProducerInterceptor<byte[], byte[]> {
-        @Override
-        public void configure(Map<String, ?> config) {
-            Assert.state(!config.get("client.id").toString().contains("-dispatcher-"), "broken on purpose");
-        }
-
-        @Override
-        public ProducerRecord<byte[], byte[]> onSend(ProducerRecord<byte[], byte[]> record) {
-            return record;
-        }
-
-        @Override
-        public void close() {}
-    }
-
-    public static final class FailingOnce implements org.apache.kafka.clients.producer.Partitioner {
-        static final AtomicBoolean STRUCK = new AtomicBoolean();
-
-        @Override
-        public int partition(
-                String topic,
-                Object key,
-                byte[] keyBytes,
-                Object value,
-                byte[] valueBytes,
-                org.apache.kafka.common.Cluster cluster) {
-            Assert.state(!topic.startsWith("tributary.responses.") || STRUCK.getAndSet(true), "broken on purpose");
-            return 0;
-        }
-
-        @Override
-        public void configure(Map<String, ?> config) {}
-
-        @Override
-        public void close() {}
     }
 }
