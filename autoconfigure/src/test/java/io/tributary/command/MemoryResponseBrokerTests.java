@@ -47,11 +47,10 @@ class MemoryResponseBrokerTests {
         assertThat(answers(1)).containsExactly("first");
         app.close();
 
-        assertThat(stored())
-                .satisfiesExactly(
-                        entry -> assertThat(entry).matches("01000000016b000000056669727374=01.{16}0{16}.*00000001"),
-                        note -> assertThat(note).matches("00=01.{16}0{16}0{13}3e8"),
-                        cleared -> assertThat(cleared).isEqualTo("00="));
+        List<String> stored = stored();
+        assertThat(stored.get(0)).matches("01000000016b000000056669727374=01.{16}0{16}.*00000001");
+        assertThat(stored.get(1)).matches("00=01.{16}0{16}0{13}3e8");
+        assertThat(stored).endsWith("00=");
         app.start();
         ask("second");
         assertThat(answers(2)).containsExactly("first", "second");

@@ -17,12 +17,14 @@ import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Callback;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
@@ -61,7 +63,7 @@ class LostTransactionBrokerTests {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"commit", "callback", "server, but done", "timeout"})
+    @ValueSource(strings = {"commit", "callback", "expiry", "server, but done", "timeout"})
     void aCommandGetsTheResponseOfTheRunThatHasCommitted(String where) {
         String replies = Kafka.unique("tributary.responses.lost");
         kafka.create(1, replies);
@@ -106,6 +108,7 @@ class LostTransactionBrokerTests {
 
     private static final class Failing extends KafkaProducer<byte[], byte[]> {
         private final Predicate<String> failsAt;
+        private volatile Callback lastSend;
 
         Failing(Map<String, Object> config, Predicate<String> failsAt) {
             super(config, new ByteArraySerializer(), new ByteArraySerializer());
@@ -117,10 +120,22 @@ class LostTransactionBrokerTests {
             if (failsAt.test("send")) {
                 throw new KafkaException("in an error state", new TransactionAbortableException("ended"));
             }
+            lastSend = callback;
             return super.send(
                     record,
                     (written, ex) -> callback.onCompletion(
                             written, failsAt.test("callback") ? new InvalidTxnStateException("ended") : ex));
+        }
+
+        @Override
+        public void sendOffsetsToTransaction(
+                Map<TopicPartition, OffsetAndMetadata> offsets,
+                org.apache.kafka.clients.consumer.ConsumerGroupMetadata group) {
+            if (failsAt.test("expiry")) {
+                lastSend.onCompletion(null, new org.apache.kafka.common.errors.TimeoutException("expired"));
+                throw new KafkaException("in an error state", new KafkaException("not acknowledged"));
+            }
+            super.sendOffsetsToTransaction(offsets, group);
         }
 
         @Override

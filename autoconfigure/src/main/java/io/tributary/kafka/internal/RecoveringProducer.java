@@ -8,6 +8,7 @@ import org.apache.kafka.common.errors.InvalidPidMappingException;
 import org.apache.kafka.common.errors.InvalidProducerEpochException;
 import org.apache.kafka.common.errors.InvalidTxnStateException;
 import org.apache.kafka.common.errors.OutOfOrderSequenceException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TransactionAbortableException;
 import org.apache.kafka.common.protocol.Errors;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +19,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecoveringProducer extends ForwardingHandler<Producer<byte[], byte[]>> {
 
+    /** Streams recovers from such a send, unless it first hears of it in the commit, whose error may not name the cause. */
+    private volatile boolean sendHasExpired;
+
     RecoveringProducer(Producer<byte[], byte[]> producer) {
         super(producer, Producer.class);
     }
@@ -26,12 +30,21 @@ final class RecoveringProducer extends ForwardingHandler<Producer<byte[], byte[]
     protected @Nullable Object handle(Method method, Object[] arguments) throws Throwable {
         boolean sends = method.getName().equals("send");
         if (sends && arguments.length == 2 && arguments[1] instanceof Callback callback) {
-            arguments[1] = (Callback) (written, ex) -> callback.onCompletion(written, isLost(ex) ? fenced(ex) : ex);
+            arguments[1] = (Callback) (written, ex) -> {
+                if (ex instanceof RetriableException) {
+                    sendHasExpired = true;
+                }
+                callback.onCompletion(written, isLost(ex) ? fenced(ex) : ex);
+            };
+        } else if (method.getName().equals("beginTransaction")) {
+            sendHasExpired = false;
         }
         try {
             return forward(method, arguments);
         } catch (KafkaException ex) {
-            if (!isLost(ex) || method.getName().equals("initTransactions")) {
+            boolean commits = method.getName().equals("sendOffsetsToTransaction")
+                    || method.getName().equals("commitTransaction");
+            if (!(isLost(ex) || (commits && sendHasExpired)) || method.getName().equals("initTransactions")) {
                 throw ex;
             }
             // After a send, Streams looks only at the cause.
