@@ -3,8 +3,8 @@ package io.tributary.internal;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
- * The heap that an instance may fill with records that are on their way: those fetched ahead, and those that steps hold.
- * Each topic and each step draws on it through a share.
+ * The heap that an instance may fill with one kind of thing, such as the records that are fetched ahead or held by steps.
+ * Each topic, step or store draws on it through a share.
  */
 public final class MemoryBudget {
 

@@ -18,11 +18,15 @@ final class Commits {
     private static final int REST_PER_EXCESS = 4;
     private static final long LONGEST_REST = Duration.ofSeconds(1).toNanos();
 
+    /** So many requests for one commit come from callers whose next ones are on their way. */
+    private static final int CROWD = 64;
+
     private @Nullable Runnable urgent;
     private @Nullable Runnable ordinary;
     private Deadline urgentDue = after(0);
     private Deadline ordinaryDue = after(0);
     private Deadline rested = after(0);
+    private int urgentRequests;
     private long committing;
     private long last;
     /** Otherwise Streams commits at its own interval, so that a rest would only delay answers. */
@@ -32,8 +36,15 @@ final class Commits {
     void soon(Runnable request) {
         if (urgent == null) {
             urgentDue = after(Math.max(WORK_BEFORE_URGENT, last));
+            urgentRequests = 0;
         }
         urgent = request;
+        urgentRequests++;
+    }
+
+    /** Whether the next commit is worth a short wait for more records to share it. */
+    boolean expectsMore() {
+        return urgent != null && urgentRequests >= CROWD && !urgentDue.hasPassed();
     }
 
     void inTime(Runnable request) {

@@ -31,6 +31,7 @@ public final class ExpiringStore implements AutoCloseable {
     private final long lifeMillis;
     private final Duration betweenSweeps;
     private final Timer timer;
+    private final KnownKeys keys;
     private byte @Nullable [] cursor;
     /** How many entries the sweeps have yet to look at. */
     private long owed;
@@ -56,6 +57,7 @@ public final class ExpiringStore implements AutoCloseable {
         this.settled = settled;
         this.store = store.in(context);
         this.format = format;
+        this.keys = new KnownKeys(thread.filterMemory());
         this.clock = () -> thread.clock().now(context);
         this.lifeMillis = life.toMillis();
         this.betweenSweeps = Duration.ofSeconds(life.toDays() > 7 ? 60 : 2);
@@ -75,12 +77,13 @@ public final class ExpiringStore implements AutoCloseable {
 
     /** The same, as of the time at which a record was written. */
     public @Nullable FrameReader get(byte[] key, long time) {
-        byte[] stored = store.get(key);
+        byte[] stored = keys.mayHave(key) ? store.get(key) : null;
         FrameReader entry = stored == null ? null : format.reader(stored);
         return entry == null || time - entry.int64() >= lifeMillis ? null : entry;
     }
 
     public void put(byte[] key, byte @Nullable [] entry) {
+        keys.written(key);
         store.put(key, entry);
         owed += 2;
     }
@@ -88,6 +91,7 @@ public final class ExpiringStore implements AutoCloseable {
     @Override
     public void close() {
         timer.stop();
+        keys.forget();
     }
 
     /** Each sweep scans on, twice as far as the store has grown and for as long as much has expired, so no index of deadlines is needed. */
@@ -111,6 +115,9 @@ public final class ExpiringStore implements AutoCloseable {
 
     private List<byte[]> findExpired(long now, int toScan) {
         oldestOfRound = Math.min(oldestOfRound, now);
+        if (cursor == null) {
+            keys.beginScan();
+        }
         List<byte[]> expired = new ArrayList<>();
         try (KeyValueIterator<byte[], byte[]> entries = store.range(cursor, null)) {
             for (int left = toScan; left > 0 && entries.hasNext(); left--) {
@@ -119,12 +126,14 @@ public final class ExpiringStore implements AutoCloseable {
                 if (now - time >= lifeMillis) {
                     expired.add(entry.key);
                 } else {
+                    keys.found(entry.key);
                     oldestOfRound = Math.min(oldestOfRound, time);
                 }
             }
             cursor = entries.hasNext() ? entries.peekNextKey() : null;
         }
         if (cursor == null) {
+            keys.endScan();
             oldest = oldestOfRound;
             oldestOfRound = Long.MAX_VALUE;
         }

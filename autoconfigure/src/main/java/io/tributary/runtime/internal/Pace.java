@@ -18,6 +18,8 @@ public final class Pace implements Pacer {
     /** Asking the consumer at every turn would cost quick steps time. */
     private static final Duration BETWEEN_FETCHES = Duration.ofMillis(5);
 
+    private static final Duration FOR_STRAGGLERS = Duration.ofMillis(2);
+
     final BatchSizes batches = new BatchSizes();
     final TimeBudget time = new TimeBudget(batches::excuse);
     private final Predicate<TopicPartition> takes;
@@ -56,6 +58,10 @@ public final class Pace implements Pacer {
         phase = polling;
         try {
             List<TopicPartition> due = fetched.inTurn(takes);
+            if (due.isEmpty() && commits.expectsMore()) {
+                fetched.keep(fetched.fetch(FOR_STRAGGLERS));
+                due = fetched.inTurn(takes);
+            }
             // Streams looks for requests to commit after each poll, also after an empty one.
             boolean committing = commits.request(due.isEmpty());
             ConsumerRecords<byte[], byte[]> records =

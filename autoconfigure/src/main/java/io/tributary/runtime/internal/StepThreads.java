@@ -24,6 +24,8 @@ public final class StepThreads {
 
     private final Clock clock;
     private final MemoryBudget memory;
+    private final MemoryBudget filterMemory =
+            new MemoryBudget(Runtime.getRuntime().maxMemory() / 16);
     private final boolean virtual;
     private final Duration stallLimit;
     private final Map<Thread, ThreadState> threads = new ConcurrentHashMap<>();
@@ -39,7 +41,7 @@ public final class StepThreads {
 
     public ThreadState current() {
         return threads.computeIfAbsent(
-                Thread.currentThread(), thread -> new ThreadState(thread, clock, () -> draining));
+                Thread.currentThread(), thread -> new ThreadState(thread, clock, () -> draining, filterMemory));
     }
 
     public Collection<ThreadState> alive() {

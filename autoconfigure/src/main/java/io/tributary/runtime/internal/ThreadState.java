@@ -1,5 +1,6 @@
 package io.tributary.runtime.internal;
 
+import io.tributary.internal.MemoryBudget;
 import io.tributary.internal.lifecycle.Deadline;
 import java.time.Duration;
 import java.util.HashMap;
@@ -21,16 +22,18 @@ public final class ThreadState {
     private final Thread thread;
     private final Clock clock;
     private final BooleanSupplier draining;
+    private final MemoryBudget filterMemory;
     private final Map<TopicPartition, List<Holder>> holders = new ConcurrentHashMap<>();
     private final Map<String, String> pausedWith = new HashMap<>();
     private final AtomicReference<@Nullable Work> work = new AtomicReference<>();
     private final AtomicInteger looseEnds = new AtomicInteger();
     private final Pace pace = new Pace(this::takes);
 
-    ThreadState(Thread thread, Clock clock, BooleanSupplier draining) {
+    ThreadState(Thread thread, Clock clock, BooleanSupplier draining, MemoryBudget filterMemory) {
         this.thread = thread;
         this.clock = clock;
         this.draining = draining;
+        this.filterMemory = filterMemory;
     }
 
     public Thread thread() {
@@ -67,6 +70,11 @@ public final class ThreadState {
     /** Whether Streams is about to stop, so that nothing new may begin. */
     boolean isDraining() {
         return draining.getAsBoolean();
+    }
+
+    /** The heap that the {@link KnownKeys} of all threads share. */
+    MemoryBudget filterMemory() {
+        return filterMemory;
     }
 
     boolean hasLooseEnds() {

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.tributary.testing.Waits;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 class CommitsTests {
@@ -56,6 +57,25 @@ class CommitsTests {
         Waits.steadily(
                 Duration.ofMillis(300), () -> assertThat(commits.request(true)).isFalse());
         assertThat(requests).hasValue(1);
+    }
+
+    @Test
+    void onlyACommitThatManyHaveAskedForWaitsForMoreAndNotForEver() {
+        commitTakes(Duration.ofHours(1));
+        commits.soon(requests::incrementAndGet);
+        assertThat(commits.expectsMore()).isFalse();
+        IntStream.range(0, 100).forEach(command -> commits.soon(requests::incrementAndGet));
+        assertThat(commits.expectsMore()).isTrue();
+
+        assertThat(commits.request(true)).isTrue();
+        assertThat(commits.expectsMore()).isFalse();
+        commits.soon(requests::incrementAndGet);
+        assertThat(commits.expectsMore()).isFalse();
+
+        assertThat(commits.request(true)).isTrue();
+        commitTakes(Duration.ofMillis(1));
+        IntStream.range(0, 100).forEach(command -> commits.soon(requests::incrementAndGet));
+        Waits.patiently().until(() -> !commits.expectsMore());
     }
 
     @Test

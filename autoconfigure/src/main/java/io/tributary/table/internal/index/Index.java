@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.tributary.internal.Digests;
+import io.tributary.internal.storage.KeyFilter;
 import io.tributary.internal.storage.Ordering;
 import io.tributary.table.TableNotReadyException;
 import io.tributary.table.UnreadableRowException;

@@ -1,45 +1,56 @@
-package io.tributary.table.internal.index;
+package io.tributary.internal.storage;
 
 import java.util.Arrays;
 
-/**
- * Tells that an index has no such key, without a look at its store: a Bloom filter of two bytes a key, which grows in stages.
- * Most prefixes of a text are not keys, and caching each such miss would crowd out the rows.
- */
-final class KeyFilter {
-    static final long EMPTY = 0xCBF29CE484222325L;
+/** Tells that a store has no such key, without a look at it: a Bloom filter of two bytes a key, which grows in stages. */
+public final class KeyFilter {
+    /** The hash of the empty key. */
+    public static final long EMPTY = 0xCBF29CE484222325L;
 
     private static final int KEYS_PER_WORD = 4;
 
     private volatile long[][] stages;
     private long room;
+    private long bytes;
     private volatile int longest;
 
-    KeyFilter(long expected) {
+    public KeyFilter(long expected) {
         stages = new long[][] {newStage(expected)};
     }
 
-    /** The hash of a key that is one byte longer. */
-    static long extend(long hash, byte next) {
-        return (hash ^ (next & 0xFF)) * 0x100000001B3L;
-    }
-
-    /** The length of the longest key. */
-    int longest() {
-        return longest;
-    }
-
-    /** For one thread at a time. */
-    void add(byte[] key) {
+    public static long hash(byte[] key) {
         long hash = EMPTY;
         for (byte next : key) {
             hash = extend(hash, next);
         }
-        longest = Math.max(longest(), key.length);
+        return hash;
+    }
+
+    /** The hash of a key that is one byte longer. */
+    public static long extend(long hash, byte next) {
+        return (hash ^ (next & 0xFF)) * 0x100000001B3L;
+    }
+
+    /** The length of the longest key. */
+    public int longest() {
+        return longest;
+    }
+
+    /** What it takes of the heap, for the thread that adds. */
+    public long bytes() {
+        return bytes;
+    }
+
+    /** For one thread at a time. */
+    public void add(byte[] key) {
+        long hash = hash(key);
+        if (key.length > longest) {
+            longest = key.length;
+        }
         long[][] all = stages;
         if (!mayHave(hash) && --room < 0) {
             all = Arrays.copyOf(all, all.length + 1);
-            all[all.length - 1] = newStage(4L * KEYS_PER_WORD * all[all.length - 2].length);
+            all[all.length - 1] = newStage(2L * KEYS_PER_WORD * all[all.length - 2].length);
             stages = all;
         }
         long[] words = all[all.length - 1];
@@ -47,7 +58,7 @@ final class KeyFilter {
         words[(int) (mixed >>> 32) & (words.length - 1)] |= bits(mixed);
     }
 
-    boolean mayHave(long hash) {
+    public boolean mayHave(long hash) {
         long mixed = mix(hash);
         long bits = bits(mixed);
         for (long[] words : stages) {
@@ -61,6 +72,7 @@ final class KeyFilter {
     private long[] newStage(long keys) {
         int words = Integer.highestOneBit((int) Math.min(1 << 24, Math.max(1_024, keys / KEYS_PER_WORD))) * 2;
         room = (long) words * KEYS_PER_WORD;
+        bytes += (long) words * Long.BYTES;
         return new long[words];
     }
 
