@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -28,6 +29,7 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import java.util.zip.CRC32C;
+import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.utils.Utils;
 import org.apache.kafka.streams.KeyValue;
@@ -230,8 +232,12 @@ record Arena(Kafka kafka, Samples samples) {
 
     /** Fills a topic, unless an earlier part of the benchmark has. */
     void fill(String topic, int count, IntFunction<KeyValue<String, Object>> record) {
+        fill(topic, Map.of(), count, record);
+    }
+
+    void fill(String topic, Map<String, String> config, int count, IntFunction<KeyValue<String, Object>> record) {
         if (!kafka.topics().contains(topic)) {
-            kafka.create(PARTITIONS, topic);
+            kafka.cluster().create(List.of(new NewTopic(topic, PARTITIONS, (short) 1).configs(config)));
             kafka.sendAll(IntStream.range(0, count)
                     .mapToObj(record)
                     .map(one ->

@@ -26,7 +26,11 @@ import org.springframework.util.function.SingletonSupplier;
 record ShapeRuns(Arena arena) {
 
     private static final int WIDE = 3_500_000;
-    private static final int CAPTURED = 1_700_000;
+    private static final int CAPTURED = 3_000_000;
+
+    /** The schemas would otherwise fill 13 GB, and the run would time how a virtual machine's host pages those. */
+    private static final Map<String, String> COMPRESSED = Map.of("compression.type", "lz4");
+
     static final String DEBEZIUM = "tributary.topics.captured.format=debezium";
 
     void run() {
@@ -37,9 +41,9 @@ record ShapeRuns(Arena arena) {
         UnaryOperator<String> snakeCase = RowShapes.snakeCase();
         arena.rounds(
                 List.of(peer("debezium.by-hand", ByHand.class), ours("debezium.tributary", Tributary.class, DEBEZIUM)),
-                () -> arena.fill("captured", CAPTURED, number -> RowShapes.captured(number, snakeCase)),
+                () -> arena.fill("captured", COMPRESSED, CAPTURED, number -> RowShapes.captured(number, snakeCase)),
                 entry -> arena.with(entry, (jvm, out) -> {
-                    arena.samples().add(entry.name(), arena.steadyRate(jvm, out, 200_000, CAPTURED));
+                    arena.samples().add(entry.name(), arena.steadyRate(jvm, out, 400_000, CAPTURED));
                     jvm.stop();
                     arena.requireStartOf(expected.get(), out);
                 }));

@@ -27,15 +27,18 @@ final class HandledCommands {
     private final ExpiringStore entries;
     private final Duration window;
     private final boolean exactlyOnce;
-    private boolean keepsAll;
+
+    /** While an earlier owner's responses are being made up for, no expired entry is removed. */
+    private boolean isRecovering;
 
     HandledCommands(StepTask task, LoggedStore store, Duration window, boolean exactlyOnce) {
         this.store = store;
         this.entries =
-                new ExpiringStore(task.context(), task.thread(), store, ENTRY, window, now -> keepsAll ? 0 : now);
+                new ExpiringStore(task.context(), task.thread(), store, ENTRY, window, now -> isRecovering ? 0 : now);
         this.window = window;
         this.exactlyOnce = exactlyOnce;
         task.onClose(entries::close);
+        this.isRecovering = inDoubt() != null;
     }
 
     /** What the command is remembered by, or null if it is not to be remembered. */
@@ -97,9 +100,13 @@ final class HandledCommands {
                                 .toBytes());
     }
 
-    /** While this is on, no expired entry is removed. */
-    void keepAll(boolean on) {
-        keepsAll = on;
+    boolean isRecovering() {
+        return isRecovering;
+    }
+
+    void endRecovery() {
+        setInDoubt(null);
+        isRecovering = false;
     }
 
     /** Those from the first, and below the second. */

@@ -170,7 +170,7 @@ public record HandlerStep(
                             outbox, slots.slotOf(source, task.context().taskId().partition()), shared, responding);
                     HandledCommands stored =
                             new HandledCommands(task, handled, settings.deduplicationWindow(), node.isExactlyOnce());
-                    ResponseRecovery recovery = new ResponseRecovery(task, commands, stored, addressing);
+                    ResponseRecovery.startIfNeeded(task, commands, stored, addressing);
                     return new HandlerLogic(
                             task,
                             events,
@@ -178,7 +178,10 @@ public record HandlerStep(
                             addressing,
                             stored,
                             new MemoryResponses(
-                                    task, stored, responding.queue(), () -> answersFromMemory && recovery.isDone()),
+                                    task,
+                                    stored,
+                                    responding.queue(),
+                                    () -> answersFromMemory && !stored.isRecovering()),
                             states == null ? null : new States(states, task, slots.partitionsOf(source)),
                             new Sagas(
                                     task,

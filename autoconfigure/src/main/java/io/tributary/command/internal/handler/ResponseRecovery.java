@@ -45,52 +45,52 @@ final class ResponseRecovery {
     private final TopicPartition partition;
     private final HandledCommands handled;
     private final ResponseAddressing addressing;
-    private HandledCommands.@Nullable Offsets left;
+    private HandledCommands.Offsets left;
     private @Nullable KafkaConsumer<byte[], byte[]> consumer;
     private @Nullable Deadline lastTry;
 
-    ResponseRecovery(StepTask task, Commands commands, HandledCommands handled, ResponseAddressing addressing) {
+    private ResponseRecovery(StepTask task, Commands commands, HandledCommands handled, ResponseAddressing addressing) {
         this.task = task;
         this.commands = commands;
         this.partition =
                 new TopicPartition(commands.topic(), task.context().taskId().partition());
         this.handled = handled;
         this.addressing = addressing;
-        this.left = handled.inDoubt();
-        if (left != null) {
-            handled.keepAll(true);
-            task.onClose(this::closeConsumer);
-            task.newTimer(slice -> advance()).within(Timer.AT_ONCE);
+        this.left = requireNonNull(handled.inDoubt());
+    }
+
+    static void startIfNeeded(
+            StepTask task, Commands commands, HandledCommands handled, ResponseAddressing addressing) {
+        if (handled.isRecovering()) {
+            ResponseRecovery recovery = new ResponseRecovery(task, commands, handled, addressing);
+            task.onClose(recovery::closeConsumer);
+            task.newTimer(slice -> recovery.advance()).within(Timer.AT_ONCE);
         }
     }
 
-    boolean isDone() {
-        return left == null;
-    }
-
     private @Nullable Duration advance() {
-        HandledCommands.Offsets wanted = requireNonNull(left);
+
         if (consumer == null && !commands.readers().tryAcquire()) {
             return LOOK_AGAIN;
         }
         ConsumerRecords<byte[], byte[]> records;
         boolean isAtEnd;
         try {
-            KafkaConsumer<byte[], byte[]> reader = consumer != null ? consumer : open(wanted.from());
+            KafkaConsumer<byte[], byte[]> reader = consumer != null ? consumer : open(left.from());
             records = poll(reader);
             isAtEnd = reader.currentLag(partition).orElse(1) <= 0;
         } catch (KafkaException ex) {
             return failed(ex);
         }
-        long from = wanted.from();
+        long from = left.from();
         for (ConsumerRecord<byte[], byte[]> command : records) {
             answer(command);
             from = command.offset() + 1;
         }
-        if (from >= wanted.to() || isAtEnd) {
+        if (from >= left.to() || isAtEnd) {
             return finish();
         }
-        left = new HandledCommands.Offsets(from, wanted.to());
+        left = new HandledCommands.Offsets(from, left.to());
         return records.isEmpty() ? LOOK_AGAIN : Timer.AT_ONCE;
     }
 
@@ -122,9 +122,7 @@ final class ResponseRecovery {
     }
 
     private @Nullable Duration finish() {
-        left = null;
-        handled.setInDoubt(null);
-        handled.keepAll(false);
+        handled.endRecovery();
         closeConsumer();
         return null;
     }
