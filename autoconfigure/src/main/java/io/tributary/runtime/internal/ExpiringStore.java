@@ -31,7 +31,7 @@ public final class ExpiringStore implements AutoCloseable {
     private final long lifeMillis;
     private final Duration betweenSweeps;
     private final Timer timer;
-    private final KnownKeys keys;
+    private final StoredKeys keys;
     private byte @Nullable [] cursor;
     /** How many entries the sweeps have yet to look at. */
     private long owed;
@@ -57,7 +57,7 @@ public final class ExpiringStore implements AutoCloseable {
         this.settled = settled;
         this.store = store.in(context);
         this.format = format;
-        this.keys = new KnownKeys(thread.filterMemory());
+        this.keys = new StoredKeys(thread.filterMemory());
         this.clock = () -> thread.clock().now(context);
         this.lifeMillis = life.toMillis();
         this.betweenSweeps = Duration.ofSeconds(life.toDays() > 7 ? 60 : 2);

@@ -72,7 +72,7 @@ public final class ThreadState {
         return draining.getAsBoolean();
     }
 
-    /** The heap that the {@link KnownKeys} of all threads share. */
+    /** The heap that the {@link StoredKeys} of all threads share. */
     MemoryBudget filterMemory() {
         return filterMemory;
     }

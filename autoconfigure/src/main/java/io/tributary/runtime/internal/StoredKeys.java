@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * Spares a store the question for a key that it lacks, which RocksDB's Java binding answers through a C++ exception. It learns the
  * keys anew from each scan of the whole store. Until one has ended, and once it outgrows its memory, any key may be there.
  */
-final class KnownKeys {
+final class StoredKeys {
 
     private final MemoryBudget.Share memory;
     private @Nullable KeyFilter all;
@@ -18,7 +18,7 @@ final class KnownKeys {
 
     private long charged;
 
-    KnownKeys(MemoryBudget budget) {
+    StoredKeys(MemoryBudget budget) {
         this.memory = budget.newShare();
     }
 
