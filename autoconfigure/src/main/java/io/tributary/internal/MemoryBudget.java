@@ -40,6 +40,10 @@ public final class MemoryBudget {
             return own > 0 && own >= limit - used.get();
         }
 
+        public boolean hasRoomFor(long more) {
+            return used.get() + more <= limit;
+        }
+
         public boolean exceedsHalf() {
             return bytes.get() > limit / 2;
         }

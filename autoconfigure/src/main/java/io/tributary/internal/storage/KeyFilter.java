@@ -7,7 +7,10 @@ public final class KeyFilter {
     /** The hash of the empty key. */
     public static final long EMPTY = 0xCBF29CE484222325L;
 
+    public static final int LEAST_BYTES = 16 << 10;
+
     private static final int KEYS_PER_WORD = 4;
+    private static final int MOST_BYTES_OF_STAGE = 256 << 20;
 
     private volatile long[][] stages;
     private long room;
@@ -15,7 +18,7 @@ public final class KeyFilter {
     private volatile int longest;
 
     public KeyFilter(long expected) {
-        stages = new long[][] {newStage(expected)};
+        stages = new long[][] {newStage(Long.highestOneBit(expected) * 2 / KEYS_PER_WORD * Long.BYTES)};
     }
 
     public static long hash(byte[] key) {
@@ -41,6 +44,15 @@ public final class KeyFilter {
         return bytes;
     }
 
+    /** Whether a new key would add a stage. */
+    public boolean isFull() {
+        return room <= 0;
+    }
+
+    public long bytesOfNextStage() {
+        return Math.min(MOST_BYTES_OF_STAGE, 4L * Long.BYTES * stages[stages.length - 1].length);
+    }
+
     /** For one thread at a time. */
     public void add(byte[] key) {
         long hash = hash(key);
@@ -50,7 +62,7 @@ public final class KeyFilter {
         long[][] all = stages;
         if (!mayHave(hash) && --room < 0) {
             all = Arrays.copyOf(all, all.length + 1);
-            all[all.length - 1] = newStage(2L * KEYS_PER_WORD * all[all.length - 2].length);
+            all[all.length - 1] = newStage(bytesOfNextStage());
             stages = all;
         }
         long[] words = all[all.length - 1];
@@ -69,8 +81,8 @@ public final class KeyFilter {
         return false;
     }
 
-    private long[] newStage(long keys) {
-        int words = Integer.highestOneBit((int) Math.min(1 << 24, Math.max(1_024, keys / KEYS_PER_WORD))) * 2;
+    private long[] newStage(long wantedBytes) {
+        int words = (int) Math.min(MOST_BYTES_OF_STAGE, Math.max(LEAST_BYTES, wantedBytes)) / Long.BYTES;
         room = (long) words * KEYS_PER_WORD;
         bytes += (long) words * Long.BYTES;
         return new long[words];

@@ -1,12 +1,15 @@
 package io.tributary.runtime.internal;
 
+import io.tributary.internal.MemoryBudget;
 import io.tributary.internal.lifecycle.Deadline;
 import io.tributary.internal.storage.FrameReader;
 import io.tributary.internal.storage.FrameWriter;
 import io.tributary.internal.storage.StoredFormat;
+import io.tributary.plan.internal.config.NewKeyStores;
 import io.tributary.runtime.internal.records.LoggedStore;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.LongSupplier;
 import java.util.function.LongUnaryOperator;
@@ -57,12 +60,15 @@ public final class ExpiringStore implements AutoCloseable {
         this.settled = settled;
         this.store = store.in(context);
         this.format = format;
-        this.keys = new StoredKeys(thread.filterMemory());
+        // The application's own options for RocksDB may have a prefix extractor, with which a scan skips keys.
+        this.keys = new StoredKeys(
+                NewKeyStores.replacementIn(context.appConfigs()) == null ? thread.filterMemory() : new MemoryBudget(0));
         this.clock = () -> thread.clock().now(context);
         this.lifeMillis = life.toMillis();
         this.betweenSweeps = Duration.ofSeconds(life.toDays() > 7 ? 60 : 2);
         this.timer = thread.newTimer(context, this::sweep);
         timer.within(betweenSweeps);
+        findExpired(0, MIN_SWEEP); // none is, but a new store's keys are then known from the start
     }
 
     /** The start of an entry, for the caller to complete. */
@@ -119,9 +125,11 @@ public final class ExpiringStore implements AutoCloseable {
             keys.beginScan();
         }
         List<byte[]> expired = new ArrayList<>();
+        byte[] last = null;
         try (KeyValueIterator<byte[], byte[]> entries = store.range(cursor, null)) {
             for (int left = toScan; left > 0 && entries.hasNext(); left--) {
                 KeyValue<byte[], byte[]> entry = entries.next();
+                last = entry.key;
                 long time = format.reader(entry.value).int64();
                 if (now - time >= lifeMillis) {
                     expired.add(entry.key);
@@ -133,10 +141,19 @@ public final class ExpiringStore implements AutoCloseable {
             cursor = entries.hasNext() ? entries.peekNextKey() : null;
         }
         if (cursor == null) {
-            keys.endScan();
+            keys.endScan(endsWith(last));
             oldest = oldestOfRound;
             oldestOfRound = Long.MAX_VALUE;
         }
         return expired;
+    }
+
+    /** Kafka's iterator takes an error of the disk for the end of the store, so a scan is checked from the other side. */
+    private boolean endsWith(byte @Nullable [] key) {
+        try (KeyValueIterator<byte[], byte[]> entries = store.reverseAll()) {
+            return entries.hasNext()
+                    ? Arrays.equals(key, entries.peekNextKey())
+                    : key == null && store.approximateNumEntries() == 0;
+        }
     }
 }

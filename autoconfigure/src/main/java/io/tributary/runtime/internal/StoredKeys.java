@@ -23,51 +23,58 @@ final class StoredKeys {
     }
 
     boolean mayHave(byte[] key) {
-        return all == null || all.mayHave(KeyFilter.hash(key));
+        KeyFilter known = all;
+        return known == null || known.mayHave(KeyFilter.hash(key));
     }
 
     void written(byte[] key) {
-        add(all, key);
-        add(scanned, key);
+        all = with(all, key);
+        charge();
+        found(key);
     }
 
     void beginScan() {
-        scanned = new KeyFilter(0);
+        scanned = memory.hasRoomFor(KeyFilter.LEAST_BYTES) ? new KeyFilter(0) : null;
         charge();
     }
 
     void found(byte[] key) {
-        add(scanned, key);
+        scanned = with(scanned, key);
+        charge();
     }
 
-    void endScan() {
-        all = scanned;
+    /** @param isWhole whether the scan is sure to have passed every key */
+    void endScan(boolean isWhole) {
+        if (isWhole && scanned != null) {
+            all = scanned;
+        }
         scanned = null;
         charge();
     }
 
     void forget() {
         all = null;
-        scanned = null;
-        charge();
+        endScan(false);
     }
 
-    private void add(@Nullable KeyFilter filter, byte[] key) {
-        if (filter != null) {
-            filter.add(key);
-            charge();
+    /** Null if there is no room for the key, since a filter that lacks one is worse than none. */
+    private @Nullable KeyFilter with(@Nullable KeyFilter filter, byte[] key) {
+        if (filter == null || (filter.isFull() && !memory.hasRoomFor(filter.bytesOfNextStage()))) {
+            return null;
         }
+        filter.add(key);
+        return filter;
     }
 
     private void charge() {
-        long bytes = (all == null ? 0 : all.bytes()) + (scanned == null ? 0 : scanned.bytes());
-        long more = bytes - charged;
-        if (more != 0) {
-            memory.add(more);
+        long bytes = bytesOf(all) + bytesOf(scanned);
+        if (bytes != charged) {
+            memory.add(bytes - charged);
             charged = bytes;
-            if (more > 0 && memory.isFull()) {
-                forget();
-            }
         }
+    }
+
+    private static long bytesOf(@Nullable KeyFilter filter) {
+        return filter == null ? 0 : filter.bytes();
     }
 }

@@ -1,6 +1,10 @@
 package io.tributary.runtime.internal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.mockito.AdditionalAnswers.delegatesTo;
+import static org.mockito.Mockito.doReturn;
+import static org.mockito.Mockito.mock;
+import static org.mockito.Mockito.spy;
 
 import io.tributary.internal.MemoryBudget;
 import io.tributary.internal.storage.FrameReader;
@@ -14,8 +18,10 @@ import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.serialization.Serdes;
+import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.processor.api.MockProcessorContext;
 import org.apache.kafka.streams.state.KeyValueStore;
+import org.apache.kafka.streams.state.RocksDBConfigSetter;
 import org.apache.kafka.streams.state.Stores;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -42,7 +48,7 @@ class ExpiringStoreTests {
 
     /** Scans take several sweeps, with writes between them. The clock also goes back, and the smaller memory runs out. */
     @ParameterizedTest
-    @ValueSource(ints = {100_000, 100_000_000})
+    @ValueSource(ints = {90_000, 100_000_000})
     void whatIsStoredIsFoundThroughSweepsAndRestarts(int memory) {
         Random random = new Random(memory);
         MemoryBudget budget = new MemoryBudget(memory);
@@ -76,30 +82,49 @@ class ExpiringStoreTests {
 
     @Test
     void aNewKeyIsNotLookedForOnceTheStoreHasBeenScanned() {
+        IntStream.range(0, 700).forEach(this::storeBehindItsBack);
         ExpiringStore entries = start(new MemoryBudget(1 << 20));
-        storeBehindItsBack(1);
-        assertThat(entries.get(key(1))).isNotNull();
+        assertThat(asksTheStore(entries)).isTrue();
 
         sweep();
-        storeBehindItsBack(2);
-        assertThat(entries.get(key(1))).isNotNull();
-        assertThat(entries.get(key(2))).isNull();
+        assertThat(asksTheStore(entries)).isFalse();
+        assertThat(IntStream.range(0, 700)).allMatch(id -> entries.get(key(id)) != null);
+    }
+
+    @Test
+    @SuppressWarnings("unchecked")
+    void aScanThatEndsEarlyHidesNoKey() {
+        IntStream.range(0, 10).forEach(this::storeBehindItsBack);
+        KeyValueStore<byte[], byte[]> failing = mock(KeyValueStore.class, delegatesTo(store));
+        doReturn(store.range(null, key(4))).when(failing).range(null, null);
+        context.addStateStore(failing);
+
+        ExpiringStore entries = start(new MemoryBudget(1 << 20));
+
+        assertThat(IntStream.range(0, 10)).allMatch(id -> entries.get(key(id)) != null);
+    }
+
+    @Test
+    void scansAreNotTrustedUnderTheApplicationsOwnOptionsForRocksDb() {
+        MockProcessorContext<Void, Void> tuned = spy(context);
+        doReturn(Map.of(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG, RocksDBConfigSetter.class))
+                .when(tuned)
+                .appConfigs();
+
+        assertThat(asksTheStore(start(tuned, new MemoryBudget(1 << 20)))).isTrue();
     }
 
     @Test
     void keysThatOutgrowTheirMemoryAreLookedForUntilTheyHaveExpired() {
-        MemoryBudget budget = new MemoryBudget(100_000);
+        MemoryBudget budget = new MemoryBudget(50_000);
         ExpiringStore entries = start(budget);
-        sweep();
         IntStream.range(0, 20_000)
                 .forEach(id -> entries.put(key(id), entries.newEntry().toBytes()));
-        storeBehindItsBack(-1);
-        assertThat(entries.get(key(-1))).isNotNull();
+        assertThat(asksTheStore(entries)).isTrue();
 
         pass(LIFE.toMillis());
         sweep();
-        storeBehindItsBack(-2);
-        assertThat(entries.get(key(-2))).isNull();
+        assertThat(asksTheStore(entries)).isFalse();
     }
 
     @Test
@@ -107,21 +132,30 @@ class ExpiringStoreTests {
         MemoryBudget budget = new MemoryBudget(40_000);
         for (int task = 0; task < 10; task++) {
             try (ExpiringStore entries = start(budget)) {
-                sweep();
-                storeBehindItsBack(task);
-                assertThat(entries.get(key(task))).isNull();
+                assertThat(asksTheStore(entries)).isFalse();
             }
         }
     }
 
-    /** Nothing does so in an application. Here it shows whether the store is asked. */
+    /** Only here does anything else write to the store. */
+    private boolean asksTheStore(ExpiringStore entries) {
+        storeBehindItsBack(-1);
+        boolean isFound = entries.get(key(-1)) != null;
+        store.delete(key(-1));
+        return isFound;
+    }
+
     private void storeBehindItsBack(int id) {
         store.put(key(id), FORMAT.writer().int64(now).toBytes());
     }
 
     private ExpiringStore start(MemoryBudget budget) {
+        return start(context, budget);
+    }
+
+    private ExpiringStore start(MockProcessorContext<Void, Void> task, MemoryBudget budget) {
         return new ExpiringStore(
-                context,
+                task,
                 new ThreadState(Thread.currentThread(), new Clock() {}, () -> false, budget),
                 new LoggedStore(store.name(), null, null, null),
                 FORMAT,

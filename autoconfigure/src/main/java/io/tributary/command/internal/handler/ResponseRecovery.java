@@ -69,7 +69,6 @@ final class ResponseRecovery {
     }
 
     private @Nullable Duration advance() {
-
         if (consumer == null && !commands.readers().tryAcquire()) {
             return LOOK_AGAIN;
         }

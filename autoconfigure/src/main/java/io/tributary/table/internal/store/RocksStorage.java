@@ -19,7 +19,6 @@ import java.util.concurrent.locks.StampedLock;
 import java.util.function.BiPredicate;
 import java.util.stream.Stream;
 import org.apache.kafka.common.utils.Bytes;
-import org.apache.kafka.streams.StreamsConfig;
 import org.apache.kafka.streams.errors.InvalidStateStoreException;
 import org.apache.kafka.streams.errors.ProcessorStateException;
 import org.apache.kafka.streams.state.RocksDBConfigSetter;
@@ -225,8 +224,8 @@ public final class RocksStorage implements Storage {
                 .setCreateMissingColumnFamilies(true)
                 .setInfoLogLevel(InfoLogLevel.ERROR_LEVEL)
                 .setIncreaseParallelism(Math.max(2, Runtime.getRuntime().availableProcessors()));
-        if (streamsSettings.get(StreamsConfig.ROCKSDB_CONFIG_SETTER_CLASS_CONFIG) instanceof Class<?> type
-                && type != NewKeyStores.class) {
+        Class<?> type = NewKeyStores.replacementIn(streamsSettings);
+        if (type != null) {
             RocksDBConfigSetter setter = BeanUtils.instantiateClass(type, RocksDBConfigSetter.class);
             setter.setConfig(name, options, streamsSettings);
             resources.push(() -> setter.close(name, options));
