@@ -1,10 +1,13 @@
 package io.tributary.serde.internal.debezium;
 
+import static java.util.Objects.requireNonNull;
+
 import io.tributary.serde.internal.json.WatchingParser;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
+import tools.jackson.core.SerializableString;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.node.MissingNode;
 
@@ -37,6 +40,11 @@ final class RowParser extends WatchingParser {
 
     @Override
     public @Nullable JsonToken nextToken() {
+        return nextToken(null);
+    }
+
+    @Override
+    protected @Nullable JsonToken nextToken(@Nullable SerializableString expected) {
         if (isInTree()) {
             JsonToken token = delegate.nextToken();
             if (token != null) {
@@ -47,10 +55,10 @@ final class RowParser extends WatchingParser {
         if (ended) {
             return null;
         }
-        JsonToken token = source.nextToken();
+        JsonToken token = advance(source, expected);
         if (atName) {
             atName = false;
-            return standsAsItIs(token) ? token : convert();
+            return standsAsItIs(requireNonNull(token)) ? token : convert();
         }
         ended = token != JsonToken.PROPERTY_NAME;
         atName = !ended;

@@ -7,7 +7,6 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.JsonParser;
 import tools.jackson.core.JsonToken;
-import tools.jackson.core.json.UTF8StreamJsonParser;
 import tools.jackson.databind.DeserializationContext;
 import tools.jackson.databind.ValueDeserializer;
 import tools.jackson.databind.util.TokenBuffer;
@@ -74,23 +73,11 @@ final class FieldMatchingParser extends WatchingParser {
     }
 
     @Override
-    public JsonToken nextToken() {
-        JsonToken token = advance();
+    public @Nullable JsonToken nextToken() {
+        FieldName expected = last.next;
+        JsonToken token = advance(delegate, expected == null || depth != 0 ? null : expected.spelling);
         note(token);
         return token;
-    }
-
-    /** Comparing bytes with the name that is expected is quicker than looking them up. */
-    private JsonToken advance() {
-        FieldName expected = last.next;
-        if (expected == null
-                || depth != 0
-                || !(delegate instanceof UTF8StreamJsonParser bytes)
-                || bytes.hasToken(JsonToken.PROPERTY_NAME)) {
-            return delegate.nextToken();
-        }
-        bytes.nextName(expected.spelling);
-        return bytes.currentToken();
     }
 
     @Override

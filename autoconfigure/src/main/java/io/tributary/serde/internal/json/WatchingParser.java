@@ -7,6 +7,7 @@ import tools.jackson.core.JsonToken;
 import tools.jackson.core.ObjectReadContext;
 import tools.jackson.core.SerializableString;
 import tools.jackson.core.TreeNode;
+import tools.jackson.core.json.UTF8StreamJsonParser;
 import tools.jackson.core.sym.PropertyNameMatcher;
 import tools.jackson.core.type.ResolvedType;
 import tools.jackson.core.type.TypeReference;
@@ -24,6 +25,20 @@ public abstract class WatchingParser extends JsonParserDelegate {
 
     /** Its reader says that it has no use for the value of the present name. */
     protected void valueIsUnread() {}
+
+    /** As {@link #nextToken()}, for a reader that expects a name. */
+    protected @Nullable JsonToken nextToken(@Nullable SerializableString expected) {
+        return nextToken();
+    }
+
+    /** The next token of a parser within an object. Comparing bytes with the name that is expected is quicker than looking them up. */
+    protected static @Nullable JsonToken advance(JsonParser parser, @Nullable SerializableString expected) {
+        if (expected != null && parser instanceof UTF8StreamJsonParser && !parser.hasToken(JsonToken.PROPERTY_NAME)) {
+            parser.nextName(expected);
+            return parser.currentToken();
+        }
+        return parser instanceof WatchingParser watching ? watching.nextToken(expected) : parser.nextToken();
+    }
 
     @Override
     public JsonToken nextValue() {
