@@ -11,13 +11,10 @@ import io.tributary.testing.Scratch;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.streams.KafkaStreams;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
@@ -96,12 +93,7 @@ class MemoryResponseBrokerTests {
     @Tag("long")
     void commandsThatAreGoneAreToldOfAndTheOthersAreAnswered() {
         leaveUndelivered("gone", "kept");
-        kafka.cluster()
-                .await(kafka.cluster()
-                        .admin()
-                        .deleteRecords(
-                                Map.of(new TopicPartition(app.topic("commands"), 0), RecordsToDelete.beforeOffset(1)))
-                        .all());
+        kafka.deleteBefore(app.topic("commands"), 1);
 
         try (Logs logs = new Logs("io.tributary.command.internal.handler.ResponseRecovery")) {
             app.start();
@@ -219,12 +211,7 @@ class MemoryResponseBrokerTests {
     private void leaveUndelivered(String... texts) {
         app.start();
         kafka.sendAll(Stream.of(texts).map(text -> command(text, 0)));
-        eventually(() -> assertThat(kafka.cluster()
-                        .await(kafka.cluster()
-                                .admin()
-                                .listConsumerGroupOffsets(app.id())
-                                .partitionsToOffsetAndMetadata())
-                        .values())
+        eventually(() -> assertThat(kafka.committed(app.id()).values())
                 .anyMatch(committed -> committed.offset() == texts.length));
         app.close();
         kafka.create(1, replies);

@@ -25,9 +25,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.streams.KafkaStreams;
@@ -231,11 +229,7 @@ class ReplayBrokerTests {
                 App app = app("labelled from=${app}-in to=${app}-out").start()) {
             Stream.of("gone", "kept").forEach(key -> kafka.send(id + "-in", key, row("a", 1) + " ".repeat(5_000)));
             DeadLetters letters = awaitOpen(app, 2);
-            kafka.cluster()
-                    .await(kafka.cluster()
-                            .admin()
-                            .deleteRecords(Map.of(new TopicPartition(id + "-in", 0), RecordsToDelete.beforeOffset(1)))
-                            .all());
+            kafka.deleteBefore(id + "-in", 1);
             label(app, "a");
 
             assertThat(letters.replay(ALL, FORCED))

@@ -16,7 +16,6 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -74,11 +73,7 @@ class LostStateBrokerTests {
         App returning = app(SUMS);
         sum(returning, 110, "a=100", "b=10");
         deleteInternal("sums..*");
-        kafka.cluster()
-                .await(kafka.cluster()
-                        .admin()
-                        .deleteRecords(Map.of(new TopicPartition(id + "-in", 0), RecordsToDelete.beforeOffset(-1)))
-                        .all());
+        kafka.deleteBefore(id + "-in", -1);
         rewind(id);
         sum(app(SUMS), 15, "c=1", "d=2", "e=3", "f=4", "g=5");
         sum(returning, 16, "a=1");
@@ -100,11 +95,7 @@ class LostStateBrokerTests {
     @Test
     void anAggregateIsNotRebuiltFromASourceThatHasLostRows() {
         sum(app(SUMS), 110, "a=100", "b=10");
-        kafka.cluster()
-                .await(kafka.cluster()
-                        .admin()
-                        .deleteRecords(Map.of(new TopicPartition(id + "-in", 0), RecordsToDelete.beforeOffset(1)))
-                        .all());
+        kafka.deleteBefore(id + "-in", 1);
         deleteInternal("sums..*");
         assertThat(app(SUMS).failure()).contains("'" + id + "-in' no longer has all its rows");
     }

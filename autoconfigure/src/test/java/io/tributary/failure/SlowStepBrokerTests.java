@@ -49,12 +49,7 @@ class SlowStepBrokerTests {
             // it.
             kafka.sendAll(Stream.concat(records(app, 3_000, "quick"), records(app, 45, "take 150")));
 
-            eventually(() -> assertThat(kafka.cluster()
-                            .await(kafka.cluster()
-                                    .admin()
-                                    .listConsumerGroupOffsets(app.id())
-                                    .partitionsToOffsetAndMetadata())
-                            .values())
+            eventually(() -> assertThat(kafka.committed(app.id()).values())
                     .extracting(OffsetAndMetadata::offset)
                     .containsExactly(3_045L));
             assertThat(service.count("take 150 0"))
@@ -176,12 +171,7 @@ class SlowStepBrokerTests {
                 .with("tributary.errors.on-failure=stop")
                 .start()) {
             kafka.send(app.topic("in"), "k", "once");
-            eventually(() -> assertThat(kafka.cluster()
-                            .await(kafka.cluster()
-                                    .admin()
-                                    .listConsumerGroupOffsets(app.id())
-                                    .partitionsToOffsetAndMetadata()))
-                    .isNotEmpty());
+            eventually(() -> assertThat(kafka.committed(app.id())).isNotEmpty());
             kafka.send(app.topic("rows"), "k", "row");
             eventually(() -> assertThat(app.state()).isEqualTo(KafkaStreams.State.ERROR));
             app.close();

@@ -20,10 +20,8 @@ import java.util.Random;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.NewPartitions;
-import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -102,12 +100,7 @@ class TroubledTopicBrokerTests {
             app.start().close();
             kafka.send(app.topic("rows"), "gone", null);
             kafka.send(app.topic("rows"), "kept", "row");
-            kafka.cluster()
-                    .await(kafka.cluster()
-                            .admin()
-                            .deleteRecords(
-                                    Map.of(new TopicPartition(app.topic("rows"), 0), RecordsToDelete.beforeOffset(2)))
-                            .all());
+            kafka.deleteBefore(app.topic("rows"), 2);
 
             assertThat(table(app.start()).find("gone")).isEmpty();
             assertHolds(app, Map.of("kept", "row"));

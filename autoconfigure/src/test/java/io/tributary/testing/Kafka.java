@@ -21,8 +21,10 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.NewTopic;
+import org.apache.kafka.clients.admin.RecordsToDelete;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.Producer;
 import org.apache.kafka.clients.producer.ProducerRecord;
@@ -107,6 +109,17 @@ public final class Kafka implements AutoCloseable {
     public void delete(String topic) {
         cluster.await(cluster.admin().deleteTopics(List.of(topic)).all());
         eventually(() -> assertThat(topics()).doesNotContain(topic));
+    }
+
+    /** Deletes the first records of the first partition, as retention does. */
+    public void deleteBefore(String topic, long offset) {
+        cluster.await(cluster.admin()
+                .deleteRecords(Map.of(new TopicPartition(topic, 0), RecordsToDelete.beforeOffset(offset)))
+                .all());
+    }
+
+    public Map<TopicPartition, OffsetAndMetadata> committed(String group) {
+        return cluster.await(cluster.admin().listConsumerGroupOffsets(group).partitionsToOffsetAndMetadata());
     }
 
     /** Leaves a group as the expiry of its offsets does. */
