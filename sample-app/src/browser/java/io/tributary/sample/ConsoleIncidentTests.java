@@ -51,7 +51,7 @@ class ConsoleIncidentTests {
     private final String id = "app" + Long.toHexString(System.nanoTime());
     private final List<ConfigurableApplicationContext> instances = new CopyOnWriteArrayList<>();
     private final Browser page = new Browser();
-    private volatile boolean dropsAnswers;
+    private volatile String droppedAnswers = "none";
 
     @AfterEach
     void stop() {
@@ -108,7 +108,7 @@ class ConsoleIncidentTests {
 
             page.awaitText("#open", "19 open");
             page.press(".cause[open] button", "Discard all");
-            dropsAnswers = true;
+            droppedAnswers = "discard";
             confirm("Discard");
             page.awaitText("#outcome", "19 of 19 letters closed, 0 still open");
         } finally {
@@ -125,6 +125,8 @@ class ConsoleIncidentTests {
             page.driver.get("http://127.0.0.1:" + proxy.getAddress().getPort() + PAGE);
             page.press("summary", "check");
             page.press(".rows button", "secret");
+            droppedAnswers = "listing";
+            page.awaitText("#no-letters", "the server answered 502");
             start(broker, Servlet.class, "--management.endpoint.tributaryrecords.access=none");
             instances.remove(0).close();
 
@@ -224,9 +226,8 @@ class ConsoleIncidentTests {
                         .forEach(name -> response.headers()
                                 .allValues(name)
                                 .forEach(value -> exchange.getResponseHeaders().add(name, value)));
-                boolean isDropped = dropsAnswers
-                        && exchange.getRequestURI().getPath().endsWith("discard")
-                        && response.statusCode() == 200;
+                boolean isDropped =
+                        exchange.getRequestURI().getPath().endsWith(droppedAnswers) && response.statusCode() == 200;
                 exchange.sendResponseHeaders(isDropped ? 502 : response.statusCode(), 0);
                 exchange.getResponseBody().write(isDropped ? new byte[0] : response.body());
             }

@@ -3,7 +3,7 @@ const letters = (() => {
   const FILTERS = ['step', 'reason', 'age', 'key'], form = $('filters'), groups = new Map(), latest = latestOnly();
   const asked = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   const nameOf = cause => [cause.step, cause.reason, cause.exception].join(' ');
-  let answer = null;
+  let answer = null, wasDenied = false;
 
   function ask(changes) {
     Object.assign(asked, changes);
@@ -28,7 +28,9 @@ const letters = (() => {
     const question = state.recordsPath ? records('listing', {...filters, group: group || '', skip: skip || 0})
       : Promise.reject(new Error('the endpoint tributaryrecords must be exposed, with the access read-only or unrestricted'));
     return latest(question, listing => {
-      if (answer && listing.error && (listing.error.refused || !state.recordsPath)) forget();
+      const isDenied = Boolean(listing.error?.refused || !state.recordsPath);
+      if (isDenied && !wasDenied) forget();
+      wasDenied = isDenied;
       answer = listing.error ? null : {...listing, filters, group};
       list(answer?.causes ?? []);
       const all = answer && Object.values(answer.open).reduce((sum, count) => sum + count, 0);
